@@ -1,0 +1,1 @@
+"""From files to documents, and from text to sentences."""

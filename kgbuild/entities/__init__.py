@@ -1,0 +1,1 @@
+"""From text to mentions, and from mentions to entities."""

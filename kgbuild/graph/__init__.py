@@ -1,0 +1,1 @@
+"""From shards to one graph, and from the graph to each target."""

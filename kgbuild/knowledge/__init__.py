@@ -1,0 +1,1 @@
+"""The input graph: its index, and linking entities to it."""

@@ -1,0 +1,1 @@
+"""The networks, the model folder, and scoring on the CPU or a GPU."""

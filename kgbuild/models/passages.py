@@ -1,0 +1,176 @@
+"""Cuts a document into overlapping passages that fit the encoder."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from tokenizers import Tokenizer
+
+from kgbuild.records import Entity, Sentence
+
+_LINE_BREAKS = str.maketrans("\r\n\t\f\v\xa0", "      ")
+
+
+class Slot(NamedTuple):
+    """A mention's place among a passage's tokens."""
+
+    first: int
+    last: int  # excluded
+    sentence: int
+    entity: int
+    type: str
+    span: tuple[int, int]  # in the document's text
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    tokens: list[int]
+    slots: list[Slot]  # in reading order
+    branches: Sequence[tuple[int, list[int]]] = ()  # (slot, tokens), for K-BERT
+
+
+class _Unit(NamedTuple):
+    """A sentence, or a piece of one too long to keep whole. Slots count from its first token."""
+
+    tokens: list[int]
+    slots: list[Slot]
+    sentence: int
+
+
+def tokenize(tokenizer: Tokenizer, text: str) -> tuple[list[int], list[int], list[int]]:
+    """Token ids, starts and ends. The leading space makes RoBERTa see the start of a word."""
+    encoding = tokenizer.encode(" " + text.translate(_LINE_BREAKS), add_special_tokens=False)
+    offsets = encoding.offsets
+    return encoding.ids, [max(s - 1, 0) for s, _ in offsets], [e - 1 for _, e in offsets]
+
+
+@dataclass(frozen=True)
+class Cutter:
+    """A paragraph stays whole if it fits the window; short ones are packed to half of it.
+
+    Each passage repeats the sentence before it. Within a long paragraph it also repeats the
+    first sentence that names something, so that a later pronoun still has its name in view.
+    """
+
+    tokenizer: Tokenizer
+    window: int
+    max_mentions: int
+
+    def cut(
+        self,
+        text: str,
+        sentences: Sequence[Sentence],
+        entities: Sequence[Entity],
+        counts: Counter[str],
+    ) -> list[Passage]:
+        """The passages that hold two entities or more. Pairs that it parts go into `counts`."""
+        groups = list(self._group(self._paragraphs(text, sentences, entities)))
+        if parted := _parted_pairs(groups):
+            counts["pairs too far apart in one sentence"] += parted
+        passages = map(_join, groups)
+        return [p for p in passages if len({slot.entity for slot in p.slots}) > 1]
+
+    def _paragraphs(
+        self, text: str, sentences: Sequence[Sentence], entities: Sequence[Entity]
+    ) -> Iterator[list[_Unit]]:
+        mentions = sorted(
+            (span, index) for index, entity in enumerate(entities) for span in entity.mentions
+        )
+        mention_ends = [span[0] + 1 for span, _ in mentions]
+        paragraph: list[_Unit] = []
+        done = 0
+        for number, (start, end, opens) in enumerate(sentences):
+            tokens, starts, ends = tokenize(self.tokenizer, text[start:end])
+            upto = bisect_right(mention_ends, end)
+            slots = []
+            for span, index in mentions[done:upto]:
+                first = bisect_right(ends, span[0] - start)
+                last = min(bisect_left(starts, span[1] - start), first + self.window // 8)
+                if first < last:
+                    slots.append(Slot(first, last, number, index, entities[index].type, span))
+            done = upto
+            if opens and paragraph:
+                yield paragraph
+                paragraph = []
+            paragraph.extend(self._pieces(_Unit(tokens, slots, number)))
+        if paragraph:
+            yield paragraph
+
+    def _pieces(self, sentence: _Unit) -> Iterator[_Unit]:
+        """Pieces small enough that a lead, an overlap and a new piece fit one passage."""
+        tokens, slots, number = sentence
+        if self._fits([sentence], share=2):
+            yield sentence
+            return
+        first = taken = 0
+        while first < len(tokens):
+            last, held = min(first + self.window // 5, len(tokens)), taken
+            while held < len(slots) and slots[held].first < last:
+                if held - taken >= self.max_mentions // 3 and slots[held].first > first:
+                    last = max(slots[held].first, *(s.last for s in slots[taken:held]))
+                    if slots[held].first >= last:
+                        break
+                last = max(last, slots[held].last)
+                held += 1
+            yield _Unit(tokens[first:last], [_shift(s, -first) for s in slots[taken:held]], number)
+            first, taken = last, held
+
+    def _group(self, paragraphs: Iterator[list[_Unit]]) -> Iterator[list[_Unit]]:
+        group: list[_Unit] = []
+        for paragraph in paragraphs:
+            if group and not self._fits(group + paragraph, share=2):
+                yield group
+                group = group[-1:] if self._fits(group[-1:], share=8) else []
+            lead: list[_Unit] = []
+            for unit in paragraph:
+                if group and not self._fits([*group, unit]):
+                    yield group
+                    overlap = [] if lead and lead[0] is group[-1] else group[-1:]
+                    options = (lead + overlap, lead, overlap)
+                    group = next((o for o in options if self._fits([*o, unit])), [])
+                group = [*group, unit]
+                if not lead and unit.slots:
+                    lead = [unit]
+        if group:
+            yield group
+
+    def _fits(self, units: list[_Unit], share: int = 1) -> bool:
+        return (
+            sum(len(unit.tokens) for unit in units) <= self.window // share
+            and sum(len(unit.slots) for unit in units) <= self.max_mentions // share
+        )
+
+
+def _shift(slot: Slot, by: int) -> Slot:
+    return Slot(slot.first + by, slot.last + by, *slot[2:])
+
+
+def _join(units: list[_Unit]) -> Passage:
+    tokens: list[int] = []
+    slots: list[Slot] = []
+    for unit in units:
+        slots.extend(_shift(slot, len(tokens)) for slot in unit.slots)
+        tokens.extend(unit.tokens)
+    return Passage(tokens, slots)
+
+
+def _parted_pairs(groups: list[list[_Unit]]) -> int:
+    """Pairs of mentions that share a sentence but no passage."""
+    sizes = {id(unit): unit for group in groups for unit in group}
+    mentions: Counter[int] = Counter()
+    parted = 0
+    for unit in sizes.values():
+        parted += mentions[unit.sentence] * len(unit.slots)
+        mentions[unit.sentence] += len(unit.slots)
+    if not parted:
+        return 0
+    met = {
+        (id(a), id(b)): len(a.slots) * len(b.slots)
+        for group in groups
+        for index, a in enumerate(group)
+        for b in group[index + 1 :]
+        if a.sentence == b.sentence
+    }
+    return parted - sum(met.values())

@@ -1,0 +1,95 @@
+"""The encoder as an int8 ONNX graph of fused operators, and its way back to float weights."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from onnx import TensorProto, helper, numpy_helper
+
+from kgbuild.models.spec import EncoderSpec
+
+# Processors without VNNI add two 8-bit products in 16 bits, which full-range weights overflow.
+_WEIGHT_LIMIT = 63
+_FUSED = "com.microsoft"
+
+
+def _quantise(matrix: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
+    """Symmetric, with a scale for each row."""
+    scale = (abs(matrix).max(1).clip(min=1e-12) / limit).astype(np.float32)
+    return np.round(matrix / scale[:, None]).astype(np.int8), scale
+
+
+def write_encoder(spec: EncoderSpec, weights: Mapping[str, np.ndarray], path: Path) -> None:
+    """The graph reads one row: ids, soft positions and marks, and an additive attention mask."""
+    stored = {}
+    for name, array in weights.items():
+        if name == "tokens.weight":
+            stored[name], scale = _quantise(array, 127)
+            stored["tokens.scale"] = scale[:, None]
+        elif name.startswith("layers.") and array.ndim == 2:
+            matrix, stored[name.replace(".weight", ".scale")] = _quantise(array, _WEIGHT_LIMIT)
+            stored[name] = np.ascontiguousarray(matrix.T)
+        else:
+            stored[name] = array
+    nodes: list[onnx.NodeProto] = []
+
+    def node(operator: str, *inputs: str, **attributes: Any) -> str:
+        nodes.append(helper.make_node(operator, inputs, [f"n{len(nodes)}"], **attributes))
+        return nodes[-1].output[0]
+
+    def linear(states: str, name: str) -> str:
+        parts = f"{name}.weight", f"{name}.scale", "", f"{name}.bias"
+        return node("DynamicQuantizeMatMul", states, *parts, domain=_FUSED)
+
+    def add_norm(states: str, skip: str, name: str) -> str:
+        parts = states, skip, f"{name}.weight", f"{name}.bias"
+        return node("SkipLayerNormalization", *parts, epsilon=spec.epsilon, domain=_FUSED)
+
+    tokens = node("Cast", node("Gather", "tokens.weight", "tokens"), to=TensorProto.FLOAT)
+    tokens = node("Mul", tokens, node("Gather", "tokens.scale", "tokens"))
+    placed = node("Add", tokens, node("Gather", "positions.weight", "positions"))
+    previous = last = add_norm(placed, node("Gather", "marks.weight", "marks"), "norm")
+    for layer in (f"layers.{index}" for index in range(spec.layers)):
+        qkv = [f"{layer}.{part}" for part in "qkv"]
+        nodes.append(
+            helper.make_node("Split", [linear(last, f"{layer}.qkv")], qkv, axis=2, num_outputs=3)
+        )
+        seen = node(
+            "MultiHeadAttention",
+            *qkv,
+            "",
+            "",
+            "mask",
+            num_heads=spec.attention_heads,
+            domain=_FUSED,
+        )
+        middle = add_norm(linear(seen, f"{layer}.attended"), last, f"{layer}.attended_norm")
+        inner = node("Gelu", linear(middle, f"{layer}.up"), domain=_FUSED)
+        change = linear(inner, f"{layer}.down")
+        previous, last = last, add_norm(change, middle, f"{layer}.down_norm")
+    outputs = {"previous": previous, "last": last}
+    nodes += [helper.make_node("Identity", [source], [name]) for name, source in outputs.items()]
+
+    value = helper.make_tensor_value_info
+    graph = helper.make_graph(
+        nodes,
+        "encoder",
+        [value(name, TensorProto.INT64, [1, "n"]) for name in ("tokens", "positions", "marks")]
+        + [value("mask", TensorProto.FLOAT, [1, 1, "n", "n"])],
+        [value(name, TensorProto.FLOAT, [1, "n", spec.hidden]) for name in outputs],
+        [numpy_helper.from_array(array, name) for name, array in stored.items()],
+    )
+    opsets = [helper.make_opsetid("", 18), helper.make_opsetid(_FUSED, 1)]
+    onnx.save(helper.make_model(graph, opset_imports=opsets, ir_version=9), path)
+
+
+def read_encoder(path: Path) -> dict[str, np.ndarray]:
+    """Float weights again, under the names that `write_encoder` was given."""
+    stored = {t.name: numpy_helper.to_array(t).copy() for t in onnx.load(path).graph.initializer}
+    for name in [name for name in stored if name.endswith(".scale")]:
+        weight = name.replace(".scale", ".weight")
+        matrix = stored[weight] * stored.pop(name)
+        stored[weight] = matrix if name == "tokens.scale" else np.ascontiguousarray(matrix.T)
+    return stored

@@ -1,0 +1,46 @@
+"""Runs a network with torch: the GPU scorer, and the scorer of held-out text in training."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from kgbuild.models.batches import Input, by_token_budget, collate
+from kgbuild.models.network import Network
+
+
+@dataclass
+class TorchBackend:
+    """Batches by length within a token budget, which halves whenever memory runs out."""
+
+    network: Network
+    batch_tokens: int
+
+    def __call__(self, inputs: Sequence[Input]) -> Iterator[np.ndarray]:
+        outputs: dict[int, np.ndarray] = {}
+        while left := [index for index in range(len(inputs)) if index not in outputs]:
+            lengths = [len(inputs[index].row.tokens) for index in left]
+            for batch in by_token_budget(lengths, self.batch_tokens):
+                indexes = [left[place] for place in batch]
+                try:
+                    logits = self._run([inputs[index] for index in indexes])
+                except torch.OutOfMemoryError:
+                    if len(batch) == 1:
+                        raise
+                    self.batch_tokens = len(batch) * lengths[batch[0]] // 2
+                    break
+                outputs.update(zip(indexes, logits, strict=True))
+        return (outputs.pop(index) for index in range(len(inputs)))
+
+    @torch.inference_mode()
+    def _run(self, inputs: Sequence[Input]) -> list[np.ndarray]:
+        network = self.network
+        batch = network.tensors(collate(network.spec, inputs))
+        device = batch["tokens"].device.type
+        with torch.autocast(device, torch.float16, enabled=device == "cuda"):
+            logits = network(batch).float()
+        if network.spec.head == "redn":
+            sizes = [len(item.slots) for item in inputs]
+            return [logits[i, :, :n, :n].cpu().numpy().copy() for i, n in enumerate(sizes)]
+        return list(logits.cpu().numpy())

@@ -1,0 +1,49 @@
+"""Writes a trained network to a folder, and reads it back into torch."""
+
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors.numpy import load_file, save_file
+from tokenizers import Tokenizer
+
+from kgbuild.models import quantised
+from kgbuild.models.network import Network
+from kgbuild.models.spec import (
+    ENCODER_FILE,
+    FLOAT_FILE,
+    HEAD_FILE,
+    SPEC_FILE,
+    TOKENIZER_FILE,
+    read_network,
+)
+
+
+def save_network(network: Network, tokenizer: Tokenizer, folder: Path, keep_float: bool) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    encoder = {name: w.cpu().numpy() for name, w in network.encoder.state_dict().items()}
+    head = {name: w.cpu().numpy() for name, w in network.head.state_dict().items()}
+    quantised.write_encoder(network.spec.encoder, encoder, folder / ENCODER_FILE)
+    if keep_float:
+        save_file(encoder, folder / FLOAT_FILE)
+    else:
+        head = {name: array.astype(np.float16) for name, array in head.items()}
+    save_file(head, folder / HEAD_FILE)
+    tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
+    (folder / SPEC_FILE).write_text(network.spec.model_dump_json(indent=1), encoding="utf-8")
+
+
+def load_network(folder: Path) -> tuple[Network, Tokenizer]:
+    """With its float weights if it kept them, or else its int8 ones dequantised."""
+    spec, tokenizer = read_network(folder)
+    network = Network(spec)
+    if (folder / FLOAT_FILE).exists():
+        encoder = load_file(folder / FLOAT_FILE)
+    else:
+        encoder = quantised.read_encoder(folder / ENCODER_FILE)
+    for module, arrays in (
+        (network.encoder, encoder),
+        (network.head, load_file(folder / HEAD_FILE)),
+    ):
+        module.load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
+    return network.eval(), tokenizer

@@ -1,0 +1,59 @@
+"""When two names are the same name, and the IRI that a name gets."""
+
+import hashlib
+import re
+import unicodedata
+from functools import lru_cache
+from typing import Literal
+from urllib.parse import quote
+
+Kind = Literal["person", "place", "date", "number", "other"]
+
+_KIND_NAMES: dict[Kind, str] = {
+    "person": "person per people human",
+    "place": "place loc location gpe fac city country",
+    "date": "date time",
+    "number": "number num cardinal money percent quantity",
+}
+_KINDS = {name: kind for kind, names in _KIND_NAMES.items() for name in names.split()}
+_INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
+_PLAIN = str.maketrans("’‘ʼ‐‑–—", "'''----")
+_LEGAL_FORM = re.compile(
+    r"(?:(?: &| and)?,? (?:inc|incorporated|corp|corporation|co|ltd|limited|llc|llp|lp|plc|gmbh"
+    r"|ag|sa|nv|bv|asa|ab|oy|oyj|spa|pty|pte|srl|sarl))+$"
+)
+_ABBREVIATION_STOP = re.compile(r"(?<=[^\W\d])\.(?=[^\W\d](?:\.|$| )| |,|$)")
+_UNSAFE = re.compile(r"[^\w\- ]|_|[^\x00-\u024f\u0370-\u04ff\u3041-\u30ff\u4e00-\u9fff]")
+_LONGEST_SLUG = 200  # far below the 8 kB at which Neo4j refuses an index key
+
+
+def kind_of(entity_type: str) -> Kind:
+    """The coarse kind that a type's name stands for, in the usual tag sets."""
+    return _KINDS.get(entity_type.casefold(), "other")
+
+
+def tidy(name: str) -> str:
+    """A name as a label: on one line, composed, with no invisible characters."""
+    return " ".join(unicodedata.normalize("NFC", name.translate(_INVISIBLE)).split())
+
+
+@lru_cache(maxsize=65_536)
+def normalise(name: str, kind: Kind = "other") -> str:
+    """Equal for names that differ in case, spacing, full stops, "the" or a company's legal form."""
+    name = unicodedata.normalize("NFKC", tidy(name)).casefold().translate(_PLAIN)
+    name = re.sub(r"(?<=\b\w)\. (?=\w\.)", ".", name)
+    plain = _ABBREVIATION_STOP.sub("", name).removeprefix("the ")
+    return (_LEGAL_FORM.sub("", plain) if kind == "other" else plain) or name
+
+
+def slug(name: str) -> str:
+    """One IRI segment. Different names give different segments."""
+    escaped = _UNSAFE.sub(_percent, name).replace(" ", "_")
+    if len(escaped) <= _LONGEST_SLUG:
+        return escaped
+    return f"{slug(name[:12])}~{hashlib.sha256(name.encode()).hexdigest()[:32]}"
+
+
+def _percent(match: re.Match[str]) -> str:
+    escaped = quote(match[0], safe="")
+    return escaped if escaped != match[0] else f"%{ord(escaped):02X}"

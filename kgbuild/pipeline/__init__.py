@@ -1,0 +1,1 @@
+"""Running the stages: the work folder, one process, or Ray."""

@@ -1,0 +1,1 @@
+"""Turns public data sets into the labelled documents that the bundled model learns from."""
