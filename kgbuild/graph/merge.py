@@ -1,0 +1,87 @@
+"""Merges shards into one graph with SQL, spilling to disk where memory is short."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import duckdb
+import pyarrow as pa
+
+from kgbuild import shards
+from kgbuild.graph.merged import Graph
+from kgbuild.rules import Rule, Rules
+
+DEFAULT_BASE = "https://example.org/kg/"
+Shards = Sequence[str] | pa.Table  # local Parquet files, or their rows
+
+
+@dataclass(frozen=True)
+class MergeOptions:
+    rules: Rules
+    threshold: float
+    base: str = DEFAULT_BASE
+    switched_off: Collection[str] = ()
+    memory: str = "1500MB"
+    correct: Callable[[duckdb.DuckDBPyConnection], None] | None = None  # edits `findings`
+
+
+@contextmanager
+def merge(
+    texts: Shards,
+    scores: Shards,
+    sources: Mapping[str, str],
+    options: MergeOptions,
+    scratch: Path | None = None,
+) -> Iterator[Graph]:
+    """`sources` gives each corpus's short name, by the digest that its text shards hold."""
+    config = {"memory_limit": options.memory, "preserve_insertion_order": "false"}
+    path = str(scratch / "merge.duckdb") if scratch else ":memory:"
+    with duckdb.connect(path, config={**config}) as db:
+        db.execute("SET enable_progress_bar = false")
+        db.execute("SET VARIABLE base = ?", [options.base])
+        db.execute("SET VARIABLE threshold = ?::DOUBLE", [options.threshold])
+        _view(db, "texts", texts, shards.TEXTS)
+        _view(db, "scores", scores, shards.SCORES)
+        _load_rules(db, options)
+        load_table(db, "corpora", "corpus TEXT, source TEXT", list(sources.items()))
+        script = Path(__file__).with_suffix(".sql").read_text(encoding="utf-8")
+        before, after = script.split("-- corrections")
+        db.execute(before)
+        if options.correct:
+            options.correct(db)
+        db.execute(after)
+        yield Graph(db, options.base)
+
+
+def _view(db: duckdb.DuckDBPyConnection, name: str, source: Shards, schema: pa.Schema) -> None:
+    if len(source) and not isinstance(source, pa.Table):
+        db.read_parquet(list(source), filename=True, hive_partitioning=False).create_view(name)
+        return
+    table = source if isinstance(source, pa.Table) else schema.empty_table()
+    db.from_arrow(table).project("*, '' AS filename").create_view(name)
+
+
+def load_table(
+    db: duckdb.DuckDBPyConnection, name: str, columns: str, rows: Sequence[Sequence[object]]
+) -> None:
+    """Make a small table. Arrow carries the rows, so no value is ever part of a statement."""
+    db.execute(f"CREATE TABLE IF NOT EXISTS {name} ({columns})")
+    if rows:
+        arrays = {str(n): list(column) for n, column in enumerate(zip(*rows, strict=True))}
+        db.from_arrow(pa.table(arrays)).insert_into(name)
+
+
+def _load_rules(db: duckdb.DuckDBPyConnection, options: MergeOptions) -> None:
+    rules = options.rules
+    columns = ", ".join(
+        f"{name} {'BOOL' if kind is bool else 'TEXT'}"
+        for name, kind in Rule.__annotations__.items()
+    )
+    load_table(db, "rules", columns, rules.rules)
+    load_table(db, "matched", "relation TEXT", [[name] for name in rules.relations])
+    load_table(db, "switched_off", "relation TEXT", [[name] for name in options.switched_off])
+    load_table(db, "implied", "said TEXT, implied TEXT", rules.implied)
+    load_table(db, "predicates", "iri TEXT, label TEXT", list(rules.predicates.items()))
+    classes = [(name, *written) for name, written in rules.classes.items()]
+    load_table(db, "classes", "type TEXT, label TEXT, iri_of_class TEXT", classes)

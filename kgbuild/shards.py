@@ -1,0 +1,88 @@
+"""The two kinds of Parquet shard in a work folder. A change here needs a new format version."""
+
+import hashlib
+import json
+from typing import Any
+
+import pyarrow as pa
+
+from kgbuild.records import Document
+
+
+def _list_of(**fields: pa.DataType) -> pa.DataType:
+    return pa.list_(pa.struct(fields))
+
+
+_TEXT, _INT = pa.string(), pa.int32()
+
+TEXTS = pa.schema(
+    {
+        "corpus": _TEXT,  # a digest of the corpus's identity
+        "file": _TEXT,
+        "version": _TEXT,  # a digest of the file's path and stamp, and the settings that read it
+        "sequence": pa.int64(),  # counts the file's rows from 0
+        "last": pa.bool_(),
+        "document": _TEXT,
+        "content": _TEXT,  # a digest of the text; null for a skip
+        "length": pa.int64(),
+        "text": pa.large_string(),
+        "fields": _TEXT,  # JSON, or null
+        "pages": pa.list_(_INT),
+        "reason": _TEXT,
+        "detail": _TEXT,
+    }
+)
+"""One row for each document or skip of a file."""
+
+SCORES = pa.schema(
+    {
+        "content": _TEXT,
+        "detector": _TEXT,  # a fingerprint of the pipeline that found `mentions`
+        "words": pa.int64(),
+        "counts": _list_of(reason=_TEXT, count=pa.int64()),
+        "mentions": _list_of(start=_INT, end=_INT, type=_TEXT),
+        "entities": _list_of(
+            key=_TEXT,  # the IRI less its base
+            link=_TEXT,  # the input graph's IRI, which wins over the key
+            type=_TEXT,
+            label=_TEXT,
+            names=pa.list_(_TEXT),
+            value=_TEXT,
+            datatype=_TEXT,
+        ),
+        "excerpts": _list_of(start=_INT, end=_INT, text=_TEXT),
+        "facts": _list_of(
+            subject=_INT,
+            relation=_TEXT,
+            object=_INT,
+            confidence=pa.float64(),
+            excerpt=_INT,
+            subject_start=_INT,
+            subject_end=_INT,
+            object_start=_INT,
+            object_end=_INT,
+        ),
+    }
+)
+"""One row for each distinct text. Facts point into `entities` and `excerpts` by index."""
+
+
+def digest(*parts: str | bytes) -> str:
+    hasher = hashlib.sha256()
+    for part in parts:
+        data = part.encode("utf-8", "surrogatepass") if isinstance(part, str) else part
+        hasher.update(len(data).to_bytes(8))
+        hasher.update(data)
+    return hasher.hexdigest()[:32]
+
+
+def text_row(document: Document) -> dict[str, Any]:
+    """The columns of `TEXTS` that come from the document itself."""
+    return {
+        "document": document.id,
+        "content": digest(document.text),
+        "length": len(document.text),
+        "text": document.text,
+        "fields": json.dumps(dict(document.fields), sort_keys=True) if document.fields else None,
+        "pages": list(document.pages),
+    }

@@ -1,0 +1,78 @@
+"""Graphs for tests, from stated findings through the real merge, with no model."""
+
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from kgbuild import shards
+from kgbuild.entities.identity import key_of
+from kgbuild.graph.merge import MergeOptions, merge
+from kgbuild.ontology import XSD, local_name, read_ontology
+from kgbuild.records import Document, Named
+from kgbuild.rules import match
+
+ONTOLOGIES = Path(__file__).parent.parent / "ontologies"
+
+
+class Said(NamedTuple):
+    """A finding. Both names must be in the document's text. A Date's name is its ISO value."""
+
+    subject: str
+    subject_type: str
+    relation: str
+    object: str
+    object_type: str
+    confidence: float = 0.9
+
+
+@cache
+def general_rules(target=None):
+    own = read_ontology(str(ONTOLOGIES / "general.ttl"))
+    types = {c.label: iri for iri, c in own.classes.items()}
+    relations = {local_name(iri): iri for iri in own.properties}
+    return match(types, relations, own, read_ontology(str(target)) if target else own)
+
+
+def graph_of(documents, rules=None, source="corpus", identity=None, threshold=0.5, **options):
+    """A context manager. `documents` is a list of (Document or (id, text), [Said, ...])."""
+    corpus = shards.digest(identity or source)
+    texts, scores = [], {}
+    for number, (document, findings) in enumerate(documents):
+        document = document if isinstance(document, Document) else Document(*document)
+        row = shards.text_row(document)
+        texts.append(row | {"corpus": corpus, "file": document.id, "sequence": number})
+        scores[row["content"]] = _scored(document.text, row["content"], findings)
+    return merge(
+        pa.Table.from_pylist(texts, shards.TEXTS),
+        pa.Table.from_pylist(list(scores.values()), shards.SCORES),
+        {corpus: source},
+        MergeOptions(rules or general_rules(), threshold, **options),
+    )
+
+
+def _scored(text, content, findings):
+    ends = list(dict.fromkeys(end for said in findings for end in (said[0:2], said[3:5])))
+    entities = []
+    for name, kind in ends:
+        entity = {"type": kind, "label": name, "names": [name]}
+        entity["key"] = key_of(Named(kind, name, ()), content)
+        if kind == "Date":
+            datatype = {4: "gYear", 7: "gYearMonth", 10: "date"}[len(name)]
+            entity |= {"value": name, "datatype": XSD + datatype}
+        entities.append(entity)
+    facts = [
+        {"subject": ends.index(said[0:2]), "object": ends.index(said[3:5]), "excerpt": 0}
+        | {"relation": said.relation, "confidence": said.confidence}
+        | _span("subject", text, said.subject)
+        | _span("object", text, said.object)
+        for said in findings
+    ]
+    excerpts = [{"start": 0, "end": len(text), "text": text}]
+    row = {"content": content, "words": len(text.split()), "counts": []}
+    return row | {"entities": entities, "excerpts": excerpts, "facts": facts}
+
+
+def _span(role, text, name):
+    return {f"{role}_start": text.index(name), f"{role}_end": text.index(name) + len(name)}
