@@ -1,0 +1,129 @@
+"""From one stored file to its documents, whatever its format."""
+
+import errno
+import io
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from kgbuild.corpus.columns import documents_of
+from kgbuild.corpus.decoding import SURROGATE, read_lines, read_text
+from kgbuild.corpus.delimited import delimited_rows
+from kgbuild.corpus.json_records import json_rows
+from kgbuild.corpus.listing import File
+from kgbuild.corpus.settings import ReadSettings
+from kgbuild.corpus.storage import Stored
+from kgbuild.corpus.unpacking import COMPRESSIONS, Allowance, Opener, tar_members, zip_members
+from kgbuild.corpus.unreadable import Unreadable, past_limit
+from kgbuild.errors import UsageError
+from kgbuild.records import Document, Skip
+
+READER_VERSION = 1  # raise it when the same file would give other documents
+
+_KNOWN = "txt, md, html, pdf, docx, jsonl, json, csv, tsv or parquet"
+
+
+def read_file(file: File, settings: ReadSettings) -> Iterator[Document | Skip]:
+    """A file's documents, and a `Skip` for each part of it that gives none.
+
+    Raises OSError if storage fails, and UsageError if the fields of its records are unclear.
+    """
+    with Stored(file.url) as stored:
+        allowance = Allowance(settings, stored, file.size)
+        stream = io.BufferedReader(stored, 1 << 16)
+        for item in _guarded(file.path, file.path, lambda: stream, allowance, 0):
+            yield _checked(item, settings)
+        if stored.failure:
+            raise stored.failure
+
+
+def _guarded(
+    path: str, name: str, opener: Opener, allowance: Allowance, depth: int
+) -> Iterator[Document | Skip]:
+    """Read the file at `path`, in the format that `name` ends in."""
+    count = 0
+    try:
+        if depth > allowance.settings.max_nesting:
+            raise past_limit(allowance.settings, "max_nesting", "nested too deep")
+        for item in _read(path, name, opener(), allowance, depth):
+            count += 1
+            yield item
+    except (UsageError, ImportError):
+        raise
+    except Exception as error:  # parsers raise all kinds on damaged files
+        if allowance.stored.failure:
+            raise allowance.stored.failure from None
+        # A full disk has an error number. So has a seek to a damaged archive's wild offset.
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+            raise
+        skip = _problem(error).skip(path)
+        rest = f"Reading stopped after {count:,} of its documents. " if count else ""
+        yield replace(skip, detail=rest + skip.detail)
+    else:
+        if not count:
+            yield Skip(path, "empty", "It holds no text.")
+
+
+def _problem(error: Exception) -> Unreadable:
+    if isinstance(error, Unreadable):
+        return error
+    if isinstance(error, MemoryError):
+        return Unreadable("too large", "It does not fit in memory. Split it.")
+    cause = " ".join(str(error).split())[:200].rstrip(".") or type(error).__name__
+    return Unreadable("damaged", f"{cause}. Check that its extension is right, or save it again.")
+
+
+def _read(
+    path: str, name: str, stream: io.BufferedReader, allowance: Allowance, depth: int
+) -> Iterator[Document | Skip]:
+    settings = allowance.settings
+    name = name.lower()
+    if name.endswith(".tgz"):
+        name = name.removesuffix(".tgz") + ".tar.gz"
+    suffix = PurePosixPath(name).suffix
+    if not stream.peek(1):
+        return
+    match suffix:
+        case ".gz" | ".bz2" | ".xz":
+            unpacked = allowance.metered(COMPRESSIONS[suffix](stream))
+            inner = name.removesuffix(suffix)
+            yield from _guarded(path, inner, lambda: unpacked, allowance, depth + 1)
+        case ".zip" | ".tar":
+            members = zip_members if suffix == ".zip" else tar_members
+            for member, opener in members(stream, allowance):
+                yield from _guarded(f"{path}/{member}", member, opener, allowance, depth + 1)
+        case ".txt" | ".text" | "":
+            yield Document(path, read_text(stream, settings))
+        case ".md" | ".markdown":
+            from kgbuild.corpus.markup import markdown_text
+
+            yield Document(path, markdown_text(read_text(stream, settings), settings))
+        case ".html" | ".htm" | ".xhtml":
+            from kgbuild.corpus.markup import html_text
+
+            yield Document(path, html_text(read_text(stream, settings, markup=True), settings))
+        case ".jsonl" | ".ndjson" | ".json":
+            rows = json_rows(read_lines(stream, settings), settings, by_line=suffix != ".json")
+            yield from documents_of(path, rows, settings)
+        case ".csv" | ".tsv":
+            rows = delimited_rows(read_lines(stream, settings), settings, tabs=suffix == ".tsv")
+            yield from documents_of(path, rows, settings)
+        case _:
+            raise Unreadable("unknown type", f"{suffix} is not read. Save it as {_KNOWN}.")
+
+
+def _checked(item: Document | Skip, settings: ReadSettings) -> Document | Skip:
+    if isinstance(item, Skip):
+        return Skip(_encodable(item.document), item.reason, _encodable(item.detail))
+    name = _encodable(item.id)
+    if len(item.text) > settings.max_document_chars:
+        return past_limit(settings, "max_document_chars").skip(name)
+    if not item.text or item.text.isspace():
+        return Skip(name, "empty", "It holds no text.")
+    fields = {key: _encodable(value) for key, value in item.fields.items()}
+    return Document(name, _encodable(item.text), fields, item.pages)
+
+
+def _encodable(text: str) -> str:
+    """JSON can spell half an emoji, which UTF-8 cannot. The length stays the same."""
+    return text if text.isascii() else SURROGATE.sub("\ufffd", text)

@@ -1,0 +1,58 @@
+"""How files are read. Each name is also a key of the run's configuration."""
+
+import codecs
+import io
+
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt, field_validator
+
+
+class ReadSettings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    text_field: str | None = Field(
+        default=None, description="The field of a record that holds its text; default: by name."
+    )
+    id_field: str | None = Field(
+        default=None, description="The field of a record that holds its id; default: by name."
+    )
+    keep_field: list[str] = Field(
+        default=[], description="Fields of a record to copy into its evidence."
+    )
+    encoding: str | None = Field(
+        default=None,
+        description="The encoding of every text file; default: UTF-8, UTF-16 or Windows-1252.",
+    )
+    max_document_chars: PositiveInt = Field(
+        default=10_000_000, description="The most characters in one document's text."
+    )
+    # The longest document, with every character written as a JSON escape, still fits.
+    max_source_bytes: PositiveInt = Field(
+        default=64_000_000,
+        description="The most bytes in one record, HTML page or Word text, markup included.",
+    )
+    max_unpacked_bytes: PositiveInt = Field(
+        default=50_000_000_000, description="The most bytes that one file may unpack to."
+    )
+    # Prose packs about 3 to 1, and repetitive records about 20 to 1.
+    max_unpack_ratio: PositiveInt = Field(
+        default=100, description="How many times its size a file may unpack to, past 100 MB."
+    )
+    max_nesting: PositiveInt = Field(
+        default=5, description="The most layers of archive or compression around a document."
+    )
+    max_markup_depth: PositiveInt = Field(
+        default=5_000, description="The most HTML or Markdown elements inside one another."
+    )
+
+    @field_validator("encoding")
+    @classmethod
+    def _is_text_encoding(cls, name: str | None) -> str | None:
+        if name is None:
+            return None
+        try:
+            io.TextIOWrapper(io.BytesIO(), name)
+            return codecs.lookup(name).name
+        except LookupError:
+            raise ValueError(
+                f"{name!r} is not a text encoding. Use one such as utf-8, utf-16-le or cp1250."
+            ) from None

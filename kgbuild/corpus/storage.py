@@ -1,0 +1,108 @@
+"""Paths and URLs: opening them, and naming them without their credentials."""
+
+import io
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+_URL = re.compile(r"(?:\w+::)*[A-Za-z][\w+.-]+://")
+_CHAIN = re.compile(r"^\w+::|::[\w+]+://")
+# In Azure's URLs, what precedes the "@" is a container.
+_LOGIN = re.compile(r"(?<!abfs)(?<!abfss)://[^/?\s]*@")
+_SIGNED_QUERY = re.compile(r"\?(?=\S*(?:sig|token|key|secret|pass|auth|credential)\w*=)\S*", re.I)
+
+
+def is_url(location: str) -> bool:
+    return _URL.match(location) is not None
+
+
+def is_web(location: str) -> bool:
+    return location.startswith(("http://", "https://"))
+
+
+def printable(name: str) -> str:
+    """A file's name with any byte that is not UTF-8 spelled out, as in `caf\\xe9.txt`."""
+    return name.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
+
+
+def public(text: str) -> str:
+    """A location, or a message that quotes one, without logins and signatures."""
+    return printable(_SIGNED_QUERY.sub("", _LOGIN.sub("://", text)) if "://" in text else text)
+
+
+def locate(url: str) -> tuple[Any, str]:
+    """A URL's fsspec file system, and its path there."""
+    import fsspec
+
+    if _CHAIN.search(url):
+        return fsspec.url_to_fs(url)
+    # url_to_fs would take the "::" in an object's name for a chain of file systems.
+    system = fsspec.get_filesystem_class(url.partition("://")[0])
+    return system(**system._get_kwargs_from_urls(url)), system._strip_protocol(url)
+
+
+def below(url: str, path: str) -> str:
+    """The URL of `path` within the folder at `url`."""
+    links = url.split("::") if _CHAIN.search(url) else [url]
+    index = next(index for index, link in enumerate(links) if "://" in link)
+    links[index] += path if links[index].endswith("/") else f"/{path}"
+    return "::".join(links)
+
+
+@contextmanager
+def storage_errors(url: str) -> Iterator[None]:
+    """Each remote file system has exceptions of its own; callers get OSError from them all."""
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, OSError) and not is_url(url):
+            raise
+        kind = FileNotFoundError if isinstance(error, FileNotFoundError) else OSError
+        raise kind(f"{public(url)}: {type(error).__name__}: {public(str(error))}") from None
+
+
+class Stored(io.RawIOBase):
+    """A file's bytes. It remembers a failure of storage, which a parser may report as damage."""
+
+    failure: OSError | None = None
+    bytes_read = 0
+    _file: IO[bytes] | None = None
+
+    def __init__(self, url: str) -> None:
+        self._url = url
+        with storage_errors(url):
+            if is_url(url):
+                system, path = locate(url)
+                # One plain request, as many web servers do not serve ranges.
+                self._file = system.open(path, "rb", **({"block_size": 0} if is_web(url) else {}))
+            else:
+                self._file = Path(url).open("rb", buffering=0)  # noqa: SIM115
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return not is_web(self._url)
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        assert self._file
+        return self._file.seek(offset, whence) if self.seekable() else self.bytes_read
+
+    def readinto(self, buffer: Any) -> int:
+        assert self._file
+        try:
+            with storage_errors(self._url):
+                data = self._file.read(len(buffer))
+        except OSError as error:
+            self.failure = error
+            raise
+        buffer[: len(data)] = data
+        self.bytes_read += len(data)
+        return len(data)
+
+    def close(self) -> None:
+        if self._file:
+            self._file.close()
+        super().close()
