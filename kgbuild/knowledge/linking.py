@@ -1,0 +1,107 @@
+"""The linking stage: the input graph adds mentions, and gives entities its IRIs and facts."""
+
+from collections.abc import Sequence
+from functools import lru_cache, partial
+
+from kgbuild.knowledge.branches import choose_branches, ranked_facts, value_keys
+from kgbuild.knowledge.index import KnowledgeIndex, Name
+from kgbuild.knowledge.kinds import kind_of_class
+from kgbuild.knowledge.namesakes import Candidate, Namesakes, nearby
+from kgbuild.knowledge.spelling import key_of
+from kgbuild.knowledge.spotting import spot
+from kgbuild.knowledge.triples import words_of
+from kgbuild.names import kind_of, tidy
+from kgbuild.records import Link, Mention, Named
+
+_CATCH_ALLS = ("thing", "misc", "other", "entity", "product")
+
+
+class Linker:
+    """`types` are the model's entity types. A document's result depends on no other document."""
+
+    def __init__(self, index: KnowledgeIndex, types: Sequence[str]) -> None:
+        self._index = index
+        self._namesakes = Namesakes(index)
+        self._facts = lru_cache(4096)(partial(ranked_facts, index))
+        named = [name for name in types if not _is_literal(name)] or list(types)
+        self._by_words = {words_of(name): name for name in named}
+        self._by_kind = {kind_of_class(name): name for name in reversed(named)}
+        catch_alls = [self._by_words[word] for word in _CATCH_ALLS if word in self._by_words]
+        self._other = next(iter(catch_alls), self._by_kind.get(None, named[0]))
+
+    def add_mentions(self, text: str, mentions: Sequence[Mention]) -> list[Mention]:
+        """The detector's mentions, and the graph's names that lie between them."""
+        found = list(mentions)
+        start = 0
+        for end, following, _ in [*sorted(mentions), (len(text), len(text), "")]:
+            spotted = spot(self._index, text, start, end)
+            found += [Mention(left, right, self._type(names)) for left, right, names in spotted]
+            start = max(start, following)
+        return sorted(found)
+
+    def link(self, text: str, entities: Sequence[Named]) -> list[Link | None]:
+        """The node that each entity is. None for a literal, an unknown name or a doubtful one."""
+        candidates = [
+            [] if e.value is not None or _is_literal(e.type) else self._namesakes.candidates(e)
+            for e in entities
+        ]
+        nodes = self._resolve(entities, candidates)
+        if not nodes:
+            return [None] * len(entities)
+        by_node: dict[int, int] = {}
+        by_key: dict[str, int] = {}
+        for number, node in sorted(nodes.items()):
+            by_node.setdefault(node, number)
+        for number, entity in enumerate(entities):
+            keys = [key_of(name) for name in (entity.label, *entity.names)]
+            for key in keys + list(value_keys(entity.value) if entity.value else ()):
+                by_key.setdefault(key, number)
+                for name in self._index.names(key):
+                    by_node.setdefault(name.node, number)
+        links: list[Link | None] = [None] * len(entities)
+        for number, node in nodes.items():
+            branches = choose_branches(self._facts(node), number, by_node, by_key)
+            links[number] = Link(self._index.iri(node), self._index.label(node), branches)
+        return links
+
+    def label_of(self, name: str) -> str | None:
+        """The IRI of the one node that has exactly this spelling as a label or an alias."""
+        spelling = tidy(name)
+        nodes = {n.node for n in self._index.names(key_of(name)) if n.spelling == spelling}
+        return self._index.iri(nodes.pop()) if len(nodes) == 1 else None
+
+    def _resolve(
+        self, entities: Sequence[Named], candidates: Sequence[Sequence[Candidate]]
+    ) -> dict[int, int]:
+        """Sure entities first; they then speak for the others."""
+        sure = {
+            number: found[0].node
+            for number, found in enumerate(candidates)
+            if len(found) == 1 and not found[0].doubtful
+        }
+        unsure = [number for number, found in enumerate(candidates) if found and number not in sure]
+        chosen = {}
+        for number, others in nearby(entities, unsure).items():
+            own = key_of(entities[number].label)
+            node = self._namesakes.choose(
+                candidates[number],
+                (sure[other] for other in others if other in sure),
+                {key_of(entities[n].label) for n in others if entities[n].value is None} - {own},
+            )
+            if node is not None:
+                chosen[number] = node
+        return sure | chosen
+
+    def _type(self, names: Sequence[Name]) -> str:
+        """The model's type for these nodes, or its catch-all where they differ."""
+        types = set()
+        for name in names:
+            profile = self._index.profile(name.node)
+            own = [self._by_words[w] for w in map(words_of, profile.classes) if w in self._by_words]
+            by_kind = self._by_kind.get(profile.kind) if profile.kind else None
+            types.add(own[0] if own else by_kind or self._other)
+        return types.pop() if len(types) == 1 else self._other
+
+
+def _is_literal(entity_type: str) -> bool:
+    return kind_of(entity_type) in ("date", "number")

@@ -1,0 +1,173 @@
+"""Which of the nodes that bear an entity's name it is, if any."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from kgbuild.knowledge.index import KnowledgeIndex, Name, Profile
+from kgbuild.knowledge.kinds import ORGANIZATION, PERSON, PLACE, WORK, kind_of_class
+from kgbuild.knowledge.spelling import is_common, is_symbol, key_of, keys_of, letters
+from kgbuild.knowledge.triples import words_of
+from kgbuild.records import Named
+
+_MARGIN = 1.0  # the lead that the best node needs over the next
+_FAME = 10  # times as many edges as every namesake, to be the one that a bare name means
+_HOPS = 3  # town, county, state, country
+_MENTIONS_READ, _NEIGHBOURS, _REACH = 3, 8, 600  # mentions, mentions on each side, characters
+_WITHIN = re.compile(
+    r"P17|P131|P361|P1376|P706|P30|.*\b(in|within|country|state|region|county|province|part of"
+    r"|capital of|broader|located|location|contained)\b.*"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """`doubtful` marks a match that stands only if the context supports it."""
+
+    node: int
+    score: float
+    doubtful: bool
+
+
+class Namesakes:
+    def __init__(self, index: KnowledgeIndex) -> None:
+        self._index = index
+        self._whereabouts = lru_cache(4096)(self._find_whereabouts)
+
+    def bearers(self, name: str) -> list[Name]:
+        """The graph's names that this one can be. An exact symbol shuts out other cases."""
+        found = next(filter(None, map(self._index.names, keys_of(name))), ())
+        if not found:
+            return []
+        spelt = letters(name)
+        exact = [n for n in found if letters(n.spelling) == spelt]
+        if exact and any(is_symbol(n.spelling) for n in found):
+            return exact
+        return [n for n in found if not is_symbol(n.spelling)]
+
+    def candidates(self, entity: Named) -> list[Candidate]:
+        """The nodes that fit the entity's names, type and qualifier."""
+        if entity.qualifier and (
+            found := self._by_name(entity, f"{entity.label}, {entity.qualifier}")
+        ):
+            return found
+        found = self._by_name(entity, entity.label)
+        # A part of a longer name, such as a surname, identifies nothing by itself.
+        words = set(key_of(entity.label).split())
+        for name in entity.names:
+            if not found and not set(key_of(name).split()) <= words:
+                weak = " " not in name
+                found = [
+                    Candidate(c.node, c.score, c.doubtful or weak)
+                    for c in self._by_name(entity, name)
+                ]
+        return self._qualified(found, entity.qualifier) if entity.qualifier else found
+
+    def choose(
+        self, candidates: Sequence[Candidate], nodes: Iterable[int], keys: Iterable[str]
+    ) -> int | None:
+        """`nodes` and `keys` are the sure links and the names of the entities nearby."""
+        nodes, keys = set(nodes), set(keys)
+        degrees = sorted(self._index.profile(c.node).degree for c in candidates)
+        famous = _FAME * (degrees[-2] + 1) if len(degrees) > 1 else 0
+        scored = []
+        for candidate in candidates:
+            support = self._support(candidate.node, nodes, keys)
+            fame = self._index.profile(candidate.node).degree >= famous
+            scored.append((candidate.score + support + fame, support, candidate))
+        scored.sort(key=lambda row: -row[0])
+        score, support, best = scored[0]
+        if len(scored) > 1 and score - scored[1][0] < _MARGIN:
+            return None
+        return None if best.doubtful and support < 1 else best.node
+
+    def _by_name(self, entity: Named, written: str) -> list[Candidate]:
+        best: dict[int, Candidate] = {}
+        for name in self.bearers(written):
+            profile = self._index.profile(name.node)
+            fit = _type_fit(entity.type, profile)
+            if fit is not None:
+                doubtful = fit < 0 or self._is_doubtful(written, name, profile)
+                candidate = Candidate(name.node, fit + 0.5 * name.is_label - doubtful, doubtful)
+                if name.node not in best or candidate.score > best[name.node].score:
+                    best[name.node] = candidate
+        return list(best.values())
+
+    def _is_doubtful(self, written: str, name: Name, profile: Profile) -> bool:
+        key = key_of(written)
+        if profile.is_term:
+            return is_common(key) and letters(written) != letters(name.spelling)
+        if written.islower() and not name.spelling.islower():
+            return bool(profile.kind) or self._index.capitals_matter
+        if " " in key:
+            return False
+        if profile.kind == PERSON:
+            return not name.is_label
+        return is_common(key) and not is_symbol(written) and self._index.capitals_matter
+
+    def _qualified(self, candidates: list[Candidate], qualifier: str) -> list[Candidate]:
+        """Those that lie in the named place; failing that, those that the graph puts nowhere."""
+        nodes = {name.node for name in self.bearers(qualifier)}
+        key = f" {key_of(qualifier)} "
+        inside = [
+            Candidate(c.node, c.score, False)
+            for c in candidates
+            if nodes & self._whereabouts(c.node)[0] or key in self._whereabouts(c.node)[1]
+        ]
+        if inside or len(candidates) > 1:
+            return inside
+        return [c for c in candidates if not any(self._whereabouts(c.node))]
+
+    def _find_whereabouts(self, node: int) -> tuple[frozenset[int], str]:
+        """The nodes that contain this one, and the words that say where it is."""
+        profile = self._index.profile(node)
+        places: set[int] = set()
+        level = {node}
+        for _ in range(_HOPS):
+            edges = (edge for inner in level for edge in self._index.profile(inner).edges)
+            level = {end for verb, end in edges if _WITHIN.fullmatch(verb.role)} - places
+            places |= level
+        texts = [profile.description, *map(self._index.readable, sorted(places))]
+        texts += [value for verb, value in profile.literals if _WITHIN.fullmatch(verb.role)]
+        return frozenset(places), "|".join(f" {key_of(text)} " for text in texts if text)
+
+    def _support(self, node: int, nodes: set[int], keys: set[str]) -> float:
+        profile = self._index.profile(node)
+        places, words = self._whereabouts(node)
+        ends = {end for verb, end in profile.edges if not verb.gives_class}
+        support = 0.0
+        for other in nodes - {node}:
+            theirs = {end for verb, end in self._index.profile(other).edges if not verb.gives_class}
+            if other in ends or other in places or node in theirs:
+                support += 1.5
+            elif places & self._whereabouts(other)[0]:
+                support += 0.5
+        return support + sum(f" {key} " in words for key in keys)
+
+
+def _type_fit(entity_type: str, profile: Profile) -> float | None:
+    """None where the types rule the node out, and below zero where they make it doubtful."""
+    if words_of(entity_type) in map(words_of, profile.classes):
+        return 1.5
+    seen, held = kind_of_class(entity_type), profile.kind
+    if held is None:
+        return 0.5
+    if seen == held or (seen is None and held == WORK):
+        return 1.5
+    if seen is None or {seen, held} == {PLACE, ORGANIZATION}:
+        return 0.0 if held == ORGANIZATION or profile.is_term else -0.5
+    return None
+
+
+def nearby(entities: Sequence[Named], wanted: Iterable[int]) -> Mapping[int, set[int]]:
+    """For each wanted entity, those mentioned close to its first few mentions."""
+    order = sorted((start, n) for n, entity in enumerate(entities) for start, _ in entity.mentions)
+    close: dict[int, set[int]] = {number: set() for number in wanted}
+    seen = dict.fromkeys(close, 0)
+    for at, (start, number) in enumerate(order):
+        if number in close and seen[number] < _MENTIONS_READ:
+            seen[number] += 1
+            around = order[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS + 1]
+            close[number] |= {n for s, n in around if n != number and abs(s - start) <= _REACH}
+    return close

@@ -1,0 +1,54 @@
+"""Reads RDF in any common syntax, SKOS term lists and kgbuild's own output among it."""
+
+import logging
+from collections.abc import Iterator
+from typing import IO
+
+from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, parse
+
+from kgbuild.errors import KgbuildError
+from kgbuild.knowledge.triples import NAME_RANKS, STRING, Triple
+
+SYNTAXES = {
+    ".ttl": RdfFormat.TURTLE,
+    ".nt": RdfFormat.N_TRIPLES,
+    ".nq": RdfFormat.N_QUADS,
+    ".trig": RdfFormat.TRIG,
+    ".n3": RdfFormat.N3,
+    ".jsonld": RdfFormat.JSON_LD,
+    ".rdf": RdfFormat.RDF_XML,
+    ".xml": RdfFormat.RDF_XML,
+    ".owl": RdfFormat.RDF_XML,
+}
+_MARK = b"\xef\xbb\xbf"
+
+log = logging.getLogger(__name__)
+
+
+def read_rdf(file: IO[bytes], name: str, suffix: str, base: str) -> Iterator[Triple]:
+    """The triples of every graph in the file, less those that touch a blank node."""
+    file.seek(len(_MARK) if file.read(len(_MARK)) == _MARK else 0)
+    syntax = SYNTAXES[suffix]
+    blank_names = 0
+    try:
+        for quad in parse(file, syntax, base_iri=f"{base}id/"):
+            subject, predicate, end = quad.subject, quad.predicate.value, quad.object
+            if not isinstance(subject, NamedNode):
+                blank_names += isinstance(subject, BlankNode) and predicate in NAME_RANKS
+            elif isinstance(end, NamedNode):
+                yield Triple(subject.value, predicate, end.value)
+            elif isinstance(end, Literal):
+                datatype = STRING if end.language else end.datatype.value
+                yield Triple(subject.value, predicate, end.value, datatype, end.language)
+    except SyntaxError as error:
+        where = f"{name}, line {error.lineno}" if error.lineno else name
+        raise KgbuildError(
+            f"{where}: not valid {syntax.name}: {error.msg}\n"
+            "Correct the file, or give it the extension of the syntax that it is in."
+        ) from error
+    if blank_names:
+        log.warning(
+            "%s: left out %d names of blank nodes. Give a node an IRI to link to it.",
+            name,
+            blank_names,
+        )

@@ -1,0 +1,97 @@
+"""Which kind each source is, a digest of its content, and its triples."""
+
+import gzip
+import hashlib
+import json
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import fsspec
+
+from kgbuild.errors import KgbuildError, UsageError
+from kgbuild.knowledge.database import SCHEMES, read_database
+from kgbuild.knowledge.rdf import SYNTAXES, read_rdf
+from kgbuild.knowledge.tables import SUFFIXES, read_table
+from kgbuild.knowledge.triples import Triple
+
+_DATABASE = "neo4j"
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    """A source as a local file."""
+
+    name: str
+    kind: str
+    path: Path
+    digest: str
+
+    def triples(self, base: str) -> Iterator[Triple]:
+        with self.path.open("rb") as file:
+            zipped = file.read(2) == b"\x1f\x8b"
+        try:
+            with gzip.open(self.path) if zipped else self.path.open("rb") as file:
+                if self.kind == _DATABASE:
+                    yield from (Triple(*json.loads(line)) for line in file)
+                else:
+                    read = read_rdf if self.kind in SYNTAXES else read_table
+                    yield from read(file, self.name, self.kind, base)
+        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+            raise KgbuildError(
+                f"{self.name}: the gzip file is damaged or cut short ({error}). Copy it again."
+            ) from error
+
+
+def check_sources(sources: Sequence[str]) -> None:
+    """Refuse a missing file or an unknown kind of source, without reading any."""
+    for source in sources:
+        if source.startswith(SCHEMES):
+            if "@" in source:
+                raise UsageError(
+                    "--kg: a Neo4j address cannot hold credentials. "
+                    "Set NEO4J_USERNAME and NEO4J_PASSWORD."
+                )
+            continue
+        try:
+            files, path = fsspec.url_to_fs(source)
+            found = files.isfile(path)
+        except (ImportError, ValueError, OSError) as error:
+            raise UsageError(f"--kg {source}: cannot open this address: {error}") from error
+        if not found:
+            raise UsageError(f"--kg {source}: no such file. Give one --kg for each file.")
+        if _kind(source) not in (*SYNTAXES, *SUFFIXES):
+            raise UsageError(
+                f"--kg {source}: unknown kind of input graph.\nGive RDF ({', '.join(SYNTAXES)}) "
+                f"or a table ({', '.join(SUFFIXES)}), gzipped or not, or a neo4j:// address."
+            )
+
+
+def snapshot(source: str, copy: Path, base: str) -> Snapshot:
+    """A source that is not local is saved at `copy`, so that it crosses the network once."""
+    if source.startswith(SCHEMES):
+        total = 0  # a sum, because a database returns its rows in no fixed order
+        with copy.open("wb") as spool:
+            for triple in read_database(source, base):
+                line = json.dumps(triple).encode() + b"\n"
+                total += int.from_bytes(hashlib.sha256(line).digest())
+                spool.write(line)
+        return Snapshot(source, _DATABASE, copy, f"{total:x}")
+    files, path = fsspec.url_to_fs(source)
+    try:
+        if "file" in files.protocol:
+            copy = Path(path)
+        else:
+            files.get_file(path, str(copy))
+        with copy.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError as error:
+        raise KgbuildError(f"{source}: cannot read the input graph: {error}") from error
+    return Snapshot(source, _kind(source), copy, digest)
+
+
+def _kind(source: str) -> str:
+    path = urlsplit(source).path if source.startswith(("http://", "https://")) else source
+    return Path(path.lower().removesuffix(".gz")).suffix

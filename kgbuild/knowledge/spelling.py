@@ -1,0 +1,70 @@
+"""The key under which a name is looked up, and when its letter case matters."""
+
+import re
+import unicodedata
+from functools import cache, lru_cache
+from importlib.resources import files
+
+from kgbuild.names import normalise, tidy
+
+_UNSPACED = "\u3041-\u30ff\u3400-\u9fff\uf900-\ufaff"  # Chinese and Japanese: a token a character
+UNSPACED = re.compile(f"[{_UNSPACED}]")
+# Full stops, hyphens and spaces only separate, so "IL-6" is "IL 6" and "St. Ives" is "St Ives".
+TOKEN = re.compile(
+    rf"(?:[A-Za-z]\.){{2,}}|(?:[^\W{_UNSPACED}]|[\u0300-\u036f\u00ad])+|[^\s.\-‐‑–—\u200b\ufeff]"
+)
+_LONGEST_SYMBOL = 5
+_FUNCTION_WORDS = frozenset(
+    "a all an and any are as at be but by can do for from had has have he her him his i if in is "
+    "it its me my no not of on one or our out she so that the their them there they this to up us "
+    "was we were what when who will with you your".split()
+)
+
+
+@lru_cache(maxsize=65_536)
+def fold(token: str) -> str:
+    plain = unicodedata.normalize("NFKC", tidy(token)).casefold()
+    return plain.replace(".", "").replace("’", "'")
+
+
+def key_of(name: str) -> str:
+    return " ".join(map(fold, TOKEN.findall(name))).removeprefix("the ")
+
+
+def keys_of(name: str) -> tuple[str, ...]:
+    """The name's own key, then its key without a company's legal form, if it has one."""
+    key = key_of(name)
+    if " " not in key or (short := normalise(name)) == normalise(name, "person"):
+        return (key,)
+    return key, key_of(short)
+
+
+def letters(name: str) -> str:
+    """A name with its case kept, and nothing else that `key_of` ignores."""
+    name = re.sub(r"^[Tt]he ", "", unicodedata.normalize("NFKC", tidy(name)))
+    return "".join(TOKEN.findall(name)).replace(".", "").replace("’", "'")
+
+
+def is_symbol(name: str) -> bool:
+    """A short code such as TP53, Tp53, p53 or WHO, which is another name in another case."""
+    code = letters(name)
+    if not code.isascii() or " " in name.strip():
+        return False
+    if any(map(str.isdigit, code)):
+        return len(code) <= 2 * _LONGEST_SYMBOL
+    return len(code) <= _LONGEST_SYMBOL and not code[1:].islower()
+
+
+def is_common(word: str) -> bool:
+    """Whether a folded word is everyday English."""
+    return word in _common_words()
+
+
+def is_function_word(word: str) -> bool:
+    return word in _FUNCTION_WORDS
+
+
+@cache
+def _common_words() -> frozenset[str]:
+    lines = files(__package__).joinpath("common_words.txt").read_text("utf-8").splitlines()
+    return _FUNCTION_WORDS.union(*(line.split() for line in lines if not line.startswith("#")))

@@ -1,0 +1,81 @@
+"""What every source is read into, and the vocabulary that the index understands."""
+
+import re
+from typing import NamedTuple
+
+from pyoxigraph import NamedNode
+
+from kgbuild.names import slug
+
+RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+RDFS = "http://www.w3.org/2000/01/rdf-schema#"
+OWL = "http://www.w3.org/2002/07/owl#"
+SKOS = "http://www.w3.org/2004/02/skos/core#"
+XSD = "http://www.w3.org/2001/XMLSchema#"
+PROV = "http://www.w3.org/ns/prov#"
+OA = "http://www.w3.org/ns/oa#"
+_FOAF = "http://xmlns.com/foaf/0.1/"
+_TERMS = "http://purl.org/dc/terms/"
+_OBO = "http://www.geneontology.org/formats/oboInOwl#"
+_SCHEMA = ("http://schema.org/", "https://schema.org/")
+
+TYPE = RDF + "type"
+LABEL = RDFS + "label"
+ALIAS = SKOS + "altLabel"
+CONCEPT = SKOS + "Concept"
+DEFINITION = SKOS + "definition"
+STRING = XSD + "string"
+CELL = "cell"  # a table's own word for a node: its label, unless some source gives it a real one
+
+FIRST_ALIAS_RANK = 4
+NAME_RANKS = {
+    SKOS + "prefLabel": 0,
+    LABEL: 1,
+    **dict.fromkeys([_FOAF + "name", *(schema + "name" for schema in _SCHEMA)], 2),
+    **dict.fromkeys([_TERMS + "title", "http://purl.org/dc/elements/1.1/title"], 3),
+    **dict.fromkeys([ALIAS, SKOS + "hiddenLabel", _OBO + "hasExactSynonym"], FIRST_ALIAS_RANK),
+    **dict.fromkeys([schema + "alternateName" for schema in _SCHEMA], FIRST_ALIAS_RANK),
+}
+DESCRIPTIONS = frozenset(
+    [DEFINITION, RDFS + "comment", _TERMS + "description"]
+    + [schema + "description" for schema in _SCHEMA]
+)
+
+_IRI = re.compile(r"(?:[a-z][a-z0-9+.-]*://|urn:|tag:|mailto:)\S+", re.IGNORECASE)
+_WIKIDATA = re.compile(r"(?:https?://www\.wikidata\.org/[a-z/-]+/|.*/id/|wdt:)?(P\d+)")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+
+
+class Triple(NamedTuple):
+    """`object` is an IRI when `datatype` is None."""
+
+    subject: str
+    predicate: str
+    object: str
+    datatype: str | None = None
+    language: str | None = None
+
+
+def is_iri(identifier: str) -> bool:
+    if not _IRI.fullmatch(identifier):
+        return False
+    try:
+        NamedNode(identifier)
+    except ValueError:
+        return False
+    return True
+
+
+def iri_for(identifier: str, base: str) -> str:
+    return identifier if is_iri(identifier) else f"{base}id/{slug(identifier)}"
+
+
+def wikidata_property(iri: str) -> str | None:
+    """The "P19" of any of Wikidata's IRIs for that property, or of a table's bare id."""
+    match = _WIKIDATA.fullmatch(iri)
+    return match[1] if match else None
+
+
+def words_of(name: str) -> str:
+    """Equal for "placeOfBirth", "PLACE_OF_BIRTH" and "place of birth"."""
+    return " ".join(re.findall(r"[^\W_]+", _HUMP.sub(" ", name))).casefold()
