@@ -16,7 +16,8 @@ class Labelled:
 
     `coverage` gives, for a predicate, the chance that a true fact was labelled: at 1 a pair with
     no label is a negative, and at 0 it says nothing. `pairs`, if given, are the only pairs that
-    were looked at, and `types` the only entity types of which every mention is marked.
+    were looked at, and `types` the only entity types of which every mention is marked. If
+    `undirected`, each relation holds both ways and is listed once.
     """
 
     id: str
@@ -26,6 +27,7 @@ class Labelled:
     coverage: Mapping[str, float] = field(default_factory=lambda: {EVERY_OTHER: 1.0})
     pairs: frozenset[tuple[int, int]] | None = None
     types: tuple[str, ...] | None = None
+    undirected: bool = False
 
     @property
     def mentions(self) -> list[Mention]:
@@ -58,4 +60,6 @@ class Labelled:
             line["pairs"] = sorted(self.pairs)
         if self.types is not None:
             line["complete_types"] = self.types
+        if self.undirected:
+            line["undirected"] = True
         return line

@@ -1,29 +1,110 @@
 """kgbuild's own labelled documents, one a line."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import Annotated, Any
+
+from pydantic import BaseModel, Field, StrictBool, StrictInt
 
 from kgbuild.records import Branch, Entity
+from kgbuild.train.formats.checks import (
+    Fault,
+    Id,
+    Name,
+    Notes,
+    Text,
+    at,
+    check_new,
+    check_span,
+    find,
+    parse,
+)
+from kgbuild.train.formats.files import File
 from kgbuild.train.labelled import EVERY_OTHER, Labelled
 
+_EXPECTED = (
+    'A document is {"text": "...", "entities": [{"id": "a", "type": "Drug", "mentions": [[0, 7]]}],'
+    ' "relations": [{"subject": "a", "predicate": "treats", "object": "b"}]}. It may also have id,'
+    " complete_for, coverage, pairs, complete_types, undirected and, for your own keys, meta."
+)
 
-def convert(item: dict[str, Any]) -> Labelled:
-    index = {entity["id"]: number for number, entity in enumerate(item["entities"])}
-    entities = tuple(
-        Entity(
-            entity["type"],
-            tuple((start, end) for start, end in entity["mentions"]),
-            tuple(Branch(*branch) for branch in entity.get("knowledge", [])),
-        )
-        for entity in item["entities"]
-    )
-    relations = tuple(
-        (index[r["subject"]], r["predicate"], index[r["object"]]) for r in item.get("relations", [])
-    )
-    coverage = item.get("coverage", {EVERY_OTHER: 1.0})
-    if "complete_for" in item:
-        coverage = dict.fromkeys(item["complete_for"], 1.0)
-    pairs = frozenset((index[a], index[b]) for a, b in item["pairs"]) if "pairs" in item else None
-    types = tuple(item["complete_types"]) if "complete_types" in item else None
+
+class _Strict(BaseModel, extra="forbid"):
+    """A misspelt key would otherwise turn its labels into negatives."""
+
+    meta: Any = None
+
+
+class _Entity(_Strict):
+    id: Id
+    type: Name
+    mentions: Annotated[list[tuple[StrictInt, StrictInt]], Field(min_length=1)]
+    knowledge: list[tuple[str, Id | None]] = []
+
+
+class _Relation(_Strict):
+    subject: Id
+    predicate: Name
+    object: Id
+
+
+class _Document(_Strict):
+    id: Id | None = None
+    text: Text
+    entities: list[_Entity]
+    relations: list[_Relation] = []
+    complete_for: list[Name] | None = None
+    coverage: dict[str, Annotated[float, Field(ge=0, le=1)]] | None = None
+    pairs: list[tuple[Id, Id]] | None = None
+    complete_types: tuple[Name, ...] | None = None
+    undirected: StrictBool = False
+
+
+def read(file: File, notes: Notes) -> Iterator[Labelled]:
+    for item in file.items():
+        with at(item.where):
+            yield convert(item.value, f"{file.name}:{item.number}")
+
+
+def convert(item: Any, default_id: str = "") -> Labelled:
+    given = parse(_Document, item, _EXPECTED)
+    index: dict[str, int] = {}
+    for entity in given.entities:
+        check_new(index, entity.id)
+        index[entity.id] = len(index)
+        for span in entity.mentions:
+            check_span(given.text, span)
+    relations: dict[tuple[int, str, int], None] = {}
+    for relation in given.relations:
+        subject, object_ = find(index, relation.subject), find(index, relation.object)
+        if not (given.undirected and (object_, relation.predicate, subject) in relations):
+            relations[subject, relation.predicate, object_] = None
+    pairs = frozenset((find(index, a), find(index, b)) for a, b in given.pairs or ())
     return Labelled(
-        str(item.get("id", "")), item["text"], entities, relations, coverage, pairs, types
+        default_id if given.id is None else given.id,
+        given.text,
+        tuple(_entity(entity, index) for entity in given.entities),
+        tuple(relations),
+        _coverage(given),
+        pairs=None if given.pairs is None else pairs,
+        types=given.complete_types,
+        undirected=given.undirected,
     )
+
+
+def _entity(given: _Entity, index: dict[str, int]) -> Entity:
+    branches = tuple(
+        Branch(text, None if target is None else find(index, target))
+        for text, target in given.knowledge
+    )
+    return Entity(given.type, tuple(dict.fromkeys(given.mentions)), branches)
+
+
+def _coverage(given: _Document) -> dict[str, float]:
+    if given.complete_for is None:
+        return {EVERY_OTHER: 1.0} if given.coverage is None else given.coverage
+    if given.coverage is not None:
+        raise Fault(
+            'both "complete_for" and "coverage" are given.\n'
+            'Keep one: a predicate in "complete_for" has a coverage of 1.'
+        )
+    return dict.fromkeys(given.complete_for, 1.0)

@@ -13,7 +13,7 @@ def rejoin(tokens: Sequence[str]) -> tuple[str, list[tuple[int, int]]]:
     text = ""
     spans = []
     glued = True
-    open_quotes = set()
+    open_quotes: set[str] = set()
     for index, token in enumerate(tokens):
         opens = closes = False
         if token in ('"', "'"):
