@@ -103,6 +103,15 @@ def test_any_utf8_text_is_read_unchanged(tmp_path_factory, tail):
     assert read(tmp_path_factory.mktemp("x"), lines(document.to_json())) == [document]
 
 
+def test_padded_names_and_offsets_with_a_point_read_as_clean_ones(tmp_path):
+    city = CITY | {"type": " Place ", "mentions": [[0.0, 9.0]]}
+    assert read(tmp_path, lines(NATIVE | {"entities": [city, NATIVE["entities"][1]]})) == [EXPECTED]
+
+
+def test_semeval_lines_may_end_in_a_carriage_return_alone(tmp_path):
+    assert read(tmp_path, SEMEVAL.replace("\n", "\r")) == [SAMPLES["semeval"][1]]
+
+
 def test_complete_for_narrows_the_negatives(tmp_path):
     [document] = read(tmp_path, lines(NATIVE | {"complete_for": ["in"], "meta": {"by": "Ada"}}))
     assert (document.covers("in"), document.covers("near")) == (1, 0)

@@ -11,7 +11,7 @@ from kgbuild.errors import UsageError
 
 Span = tuple[int, int]
 Notes = Counter[str]  # how often each thing was left out or changed
-Name = Annotated[str, StringConstraints(pattern=r"\S")]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"\S")]
 # Any constraint makes pydantic refuse half of a surrogate pair, which no tokenizer can take.
 Text = Annotated[str, StringConstraints(min_length=0)]
 Id = Annotated[str, Field(coerce_numbers_to_str=True)]

@@ -41,7 +41,7 @@ class File:
     def lines(self) -> Iterator[tuple[str, str]]:
         """Where each line that is not blank is, and the line."""
         # Not splitlines(), which also breaks at characters that texts hold, such as U+2028.
-        for number, line in enumerate(self.text.split("\n"), 1):
+        for number, line in enumerate(self.text.split("\n" if "\n" in self.text else "\r"), 1):
             if line.strip():
                 yield f"{self.path}, line {number}", line.rstrip("\r")
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated, Any
 
-from pydantic import BaseModel, Field, StrictBool, StrictInt
+from pydantic import BaseModel, Field, StrictBool
 
 from kgbuild.records import Branch, Entity
 from kgbuild.train.formats.checks import (
@@ -37,7 +37,7 @@ class _Strict(BaseModel, extra="forbid"):
 class _Entity(_Strict):
     id: Id
     type: Name
-    mentions: Annotated[list[tuple[StrictInt, StrictInt]], Field(min_length=1)]
+    mentions: Annotated[list[tuple[int, int]], Field(min_length=1)]
     knowledge: list[tuple[str, Id | None]] = []
 
 
