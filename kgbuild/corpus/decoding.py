@@ -12,7 +12,7 @@ from kgbuild.corpus.settings import ReadSettings
 from kgbuild.corpus.unreadable import Unreadable, past_limit
 
 SURROGATE = re.compile("[\ud800-\udfff]")
-_CONTROL = re.compile("[\x01-\x08\x0e-\x19\x1c-\x1f]")
+_CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _BINARY = "It is not text. If it is UTF-16 with no byte-order mark, set encoding to utf-16-le."
 _ADVICE = "Save it as UTF-8, or set encoding to the one that it has."
@@ -31,6 +31,8 @@ def read_text(stream: IO[bytes], settings: ReadSettings, markup: bool = False) -
             raise past_limit(settings, limit)
     text = _decode(bytes(data), settings.encoding).removeprefix("\ufeff")
     _refuse_binary(text[:4096])
+    if "\0" in text.rstrip("\0"):
+        raise Unreadable("binary", _BINARY)
     if not markup and len(text) > settings.max_document_chars:
         raise past_limit(settings, limit)
     return text
@@ -42,14 +44,12 @@ def read_lines(stream: io.BufferedReader, settings: ReadSettings) -> Iterator[st
     Lines are decoded one by one, so that a bad byte costs one record and garbles no other.
     """
     encoding = settings.encoding or ("utf-16" if stream.peek(2)[:2] in _UTF16_MARKS else None)
+    _refuse_binary(stream.peek(4096)[:4096].decode(encoding or "latin-1", "ignore"))
     # Latin-1 only finds the line ends: it maps each byte to a character and back.
     lines = io.TextIOWrapper(stream, encoding or "latin-1", "surrogateescape", newline="")
-    most, first = settings.max_source_bytes, True
+    most = settings.max_source_bytes
     try:
         while line := lines.readline(most + 1):
-            if first:
-                _refuse_binary(line[:4096])
-                first = False
             if len(line) > most:
                 while line and not line.endswith(("\n", "\r")):
                     line = lines.readline(1 << 20)
@@ -103,5 +103,5 @@ def _refuse_damaged_utf8(data: bytes) -> None:
 
 def _refuse_binary(sample: str) -> None:
     # Random bytes hold a tenth of control characters; text holds next to none.
-    if "\0" in sample or len(_CONTROL.findall(sample)) > 2 + len(sample) // 20:
+    if len(_CONTROL.findall(sample)) > 2 + len(sample) // 20:
         raise Unreadable("binary", _BINARY)

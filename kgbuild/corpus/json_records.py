@@ -29,12 +29,10 @@ def json_rows(
     if not head:
         return
     first, rest = head[0][1], chain(head, numbered)
-    # A line that is a whole object shows JSON lines; a second one is indented in other layouts.
+    # A whole object on a line shows JSON lines, unless it is alone: it may then wrap the records.
     whole = [_is_object(line) for _, line in head]
     opens = isinstance(first, str) and _OPENS_LAYOUT.match(first)
-    if len(head) > 1 and (whole[0] or not opens and (by_line or whole[1])):
-        yield from _by_line(rest)
-    elif by_line and not opens and not whole[0]:
+    if len(head) > 1 if whole[0] else not opens and (by_line or whole[-1]):
         yield from _by_line(rest)
     else:
         values = _values((line for _, line in rest), settings)

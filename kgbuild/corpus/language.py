@@ -16,6 +16,7 @@ _OTHER = frozenset(
     "och att är som på av og er af til ikke się nie jest na w z že je "
     "ja oli että ve bir için bu yang dan ini dari și în este az egy és của và là".split()
 )
+_IN_NAMES = frozenset("de la le du des del della di da van von der den zu el y".split())
 _SAMPLE = 1_500  # characters, from each of the start, the middle and the end
 
 
@@ -34,9 +35,8 @@ def looks_foreign(text: str, language: str) -> bool:
     beyond_latin = sum(letter > "\u024f" for letter in letters)
     if beyond_latin >= max(10, len(letters) / 2):
         return True
-    # Only lower case counts, and several different words: "Los" and "de" are also in names.
-    other = [word for word in words if word in _OTHER]
-    if len(set(other)) >= 3 and len(other) >= 0.12 * len(words):
+    other = [word for word in words if word in _OTHER]  # lower case only: not "Los Angeles"
+    if len(set(other) - _IN_NAMES) >= 2 and len(other) >= 0.12 * len(words):
         return True
     lower = [word for word in words if word.islower()]
     accented = sum(not word.isascii() for word in lower)

@@ -31,6 +31,7 @@ _PROGRAM = re.compile(r"\blanguage-(?!te?xt\b|plain|markdown|md\b)")
 _FRONT_MATTER = re.compile(
     r"(---|\+\+\+)[ \t]*\n(?=(?:#.*\n)*[\w\"-]+ *[:=])(?s:.*?)\n(?:\1|\.\.\.)[ \t]*(?:\n|$)"
 )
+_WRAPPED_AT_HYPHEN = re.compile(r"(?<=\w)-\n[ \t]*(?!and |or |to )(?=\w)")
 _LINE_END = re.compile(r"\r\n?")
 
 
@@ -86,6 +87,7 @@ class _Page:
 
     def data(self, text: str) -> None:
         if self._hidden_at is None:
+            text = _WRAPPED_AT_HYPHEN.sub("-", text) if "-\n" in text else text
             self._prose.add(text if self._preformatted else text.replace("\n", " "))
 
     def close(self) -> str:

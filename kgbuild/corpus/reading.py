@@ -32,9 +32,9 @@ def read_file(file: File, settings: ReadSettings) -> Iterator[Document | Skip]:
         allowance = Allowance(settings, stored, file.size)
         stream = io.BufferedReader(stored, 1 << 16)
         for item in _guarded(file.path, file.path, lambda: stream, allowance, 0):
+            if stored.failure:  # a parser swallowed it, so the item may be only a part
+                raise stored.failure
             yield _checked(item, settings)
-        if stored.failure:
-            raise stored.failure
 
 
 def _guarded(
@@ -108,6 +108,18 @@ def _read(
         case ".csv" | ".tsv":
             rows = delimited_rows(read_lines(stream, settings), settings, tabs=suffix == ".tsv")
             yield from documents_of(path, rows, settings)
+        case ".parquet":
+            from kgbuild.corpus.parquet import parquet_rows
+
+            yield from documents_of(path, parquet_rows(stream, allowance), settings)
+        case ".pdf":
+            from kgbuild.corpus.pdf import pdf_documents
+
+            yield from pdf_documents(path, stream, settings)
+        case ".docx":
+            from kgbuild.corpus.word import docx_text
+
+            yield Document(path, docx_text(stream, allowance))
         case _:
             raise Unreadable("unknown type", f"{suffix} is not read. Save it as {_KNOWN}.")
 
