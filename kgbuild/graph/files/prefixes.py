@@ -1,4 +1,4 @@
-"""Short names for IRIs, such as `wdt:P19`. A file declares only the prefixes that it has use for."""
+"""Short names for IRIs, such as `wdt:P19`. A file declares only the prefixes that it needs."""
 
 import re
 from collections.abc import Callable, Mapping
