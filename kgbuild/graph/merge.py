@@ -1,6 +1,6 @@
 """Merges shards into one graph with SQL, spilling to disk where memory is short."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +9,10 @@ import duckdb
 import pyarrow as pa
 
 from kgbuild import shards
+from kgbuild.graph.correct import correct_entities, correct_findings
+from kgbuild.graph.corrections import Corrections
 from kgbuild.graph.merged import Graph
+from kgbuild.graph.tables import load_table
 from kgbuild.rules import Rule, Rules
 
 DEFAULT_BASE = "https://example.org/kg/"
@@ -23,7 +26,7 @@ class MergeOptions:
     base: str = DEFAULT_BASE
     switched_off: Collection[str] = ()
     memory: str = "1500MB"
-    correct: Callable[[duckdb.DuckDBPyConnection], None] | None = None  # edits `findings`
+    corrections: Corrections | None = None
 
 
 @contextmanager
@@ -46,11 +49,13 @@ def merge(
         _load_rules(db, options)
         load_table(db, "corpora", "corpus TEXT, source TEXT", list(sources.items()))
         script = Path(__file__).with_suffix(".sql").read_text(encoding="utf-8")
-        before, after = script.split("-- corrections")
-        db.execute(before)
-        if options.correct:
-            options.correct(db)
-        db.execute(after)
+        entities, findings, facts = script.split("-- Corrections apply here.")
+        corrections = options.corrections or Corrections()
+        db.execute(entities)
+        identities = correct_entities(db, corrections, options.base)
+        db.execute(findings)
+        correct_findings(db, corrections, identities)
+        db.execute(facts)
         yield Graph(db, options.base)
 
 
@@ -60,16 +65,6 @@ def _view(db: duckdb.DuckDBPyConnection, name: str, source: Shards, schema: pa.S
         return
     table = source if isinstance(source, pa.Table) else schema.empty_table()
     db.from_arrow(table).project("*, '' AS filename").create_view(name)
-
-
-def load_table(
-    db: duckdb.DuckDBPyConnection, name: str, columns: str, rows: Sequence[Sequence[object]]
-) -> None:
-    """Make a small table. Arrow carries the rows, so no value is ever part of a statement."""
-    db.execute(f"CREATE TABLE IF NOT EXISTS {name} ({columns})")
-    if rows:
-        arrays = {str(n): list(column) for n, column in enumerate(zip(*rows, strict=True))}
-        db.from_arrow(pa.table(arrays)).insert_into(name)
 
 
 def _load_rules(db: duckdb.DuckDBPyConnection, options: MergeOptions) -> None:

@@ -27,8 +27,11 @@ CREATE VIEW results AS SELECT * FROM scores SEMI JOIN chosen USING (content, fil
 
 CREATE TABLE named AS
 SELECT content, place - 1 AS entity, coalesce(e.link, getvariable('base') || e.key, e.value) AS term,
-    coalesce(e.datatype, '') AS datatype, e.link IS NOT NULL AS linked, e.type, e.label, e.names
+    coalesce(e.datatype, '') AS datatype, e.link IS NOT NULL AS linked, e.type, e.label, e.names,
+    e.key
 FROM (SELECT content, unnest(entities) AS e, generate_subscripts(entities, 1) AS place FROM results);
+
+-- Corrections apply here.
 
 -- Every finding that is confident enough, as the ontology would write it, or why it would not.
 CREATE TABLE findings AS
@@ -73,7 +76,7 @@ WHERE f.reason IS NULL AND r.reason IS NULL AND r.content = f.content
     AND r.predicate = i.said AND f.predicate = i.implied
     AND r.subject = f.object AND r.object = f.subject;
 
--- corrections
+-- Corrections apply here.
 
 CREATE TABLE evidence AS
 WITH best AS (

@@ -1,0 +1,142 @@
+"""Reads the table in which people correct a graph. `correct.py` applies it at the merge."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from kgbuild.corpus.decoding import read_text
+from kgbuild.corpus.settings import ReadSettings
+from kgbuild.corpus.unreadable import Unreadable
+from kgbuild.errors import UsageError
+from kgbuild.graph.merged import Graph
+from kgbuild.names import tidy
+from kgbuild.storage import read_bytes, shown
+
+_COLUMNS = ("rule", "subject", "relation", "object")
+_RULES = ("same", "different", "wrong")
+_SWALLOWED_RULE = re.compile(rf"[\r\n](?:{'|'.join(_RULES)})[,;\t]", re.IGNORECASE)
+_FORM = """A table of corrections is CSV or TSV, like this:
+  rule,subject,relation,object,note
+  same,Orvane Labs,,Orvane Laboratories
+  different,Orvane Inc.,,Orvane Ltd
+  wrong,Orvane Labs,founded by,Marit Oskarsen"""
+
+
+@dataclass(frozen=True)
+class Correction:
+    """One row. `relation` is empty unless the rule is "wrong"."""
+
+    line: int
+    rule: str
+    subject: str
+    relation: str
+    object: str
+
+
+@dataclass(frozen=True)
+class Corrections:
+    file: str = ""
+    rows: tuple[Correction, ...] = ()
+
+    def of(self, rule: str) -> list[Correction]:
+        return [row for row in self.rows if row.rule == rule]
+
+
+def read_corrections(location: str) -> Corrections:
+    file = shown(location)
+    try:
+        text = read_text(io.BytesIO(read_bytes(location)), ReadSettings())
+    except OSError as error:
+        reason = error.strerror or "no such file"
+        raise UsageError(f"{file}: cannot read the corrections ({reason}).") from error
+    except Unreadable as error:
+        advice = "Save a workbook as CSV UTF-8"
+        raise UsageError(f"{file}: cannot be read ({error.reason}). {advice}.\n{_FORM}") from error
+    rows = tuple(_corrections(text, file))
+    _refuse_contradictions(rows, file)
+    return Corrections(file, rows)
+
+
+def unmatched(graph: Graph) -> list[str]:
+    """A message for each rule that matched nothing, or that could be applied only in part."""
+    return [row[0] for row in graph.rows("SELECT message FROM unmatched_rules ORDER BY line")]
+
+
+def _corrections(text: str, file: str) -> Iterator[Correction]:
+    rows = max((_rows(text, delimiter, file) for delimiter in ",;\t"), key=_recognised)
+    if rows and not _recognised(rows):
+        raise UsageError(f"{file}, line {rows[0][0]}: expected a header or a rule.\n{_FORM}")
+    # Without a header the columns are in their usual order. Above one, there may be a title.
+    titles = next((n for n, (_, cells) in enumerate(rows) if _is_header(cells)), 0)
+    places, width = list(range(len(_COLUMNS))), None
+    for number, (line, cells) in enumerate(rows):
+        if _is_header(cells):
+            places, width = [_folded(cells).index(name) for name in _COLUMNS], len(cells)
+        elif number >= titles or cells[0].casefold() in _RULES:
+            where = f"{file}, line {line}"
+            if width and any(cells[width:]):
+                raise UsageError(
+                    f"{where}: {len(cells)} cells, but the header has {width}.\n"
+                    'Put a cell that holds the separator in quotes: "Paris, Texas".'
+                )
+            padded = cells + [""] * (max(places) + 1)
+            yield _correction(line, where, *(padded[place] for place in places))
+
+
+def _rows(text: str, delimiter: str, file: str) -> list[tuple[int, list[str]]]:
+    """With the line on which each starts, and without blank rows and comments."""
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    rows, line = [], 1
+    for cells in reader:
+        if any(_SWALLOWED_RULE.search(cell) for cell in cells):
+            raise UsageError(f"{file}, line {line}: a quote is not closed.\nAdd the closing quote.")
+        cells = [tidy(cell) for cell in cells]
+        if any(cells) and not cells[0].startswith("#"):
+            rows.append((line, cells))
+        line = reader.line_num + 1
+    return rows
+
+
+def _folded(cells: list[str]) -> list[str]:
+    return [cell.casefold() for cell in cells]
+
+
+def _is_header(cells: list[str]) -> bool:
+    return set(_COLUMNS) <= set(_folded(cells))
+
+
+def _recognised(rows: list[tuple[int, list[str]]]) -> int:
+    return sum(_is_header(cells) or cells[0].casefold() in _RULES for _, cells in rows)
+
+
+def _correction(line: int, where: str, rule: str, *cells: str) -> Correction:
+    # Angle brackets are how Turtle writes an IRI, and they keep a spreadsheet off a date.
+    subject, relation, object_ = (re.sub(r"^<([^<>]+)>$", r"\1", cell) for cell in cells)
+    row = Correction(line, rule.casefold(), subject, relation, object_)
+    if row.rule not in _RULES:
+        problem = f'the rule is "{rule}", but must be same, different or wrong'
+    elif row.rule == "wrong" and not (subject and relation and object_):
+        problem = '"wrong" needs a subject, a relation and an object'
+    elif row.rule != "wrong" and (relation or not (subject and object_)):
+        problem = f'"{row.rule}" needs a name under subject and under object, and no relation'
+    elif row.rule == "different" and subject == object_:
+        problem = '"different" needs two spellings, since only spelling tells the entities apart'
+    else:
+        return row
+    raise UsageError(f"{where}: {problem}.\n{_FORM}")
+
+
+def _refuse_contradictions(rows: tuple[Correction, ...], file: str) -> None:
+    groups: dict[str, set[str]] = {}
+    for row in rows:
+        if row.rule == "same":
+            group = groups.get(row.subject, {row.subject}) | groups.get(row.object, {row.object})
+            groups |= dict.fromkeys(group, group)
+    for row in rows:
+        if row.rule == "different" and row.object in groups.get(row.subject, ()):
+            raise UsageError(
+                f'{file}, line {row.line}: "{row.subject}" and "{row.object}" are different here, '
+                'but "same" rules join them.\nRemove one of the rules.'
+            )

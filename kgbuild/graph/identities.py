@@ -1,0 +1,181 @@
+"""The entities that corrections name: finds them, parts them and joins them.
+
+A new IRI depends on the rule alone, never on which documents a run holds, so that loads into one
+Neo4j database agree with each other.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from kgbuild.graph.corrections import Correction
+from kgbuild.names import kind_of, normalise, slug
+
+_IRI = re.compile(r"(?:[a-z][a-z0-9+.-]*://|urn:)[^\s<>\"{}|^`\\]+")
+
+
+@dataclass(eq=False)
+class Variant:
+    """All the rows of `named` that are equal but for their document. Rules change it in place."""
+
+    id: int
+    term: str
+    type: str
+    label: str
+    names: list[str]
+    linked: bool
+    key: str | None  # None for a date or a number
+    local: bool  # a lone surname, which is an entity of its own document only
+    count: int
+    former: set[str] = field(default_factory=set)  # its IRIs and full names before it was joined
+    parted: bool = False
+
+    @property
+    def full_name(self) -> str:
+        """The label, with a place's qualifier: "Paris, Texas" is not "Paris"."""
+        qualified = [name for name in self.names if name.startswith(f"{self.label}, ")]
+        return qualified[0] if qualified and kind_of(self.type) == "place" else self.label
+
+    def known_as(self, aliases: bool) -> set[str]:
+        return {self.full_name, *self.former, *([self.label, *self.names] if aliases else ())}
+
+
+def lookups(name: str) -> set[str]:
+    """Two names can match only if these overlap."""
+    return {name, normalise(name, "other"), normalise(name, "person")}
+
+
+def _spelling(name: str, exact: bool) -> str:
+    return name if exact else re.sub(r"[.,]", "", name.casefold()).removeprefix("the ")
+
+
+class Identities:
+    """Each method that applies a rule yields what the user should hear about it."""
+
+    def __init__(self, variants: Iterable[Variant], base: str) -> None:
+        self._base = base
+        self._parted: set[tuple[str, bool]] = set()  # spellings, and whether case counts
+        self._by_term: dict[str, list[Variant]] = defaultdict(list)
+        self._by_name: dict[str, list[Variant]] = defaultdict(list)
+        for variant in variants:
+            self._by_term[variant.term].append(variant)
+            for name in {variant.term}.union(*map(lookups, [variant.label, *variant.names])):
+                self._by_name[name].append(variant)
+
+    def called(self, name: str, aliases: bool = False) -> list[Variant]:
+        """By IRI or normalised name. A parted entity answers to its own spelling alone."""
+        parted = [
+            exact for exact in (True, False) if (_spelling(name, exact), exact) in self._parted
+        ]
+
+        def matches(variant: Variant, own: str) -> bool:
+            if parted:
+                return variant.parted and _spelling(own, parted[0]) == _spelling(name, parted[0])
+            kind = kind_of(variant.type)
+            alike = normalise(own, kind) == normalise(name, kind)
+            return own == name or (alike and not variant.parted)
+
+        return [
+            variant
+            for variant in self._near(name)
+            if name == variant.term or any(matches(variant, n) for n in variant.known_as(aliases))
+        ]
+
+    def part(self, row: Correction) -> Iterator[str]:
+        exact = _spelling(row.subject, False) == _spelling(row.object, False)
+        first, second = _spelling(row.subject, exact), _spelling(row.object, exact)
+
+        def spelt(variant: Variant, spelling: str) -> bool:
+            return any(_spelling(n, exact) == spelling for n in [variant.label, *variant.names])
+
+        held = {v.term for v in self._near(row.subject) if spelt(v, first)}
+        found = [v for v in self._near(row.object) if v.key and spelt(v, second)]
+        alike = [v for v in found if v.term in held or _alike(row, v.type)]
+        if alike or _alike(row, "Thing"):
+            self._parted.add((second, exact))
+        if not found:
+            yield f'no entity is spelt "{row.object}"'
+        elif not alike:
+            yield f'"{row.subject}" and "{row.object}" are not joined, so there is nothing to part'
+        if both := sum(v.count for v in alike if spelt(v, first)):
+            yield (
+                f"{both} document(s) use both names for one entity. Each stays whole, under the "
+                "name that is its label there"
+            )
+        for variant in alike:
+            moves = not spelt(variant, first) or _spelling(variant.label, exact) == second
+            lost = first if moves else second
+            variant.names = [name for name in variant.names if _spelling(name, exact) != lost]
+            if moves:
+                self._move(variant, f"{self._base}{variant.key}~{slug(second)}")
+                variant.linked, variant.parted = False, True
+
+    def join(self, row: Correction) -> Iterator[str]:
+        # Aliases do not count: "Oskarsen" is an alias of everyone whose document shortens it so.
+        firsts, seconds = ([v for v in self.called(n) if v.key] for n in (row.subject, row.object))
+        if shared := {kind_of(v.type) for v in firsts} & {kind_of(v.type) for v in seconds}:
+            firsts = [v for v in firsts if kind_of(v.type) in shared]
+            seconds = [v for v in seconds if kind_of(v.type) in shared]
+        for name, found, other in ((row.subject, firsts, seconds), (row.object, seconds, firsts)):
+            terms = sorted({v.term for v in found if not v.local})
+            if len(terms) > 1:
+                yield f'"{name}" names {len(terms)} entities. Use an IRI: {", ".join(terms[:5])}'
+                return
+            if not found and (owners := [v for v in self.called(name, aliases=True) if v.key]):
+                if not {v.term for v in owners} & {v.term for v in other}:
+                    yield f'"{name}" is only an alias, of "{owners[0].full_name}". Use that name'
+                return
+        if not seconds:
+            yield f'no entity is called "{row.object}"'
+            return
+        if not firsts:
+            yield f'no entity is called "{row.subject}", so "{row.object}" was only renamed'
+        self._unite(row.subject, firsts, seconds)
+
+    def _unite(self, name: str, firsts: list[Variant], seconds: list[Variant]) -> None:
+        keeper = next((v for v in firsts if not v.local or name == v.term), None)
+        model = keeper or (firsts or seconds)[0]
+        if keeper:
+            term, label = keeper.term, _label(self._by_term[keeper.term], name)
+        elif _IRI.fullmatch(name):
+            term, label = name, _label(seconds, name)
+        else:
+            segment = str(model.key).partition("/")[0]
+            kind = kind_of(model.type)
+            parts = name.split(", ", 1) if kind == "place" else [name]
+            term = f"{self._base}{segment}/{'.'.join(slug(normalise(p, kind)) for p in parts)}"
+            label = parts[0]
+        linked, type_ = bool(keeper and keeper.linked), model.type
+        for old in sorted({v.term for v in firsts + seconds}):
+            for variant in list(self._by_term[old]):
+                variant.former |= {variant.term, variant.full_name}
+                variant.names = sorted({*variant.names, variant.label})
+                if old != term:
+                    self._move(variant, term)
+                    variant.type = type_
+                variant.label, variant.linked, variant.local = label, linked, False
+                self._by_name[label].append(variant)
+
+    def _near(self, name: str) -> list[Variant]:
+        near = {variant for key in lookups(name) for variant in self._by_name[key]}
+        return sorted(near, key=lambda variant: (-variant.count, variant.id))
+
+    def _move(self, variant: Variant, term: str) -> None:
+        self._by_term[variant.term].remove(variant)
+        self._by_term[term].append(variant)
+        self._by_name[term].append(variant)
+        variant.term = term
+
+
+def _alike(row: Correction, entity_type: str) -> bool:
+    kind = kind_of(entity_type)
+    return normalise(row.subject, kind) == normalise(row.object, kind)
+
+
+def _label(variants: list[Variant], written: str) -> str:
+    """The rule's own spelling if a document has it, or else the commonest."""
+    counts: Counter[str] = Counter()
+    for variant in variants:
+        counts[variant.label] += variant.count
+    return min(counts, key=lambda label: (label != written, -counts[label], -len(label), label))
