@@ -72,10 +72,15 @@ def local_name(iri: str) -> str:
 
 def read_ontology(location: str) -> Ontology:
     """From a file or a URL. Its imports are never fetched."""
+    return _collect(_Triples(read_quads(location)))
+
+
+def read_quads(location: str) -> list[ox.Quad]:
+    """All that an ontology's file says, whatever its syntax."""
     name = storage.shown(location)
     try:
         text = storage.read_bytes(location).decode("utf-8-sig")
-        return _collect(_Triples(ox.parse(text, _syntax(text, name), base_iri=f"{KG}ontology/")))
+        return list(ox.parse(text, _syntax(text, name), base_iri=f"{KG}ontology/"))
     except OSError as error:
         raise UsageError(
             f"{name}: cannot read this ontology ({error.strerror or error}).\n"
