@@ -19,7 +19,6 @@ from kgbuild.knowledge.triples import (
     NAME_RANKS,
     OA,
     OWL,
-    PROV,
     RDF,
     SKOS,
     TYPE,
@@ -33,7 +32,6 @@ _BATCH = 50_000
 _FOREIGN, _CELL = 10, 20  # added to a name's rank: a node keeps its best group of names
 _NOT_ENTITIES = frozenset(
     [RDF + "Statement", RDF + "Property", SKOS + "ConceptScheme", SKOS + "Collection"]
-    + [PROV + name for name in ("Entity", "Activity", "SoftwareAgent")]
     + [OA + name for name in ("Annotation", "SpecificResource")]
     + [OA + name for name in ("TextPositionSelector", "TextQuoteSelector")]
     + [OWL + name for name in ("Ontology", "ObjectProperty", "DatatypeProperty")]

@@ -12,10 +12,10 @@ from kgbuild.knowledge.triples import (
     DEFINITION,
     LABEL,
     STRING,
-    TYPE,
     XSD,
     Triple,
     iri_for,
+    typed,
     words_of,
 )
 
@@ -70,8 +70,7 @@ def _node(node: Mapping[str, Any], properties: Mapping[str, Any], base: str) -> 
     iri = _iri(node, base)
     for label in node["labels"]:
         if label != "Entity":
-            yield Triple(iri, TYPE, iri_for(label, base))
-            yield Triple(iri_for(label, base), CELL, label, STRING)
+            yield from typed(iri, label, base)
     name = next(key for key in _NAMES if key in properties)
     special = {name: LABEL, "description": DEFINITION} | dict.fromkeys(_ALIASES, ALIAS)
     for key, held in properties.items():

@@ -21,6 +21,7 @@ from kgbuild.knowledge.triples import (
     OWL,
     RDFS,
     TYPE,
+    iri_for,
     wikidata_property,
     words_of,
 )
@@ -34,6 +35,7 @@ _CACHED = 20_000
 _TYPE = id_of(TYPE)
 _TERM_CLASSES = {id_of(CONCEPT), id_of(OWL + "Class"), id_of(RDFS + "Class")}
 _EMPTY_CLASSES = _TERM_CLASSES | {id_of(OWL + "NamedIndividual"), id_of(OWL + "Thing")}
+_SCOPED = re.compile(r"[/#](?:place|person)/[^/.]+\.([^/.]+)$")
 _DATE = re.compile(r"-?\d{4}(-\d\d){0,2}")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?([eE][+-]?\d{1,3})?")
 
@@ -64,6 +66,7 @@ class Profile:
     kind: str | None
     is_term: bool  # from a term list, a thesaurus or an ontology
     degree: int
+    scope: str  # in a graph of kgbuild's, the "texas" of place/paris.texas, or a surname's document
     description: str
     edges: tuple[tuple[Verb, int], ...]
     literals: tuple[tuple[Verb, str], ...]
@@ -80,14 +83,13 @@ class KnowledgeIndex:
             if self._db.execute("PRAGMA user_version").fetchone()[0] != FORMAT:
                 raise sqlite3.DatabaseError("another version of kgbuild wrote it")
             summary = self._db.execute("SELECT lower_case_labels, labels, base FROM summary")
-            lower_case, labels, base = summary.fetchone()
+            lower_case, labels, self._base = summary.fetchone()
         except sqlite3.DatabaseError as error:
             raise KgbuildError(
                 f"{path}: cannot read the input graph's index: {error}. Delete it and run again."
             ) from error
         # Where common nouns are written small, as in Wikidata, a capital marks a proper name.
         self.capitals_matter: bool = lower_case >= max(20, labels / 200)
-        self._minted = f"{base}id/"
         self.probe = lru_cache(5 * _CACHED)(self._probe)
         self.names = lru_cache(_CACHED)(self._names)
         self.label = lru_cache(_CACHED)(self._label)
@@ -105,8 +107,9 @@ class KnowledgeIndex:
         """
         for verb in self._matching(predicate, label):
             start = (id_of(subject), verb)
-            query = "SELECT 1 FROM edge WHERE subject = ? AND predicate = ? AND object = ?"
-            if self._db.execute(query, (*start, id_of(object))).fetchone():
+            query = "SELECT 1 FROM edge WHERE subject = ? AND predicate = ? AND object IN (?, ?)"
+            cell = iri_for(object, self._base)  # a table cannot say whether 1815 is an id or a year
+            if self._db.execute(query, (*start, id_of(object), id_of(cell))).fetchone():
                 return True
             query = "SELECT value FROM literal WHERE subject = ? AND predicate = ?"
             if any(agrees(object, held) for (held,) in self._db.execute(query, start)):
@@ -171,6 +174,7 @@ class KnowledgeIndex:
             kind_of_node(classes, outgoing, (self._verb(verb).role for verb, _ in incoming)),
             is_term,
             len(edges) + sum(count for _, count in incoming),
+            unquote(scope[1].replace("_", " ")) if (scope := _SCOPED.search(self.iri(node))) else "",
             " ".join(value for verb, value in literals if verb.iri in DESCRIPTIONS)[:1000],
             tuple(edges),
             tuple((verb, value[:100]) for verb, value in literals if verb.iri not in DESCRIPTIONS),
@@ -215,13 +219,13 @@ class KnowledgeIndex:
             same |= found
             pending += found
         wikidata = set(filter(None, map(wikidata_property, same)))
-        words = words_of(label)
+        words, minted = words_of(label), f"{self._base}id/"
         return tuple(
             node
             for node, verb in self._verbs
             if verb.iri in same
             or verb.role in wikidata
-            or (words and verb.iri.startswith(self._minted) and words_of(verb.label) == words)
+            or (words and verb.iri.startswith(minted) and words_of(verb.label) == words)
         )
 
     @cached_property

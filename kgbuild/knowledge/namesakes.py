@@ -7,11 +7,12 @@ from functools import lru_cache
 
 from kgbuild.knowledge.index import KnowledgeIndex, Name, Profile
 from kgbuild.knowledge.kinds import ORGANIZATION, PERSON, PLACE, WORK, kind_of_class
-from kgbuild.knowledge.spelling import is_common, is_symbol, key_of, keys_of, letters
+from kgbuild.knowledge.spelling import SHORT_NAME, is_common, is_symbol, key_of, keys_of, letters
 from kgbuild.knowledge.triples import words_of
 from kgbuild.records import Named
 
 _MARGIN = 1.0  # the lead that the best node needs over the next
+_TIE = 1.5  # for each entity nearby that the graph joins to the node; a doubtful node needs one
 _FAME = 10  # times as many edges as every namesake, to be the one that a bare name means
 _HOPS = 3  # town, county, state, country
 _MENTIONS_READ, _NEIGHBOURS, _REACH = 3, 8, 600  # mentions, mentions on each side, characters
@@ -80,7 +81,7 @@ class Namesakes:
         score, support, best = scored[0]
         if len(scored) > 1 and score - scored[1][0] < _MARGIN:
             return None
-        return None if best.doubtful and support < 1 else best.node
+        return None if best.doubtful and support < _TIE else best.node
 
     def _by_name(self, entity: Named, written: str) -> list[Candidate]:
         best: dict[int, Candidate] = {}
@@ -96,8 +97,12 @@ class Namesakes:
 
     def _is_doubtful(self, written: str, name: Name, profile: Profile) -> bool:
         key = key_of(written)
+        if profile.scope:
+            return True
         if profile.is_term:
-            return is_common(key) and letters(written) != letters(name.spelling)
+            return (is_common(key) or len(key) <= SHORT_NAME) and letters(written) != letters(
+                name.spelling
+            )
         if written.islower() and not name.spelling.islower():
             return bool(profile.kind) or self._index.capitals_matter
         if " " in key:
@@ -128,7 +133,7 @@ class Namesakes:
             edges = (edge for inner in level for edge in self._index.profile(inner).edges)
             level = {end for verb, end in edges if _WITHIN.fullmatch(verb.role)} - places
             places |= level
-        texts = [profile.description, *map(self._index.readable, sorted(places))]
+        texts = [profile.description, profile.scope, *map(self._index.readable, sorted(places))]
         texts += [value for verb, value in profile.literals if _WITHIN.fullmatch(verb.role)]
         return frozenset(places), "|".join(f" {key_of(text)} " for text in texts if text)
 
@@ -136,14 +141,14 @@ class Namesakes:
         profile = self._index.profile(node)
         places, words = self._whereabouts(node)
         ends = {end for verb, end in profile.edges if not verb.gives_class}
-        support = 0.0
+        ties, shares_a_place = sum(f" {key} " in words for key in keys), False
         for other in nodes - {node}:
             theirs = {end for verb, end in self._index.profile(other).edges if not verb.gives_class}
             if other in ends or other in places or node in theirs:
-                support += 1.5
+                ties += 1
             elif places & self._whereabouts(other)[0]:
-                support += 0.5
-        return support + sum(f" {key} " in words for key in keys)
+                shares_a_place = True
+        return _TIE * ties + _MARGIN * shares_a_place
 
 
 def _type_fit(entity_type: str, profile: Profile) -> float | None:

@@ -7,7 +7,8 @@ from typing import IO
 from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, parse
 
 from kgbuild.errors import KgbuildError
-from kgbuild.knowledge.triples import NAME_RANKS, STRING, Triple
+from kgbuild.knowledge.triples import NAME_RANKS, STRING, Triple, typed
+from kgbuild.ontology import KG
 
 SYNTAXES = {
     ".ttl": RdfFormat.TURTLE,
@@ -37,6 +38,8 @@ def read_rdf(file: IO[bytes], name: str, suffix: str, base: str) -> Iterator[Tri
                 blank_names += isinstance(subject, BlankNode) and predicate in NAME_RANKS
             elif isinstance(end, NamedNode):
                 yield Triple(subject.value, predicate, end.value)
+            elif isinstance(end, Literal) and predicate == KG + "type":  # a class with no IRI
+                yield from typed(subject.value, end.value, base)
             elif isinstance(end, Literal):
                 datatype = STRING if end.language else end.datatype.value
                 yield Triple(subject.value, predicate, end.value, datatype, end.language)

@@ -20,8 +20,8 @@ def decode(file: IO[bytes], name: str) -> IO[str]:
     if len(sample) == _SAMPLE_BYTES and b"\0" not in sample:
         sample = sample.rpartition(b"\n")[0] or sample  # never end inside a character
     file.seek(0)
-    # Tables of ids and symbols look like noise, so the detector's test for noise is turned off.
-    match = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=10).best()
+    # Tables of ids and symbols look like noise, so only validity may decide.
+    match = from_bytes(sample, steps=1, chunk_size=1, threshold=100, cp_isolation=_ENCODINGS).best()
     if match is None:
         raise KgbuildError(f"{name}: not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
     encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding

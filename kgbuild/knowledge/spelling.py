@@ -13,6 +13,7 @@ UNSPACED = re.compile(f"[{_UNSPACED}]")
 TOKEN = re.compile(
     rf"(?:[A-Za-z]\.){{2,}}|(?:[^\W{_UNSPACED}]|[\u0300-\u036f\u00ad])+|[^\s.\-‐‑–—\u200b\ufeff]"
 )
+SHORT_NAME = 3
 _LONGEST_SYMBOL = 5
 _FUNCTION_WORDS = frozenset(
     "a all an and any are as at be but by can do for from had has have he her him his i if in is "
@@ -32,11 +33,11 @@ def key_of(name: str) -> str:
 
 
 def keys_of(name: str) -> tuple[str, ...]:
-    """The name's own key, then its key without a company's legal form, if it has one."""
+    """The name's own key, then that of its normal form, which has no "Inc.", if it differs."""
     key = key_of(name)
-    if " " not in key or (short := normalise(name)) == normalise(name, "person"):
+    if " " not in key or (short := normalise(name)) == key:
         return (key,)
-    return key, key_of(short)
+    return tuple(dict.fromkeys([key, key_of(short)]))
 
 
 def letters(name: str) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from kgbuild.knowledge.index import KnowledgeIndex, Name
 from kgbuild.knowledge.spelling import (
+    SHORT_NAME,
     TOKEN,
     UNSPACED,
     fold,
@@ -67,6 +68,8 @@ def _fits(index: KnowledgeIndex, name: Name, key: str, text: str, start: int, en
         return exact and not (is_common(key) and shouted)
     if len(words) == 1 and (is_common(key) or len(key) < 3):
         return False
+    if len(key) <= SHORT_NAME and not exact:  # Myc is not MYC, though flu can open a sentence
+        return name.spelling.islower() and written.istitle()
     if all(is_function_word(word) or not word.isalnum() for word in words):
         return False
     profile = index.profile(name.node)

@@ -19,7 +19,7 @@ from kgbuild.knowledge.triples import (
     XSD,
     Triple,
     iri_for,
-    is_iri,
+    typed,
     words_of,
 )
 
@@ -80,8 +80,8 @@ def _find_header(rows: Iterator[Row], within: int) -> tuple[list[str], Columns] 
                 return cells, columns
             columns = _columns(headings, _TERM_HEADINGS)
             synonyms = [i for i, words in enumerate(headings) if _SYNONYM_HEADING.fullmatch(words)]
-            # A lone "name" further down, or beside two other cells, is a triple's predicate.
-            alone = position == 0 and len(cells) == 1
+            # A lone "name" further down, or between two other cells, is a triple's predicate.
+            alone = position == 0 and (len(cells), columns.get("label")) != (3, [1])
             if "label" in columns and (len(columns) > 1 or synonyms or alone):
                 return cells, columns | {"synonyms": synonyms}
     return None
@@ -149,9 +149,7 @@ def _terms(records: Iterator[tuple[int, dict[str, str]]], name: str, base: str) 
         yield Triple(term, LABEL, record["label"], STRING)
         yield Triple(term, TYPE, CONCEPT)
         for kind in _split(record.get("type", ""), commas=False):
-            yield Triple(term, TYPE, iri_for(kind, base))
-            if not is_iri(kind):
-                yield Triple(iri_for(kind, base), CELL, kind, STRING)
+            yield from typed(term, kind, base)
         for synonym in _split(record["synonyms"], commas=True):
             yield Triple(term, ALIAS, synonym, STRING)
         if record.get("description"):

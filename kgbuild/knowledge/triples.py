@@ -1,6 +1,7 @@
 """What every source is read into, and the vocabulary that the index understands."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from pyoxigraph import NamedNode
@@ -12,7 +13,6 @@ RDFS = "http://www.w3.org/2000/01/rdf-schema#"
 OWL = "http://www.w3.org/2002/07/owl#"
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 XSD = "http://www.w3.org/2001/XMLSchema#"
-PROV = "http://www.w3.org/ns/prov#"
 OA = "http://www.w3.org/ns/oa#"
 _FOAF = "http://xmlns.com/foaf/0.1/"
 _TERMS = "http://purl.org/dc/terms/"
@@ -68,6 +68,13 @@ def is_iri(identifier: str) -> bool:
 
 def iri_for(identifier: str, base: str) -> str:
     return identifier if is_iri(identifier) else f"{base}id/{slug(identifier)}"
+
+
+def typed(iri: str, name: str, base: str) -> Iterator[Triple]:
+    """The triples that put a node in the class of this name."""
+    yield Triple(iri, TYPE, iri_for(name, base))
+    if not is_iri(name):
+        yield Triple(iri_for(name, base), CELL, name, STRING)
 
 
 def wikidata_property(iri: str) -> str | None:

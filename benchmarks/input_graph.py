@@ -1,0 +1,115 @@
+"""Measures indexing, and writes Wiki27K as an input graph. See docs/input-graphs.md."""
+
+import gzip
+import json
+import random
+import resource
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import click
+from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
+
+from kgbuild.knowledge.index import build_index
+from kgbuild.knowledge.triples import ALIAS, LABEL, TYPE
+
+ENTITY = "http://www.wikidata.org/entity/"
+PROPERTY = "http://www.wikidata.org/prop/direct/"
+DESCRIPTION = "http://schema.org/description"
+BASE = "https://example.org/"
+
+
+@click.group()
+def main() -> None:
+    """Benchmarks of the input graph."""
+
+
+@main.command()
+@click.argument("triples", type=click.IntRange(min=1))
+def index(triples: int) -> None:
+    """Index this many synthetic triples, and print the time and the peak memory."""
+    with tempfile.TemporaryDirectory() as folder:
+        source = Path(folder, "graph.nt")
+        with source.open("w", encoding="utf-8") as file:
+            file.writelines(islice(synthetic(nodes=triples // 5 + 1), triples))
+        wall, processor = time.perf_counter(), time.process_time()
+        path = build_index([str(source)], Path(folder), BASE)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        report = {
+            "triples": triples,
+            "seconds": round(time.perf_counter() - wall, 1),
+            "cpu_seconds": round(time.process_time() - processor, 1),
+            "peak_memory_mb": round(peak * (1 if sys.platform == "darwin" else 1024) / 1e6),
+            "index_mb": round(path.stat().st_size / 1e6),
+        }
+    click.echo(json.dumps(report))
+
+
+def synthetic(nodes: int) -> Iterator[str]:
+    """For each node a label, a class, a date and two edges to random nodes."""
+    rng = random.Random(0)
+    syllables = [first + second for first in "bdfgklmnprstvz" for second in "aeiou"]
+    for number in range(nodes):
+        node = f"<{BASE}n{number}>"
+        name = " ".join("".join(rng.choices(syllables, k=3)).title() for _ in range(2))
+        yield f'{node} <{LABEL}> "{name}"@en .\n'
+        yield f"{node} <{TYPE}> <{BASE}c{number % 50}> .\n"
+        yield f'{node} <{BASE}since> "{1800 + number % 200}-01-{1 + number % 28:02}" .\n'
+        for _ in range(2):
+            yield f"{node} <{BASE}p{rng.randrange(100)}> <{BASE}n{rng.randrange(nodes)}> .\n"
+
+
+@main.command()
+@click.argument("out", type=click.Path(dir_okay=False, path_type=Path))
+@click.option("--data", envvar="KGBUILD_DATA", required=True, type=click.Path(True, path_type=Path))
+def wiki27k(out: Path, data: Path) -> None:
+    """Write Wiki27K as N-Triples, with LiterallyWikidata's aliases and types."""
+    serialize(wiki27k_triples(data), out, RdfFormat.N_TRIPLES)
+
+
+def wiki27k_triples(data: Path) -> Iterator[Triple]:
+    graph, extras = data / "wiki27k", data / "literallywikidata" / "Entities"
+    edges = [
+        row for split in ("train", "valid", "test") for row in _rows(graph / f"{split}.txt.gz")
+    ]
+    labels = {row[0]: row[1] for row in _rows(graph / "entity2label.txt.gz")}
+    known = {row[0]: row[1] for row in _rows(extras / "entity_labels_en.txt.gz")} | labels
+    types = [row for row in _rows(extras / "entity_types.txt.gz") if row[0] in labels]
+    types = [row for row in types if row[1] in known]
+    relations = json.loads(gzip.decompress((graph / "relation2label.json.gz").read_bytes()))
+    for subject, relation, end in edges + [[node, "P31", kind] for node, kind in types]:
+        yield Triple(_entity(subject), NamedNode(PROPERTY + relation), _entity(end))
+    for relation in sorted({relation for _, relation, _ in edges} | {"P31"}):
+        yield _text(NamedNode(PROPERTY + relation), LABEL, relations.get(relation, "instance of"))
+    for node, label in (labels | {kind: known[kind] for _, kind in types}).items():
+        yield _text(_entity(node), LABEL, label)
+    for node, description in _rows(graph / "entity2definition.txt.gz"):
+        yield _text(_entity(node), DESCRIPTION, description)
+    # Aliases are joined by commas, so "Boston, Massachusetts" would make the state an alias of the
+    # city. A piece that is some node's label is dropped.
+    taken = set(known.values())
+    for node, aliases in _rows(extras / "entity_aliases_en.txt.gz"):
+        if node in labels:
+            pieces = sorted(set(aliases.split(", ")) - taken)
+            yield from (_text(_entity(node), ALIAS, piece) for piece in pieces)
+
+
+def _rows(path: Path) -> list[list[str]]:
+    with gzip.open(path, "rt", encoding="utf-8") as file:
+        return [line.rstrip("\n").split("\t") for line in file if "\t" in line]
+
+
+def _entity(identifier: str) -> NamedNode:
+    return NamedNode(ENTITY + identifier)
+
+
+def _text(subject: NamedNode, predicate: str, text: str) -> Triple:
+    return Triple(subject, NamedNode(predicate), Literal(text, language="en"))
+
+
+if __name__ == "__main__":
+    main()
