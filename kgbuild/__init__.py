@@ -1,0 +1,59 @@
+"""kgbuild turns documents into a knowledge graph, with the sentence behind every fact."""
+
+import os
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from kgbuild.errors import KgbuildError, UsageError
+from kgbuild.records import Evidence, Fact, Node, Predicate, Value
+from kgbuild.summary import Summary
+
+if TYPE_CHECKING:
+    from kgbuild.pipeline.extractor import Extractor
+
+__all__ = [
+    "Evidence",
+    "Fact",
+    "KgbuildError",
+    "Node",
+    "Predicate",
+    "Summary",
+    "UsageError",
+    "Value",
+    "load",
+    "run",
+]
+
+_Location = str | os.PathLike[str]
+
+
+def run(
+    corpus: _Location | Sequence[_Location] | None = None,
+    out: _Location | Sequence[_Location] | None = None,
+    *,
+    config: _Location | None = None,
+    **settings: Any,
+) -> Summary:
+    """Build the graph of one corpus or several. Each key of a config file is an argument."""
+    from kgbuild.config import RunSettings, load_settings
+
+    checked = load_settings(RunSettings, config, {"corpus": corpus, "out": out, **settings})
+
+    from kgbuild.pipeline.run import run
+
+    return run(checked)
+
+
+def load(
+    model: _Location | None = None,
+    *,
+    entities: _Location | None = None,
+    ontology: _Location | None = None,
+    min_confidence: float | None = None,
+) -> "Extractor":
+    """Load a model, by default the bundled one, to call `extract(text)` on."""
+    from kgbuild.config import RunSettings, load_settings
+    from kgbuild.pipeline.extractor import Extractor
+
+    given = {"model": model, "entities": entities, "ontology": ontology}
+    return Extractor(load_settings(RunSettings, None, given | {"min_confidence": min_confidence}))

@@ -16,6 +16,7 @@ _KIND_NAMES: dict[Kind, str] = {
     "number": "number num cardinal money percent quantity",
 }
 _KINDS = {name: kind for kind, names in _KIND_NAMES.items() for name in names.split()}
+ORGANISATIONS = ("organization", "organisation", "org", "company")  # the usual names of the type
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
 _PLAIN = str.maketrans("’‘ʼ‐‑–—", "'''----")
 _LEGAL_FORM = re.compile(

@@ -40,6 +40,11 @@ def filesystem(location: str) -> tuple[Any, str]:
         ) from error
 
 
+def cache_folder() -> Path:
+    """For local copies of what is remote. Anything in it can be deleted between runs."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "kgbuild")
+
+
 def read_bytes(location: str) -> bytes:
     fs, path = filesystem(location)
     return bytes(fs.cat_file(path))

@@ -2,14 +2,10 @@
 
 from dataclasses import replace
 
+from kgbuild.train.end_to_end import INVERSES
 from kgbuild.train.labelled import Labelled
 
-_MUTUAL = "P26/P26 P3373/P3373 P190/P190 P749/P355 P361/P527 P155/P156 P1365/P1366 P710/P1344"
-_ONE_WAY = "P36/P1376 P1376/P36 P22/P40 P25/P40 P150/P131 P674/P1441 P50/P800 P57/P800"
-_PAIRS = [pair.split("/") for pair in _MUTUAL.split()]
-REVERSED = {a: b for a, b in [*_PAIRS, *(p[::-1] for p in _PAIRS)]} | {
-    a: b for a, b in (pair.split("/") for pair in _ONE_WAY.split())
-}
+REVERSED = INVERSES | {"P150": "P131", "P674": "P1441", "P50": "P800", "P57": "P800"}
 
 
 def complete(document: Labelled) -> Labelled:

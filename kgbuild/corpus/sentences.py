@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from kgbuild.records import Sentence
 
@@ -23,6 +23,7 @@ _LAST_WORD = re.compile(r"[\w.]*$")
 _NEXT_WORD = re.compile(r"[\"'“‘(\[]*(\w*)(\.?)")
 _BLOCK = re.compile(r"#{1,6} |[-*+•] |\d{1,3}[.)] |\|")
 _INITIALS = re.compile(r"(?:\w{1,2}\.)+\w|[^\W\d]")
+_LONGEST = 10_000  # characters
 _WRAP_WIDTH = 120  # a longer line shows that the text is not hard-wrapped
 
 
@@ -39,7 +40,17 @@ def split_sentences(text: str) -> list[Sentence]:
             start, opens = following, breaks
     if start < last:
         sentences.append(Sentence(start, last, opens))
-    return sentences
+    return [piece for sentence in sentences for piece in _bounded(text, sentence)]
+
+
+def _bounded(text: str, sentence: Sentence) -> Iterator[Sentence]:
+    """Text with no full stops is still read in pieces of a bounded size."""
+    start, end, opens = sentence
+    while end - start > _LONGEST:
+        cut = text.rfind(" ", start + _LONGEST // 2, start + _LONGEST) + 1 or start + _LONGEST
+        yield Sentence(start, cut, opens)
+        start, opens = cut, False
+    yield Sentence(start, end, opens)
 
 
 def keep_spans_whole(sentences: list[Sentence], spans: Iterable[tuple[int, int]]) -> list[Sentence]:

@@ -59,3 +59,18 @@ def _table(text: str) -> dict[str, str]:
 ADJECTIVES = _table(_ADJECTIVES)
 ADJECTIVES |= {f"{word}s": name for word, name in ADJECTIVES.items() if word.endswith(("an", "i"))}
 COUNTRIES = {name.casefold(): name for name in ADJECTIVES.values()} | _table(_OTHER_NAMES)
+
+# First-level divisions that writers put after a town's name, as in "Paris, Texas".
+STATES = frozenset(
+    name.strip().casefold()
+    for name in """Alabama, Alaska, Arizona, Arkansas, California, Colorado, Connecticut, Delaware,
+    Florida, Georgia, Hawaii, Idaho, Illinois, Indiana, Iowa, Kansas, Kentucky, Louisiana, Maine,
+    Maryland, Massachusetts, Michigan, Minnesota, Mississippi, Missouri, Montana, Nebraska, Nevada,
+    New Hampshire, New Jersey, New Mexico, New York, North Carolina, North Dakota, Ohio, Oklahoma,
+    Oregon, Pennsylvania, Rhode Island, South Carolina, South Dakota, Tennessee, Texas, Utah,
+    Vermont, Virginia, Washington, West Virginia, Wisconsin, Wyoming, Alberta, British Columbia,
+    Manitoba, New Brunswick, Newfoundland, Nova Scotia, Ontario, Quebec, Saskatchewan,
+    New South Wales, Queensland, South Australia, Tasmania, Victoria, Western Australia""".split(
+        ","
+    )
+)

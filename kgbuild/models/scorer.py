@@ -91,7 +91,7 @@ class Scorer:
         found = np.nonzero(logits > floor)
         rows = zip(*(axis.tolist() for axis in found), logits[found].tolist(), strict=True)
         for relation, subject, object_, logit in rows:
-            if slots[subject].entity != slots[object_].entity:
+            if self.spec.reflexive or slots[subject].entity != slots[object_].entity:
                 yield slots[subject], relation, slots[object_], logit
 
 

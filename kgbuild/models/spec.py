@@ -43,13 +43,17 @@ class NetworkSpec(BaseModel):
     pair_width: int = 0
     pooled: bool = True
     mark_types: bool = True
+    reflexive: bool = False  # the data relates some entities to themselves
     knowledge_tokens: int = 0  # K-BERT's budget for a passage; 0 if trained without a graph
     hide_own_edges: bool = True
     max_distance: int = 0  # R-BERT leaves out pairs more tokens apart than this
 
 
+def read_spec(folder: Path) -> NetworkSpec:
+    return NetworkSpec.model_validate_json((folder / SPEC_FILE).read_bytes())
+
+
 def read_network(folder: Path) -> tuple[NetworkSpec, Tokenizer]:
-    spec = NetworkSpec.model_validate_json((folder / SPEC_FILE).read_bytes())
     tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
     tokenizer.encode_special_tokens = True  # a "[SEP]" in a document is just text
-    return spec, tokenizer
+    return read_spec(folder), tokenizer

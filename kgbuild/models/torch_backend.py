@@ -9,6 +9,8 @@ import torch
 from kgbuild.models.batches import Input, by_token_budget, collate
 from kgbuild.models.network import Network
 
+_AT_ONCE = 1024  # bounds the results that wait in memory
+
 
 @dataclass
 class TorchBackend:
@@ -18,6 +20,10 @@ class TorchBackend:
     batch_tokens: int
 
     def __call__(self, inputs: Sequence[Input]) -> Iterator[np.ndarray]:
+        for start in range(0, len(inputs), _AT_ONCE):
+            yield from self._in_batches(inputs[start : start + _AT_ONCE])
+
+    def _in_batches(self, inputs: Sequence[Input]) -> Iterator[np.ndarray]:
         outputs: dict[int, np.ndarray] = {}
         while left := [index for index in range(len(inputs)) if index not in outputs]:
             lengths = [len(inputs[index].row.tokens) for index in left]

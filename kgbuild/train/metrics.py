@@ -1,8 +1,8 @@
 """Precision, recall, F1 and calibration, from predictions judged against labels."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -48,6 +48,10 @@ class Judged:
     document: Labelled
     predicted: Mapping[Triple, float]
     gold: frozenset[Triple]
+    unlabelled: Sequence[str] = ()  # predicted names that match no label: entities -1, -2, …
+
+    def rescored(self, change: Callable[[float], float]) -> "Judged":
+        return replace(self, predicted={t: change(score) for t, score in self.predicted.items()})
 
     def above(self, threshold: float) -> set[Triple]:
         return {triple for triple, score in self.predicted.items() if score >= threshold}
@@ -59,11 +63,19 @@ def judge(document: Labelled, predicted: Mapping[Triple, float]) -> Judged:
     def counts(triple: Triple) -> bool:
         return document.covers(triple[1]) == 1 and document.asks(triple[0], triple[2])
 
+    def directed(triple: Triple) -> Triple:
+        return min(triple, triple[::-1]) if document.undirected else triple
+
+    ranked = sorted(predicted.items(), key=lambda item: item[1])
     return Judged(
         document,
-        {triple: score for triple, score in predicted.items() if counts(triple)},
-        frozenset(filter(counts, document.relations)),
+        {directed(triple): score for triple, score in ranked if counts(triple)},
+        frozenset(map(directed, filter(counts, document.relations))),
     )
+
+
+def overall(judged: Iterable[Judged], threshold: float) -> Tally:
+    return sum((Tally.of(item.above(threshold), item.gold) for item in judged), Tally())
 
 
 def by_relation(judged: Iterable[Judged], threshold: float) -> dict[str, Tally]:
@@ -103,7 +115,16 @@ def calibration_error(confidences: np.ndarray, right: np.ndarray) -> float:
     return float(abs(np.bincount(bins, confidences - right)).sum() / max(len(right), 1))
 
 
-def semeval_macro_f1(judged: Sequence[Judged], threshold: float) -> float:
-    """SemEval-2010 Task 8's official score: the mean F1 of the relations, direction counted."""
+def best_only(item: Judged) -> Judged:
+    """SemEval allows one label a sentence."""
+    best = sorted(item.predicted.items(), key=lambda prediction: -prediction[1])[:1]
+    return replace(item, predicted=dict(best))
+
+
+def semeval_scores(judged: Sequence[Judged], threshold: float) -> dict[str, float]:
+    """The official score, a mean F1 of the relations with direction counted, and REDN's own."""
     tallies = by_relation(judged, threshold).values()
-    return float(np.mean([tally.f1 for tally in tallies if tally.gold]))
+    return {
+        "official_macro_f1": float(np.mean([tally.f1 for tally in tallies if tally.gold])),
+        "micro_f1_without_other_rows": overall((j for j in judged if j.gold), threshold).f1,
+    }

@@ -1,7 +1,6 @@
 """What REDN and R-BERT learn from, and their losses."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
 
@@ -10,21 +9,19 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from kgbuild.corpus.sentences import keep_spans_whole, split_sentences
 from kgbuild.models import redn
 from kgbuild.models.batches import Input, collate, passage_input
 from kgbuild.models.network import Network
-from kgbuild.models.passages import Passage
-from kgbuild.models.scorer import Backend, Scorer
+from kgbuild.models.scorer import Scorer
 from kgbuild.models.torch_backend import TorchBackend
 from kgbuild.train.augment import vary_knowledge
+from kgbuild.train.given_entities import judge_given_entities, labelled_passages
 from kgbuild.train.labelled import Labelled
-from kgbuild.train.metrics import Judged, best_f1, judge
+from kgbuild.train.metrics import best_f1
 from kgbuild.train.mix import Mix
 from kgbuild.train.settings import RelationSchedule
 
 _SHARPNESS = 2.0  # training pools mention pairs softly, but close to the maximum that scoring uses
-_FLOOR = -6.0
 
 
 @dataclass(frozen=True)
@@ -37,25 +34,6 @@ class Example:
     @property
     def size(self) -> int:
         return len(self.inputs) * max(len(item.row.tokens) for item in self.inputs)
-
-
-def labelled_passages(scorer: Scorer, document: Labelled) -> list[Passage]:
-    spans = (mention[:2] for mention in document.mentions)
-    sentences = keep_spans_whole(split_sentences(document.text), spans)
-    return scorer.passages(document.text, sentences, document.entities, Counter())
-
-
-def judge_given_entities(
-    scorer: Scorer, backend: Backend, documents: Sequence[Labelled], floor: float = _FLOOR
-) -> Iterator[Judged]:
-    names = scorer.spec.relations
-    for start in range(0, len(documents), 64):
-        some = documents[start : start + 64]
-        scores = scorer.score(backend, [labelled_passages(scorer, d) for d in some], floor)
-        for document, found in zip(some, scores, strict=True):
-            yield judge(
-                document, {(s.subject, names[s.relation], s.object): s.logit for s in found}
-            )
 
 
 @dataclass
@@ -104,11 +82,13 @@ class RelationTask:
 
     def _targets(self, document: Labelled, pairs: np.ndarray) -> tuple[Tensor, Tensor]:
         """For pairs of entities, (pairs, 2): the labels and their coverage, (relations, pairs)."""
-        names = self.network.spec.relations
+        names, reflexive = self.network.spec.relations, self.network.spec.reflexive
         labels = np.zeros((len(names), len(pairs)), bool)
         for subject, predicate, object_ in document.relations:
-            labels[names.index(predicate)] |= (pairs[:, 0] == subject) & (pairs[:, 1] == object_)
-        asked = np.array([s != o and document.asks(s, o) for s, o in pairs.tolist()])
+            labels[names.index(predicate)] |= (pairs == (subject, object_)).all(1)
+            if document.undirected:
+                labels[names.index(predicate)] |= (pairs == (object_, subject)).all(1)
+        asked = np.array([(s != o or reflexive) and document.asks(s, o) for s, o in pairs.tolist()])
         coverage = np.outer([document.covers(name) for name in names], asked).astype(np.float32)
         device = self.network.encoder.norm.weight.device
         return torch.from_numpy(labels).to(device), torch.from_numpy(coverage).to(device)
@@ -157,6 +137,8 @@ class RelationTask:
             a, b = (slot.entity for slot in example.inputs[0].slots)
             labels, coverage = self._targets(example.document, np.array([[a, b], [b, a]]))
             related = labels.any()
+            if example.document.undirected:
+                labels[:, 1] = False  # one class for the relation, or the two would share its odds
             classes = torch.where(related, labels, coverage < 0.5).flatten()
             allowed.append(torch.cat([~related[None], classes]))
         agreeing = logits.masked_fill(~torch.stack(allowed), -1e4)

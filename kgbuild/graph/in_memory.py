@@ -1,0 +1,31 @@
+"""A graph of a few texts, merged with no work folder."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from typing import Any
+
+import pyarrow as pa
+
+from kgbuild import shards
+from kgbuild.graph.merge import MergeOptions, merge
+from kgbuild.graph.merged import Graph
+from kgbuild.records import Document
+
+_SOURCE = "text"
+
+
+def merge_rows(
+    documents: Sequence[Document], rows: Sequence[Mapping[str, Any]], options: MergeOptions
+) -> AbstractContextManager[Graph]:
+    """`rows` are the documents' rows of `shards.SCORES`."""
+    texts = [
+        shards.text_row(document) | {"corpus": _SOURCE, "file": document.id, "sequence": 0}
+        for document in documents
+    ]
+    distinct = {row["content"]: row for row in rows}
+    return merge(
+        pa.Table.from_pylist(texts, shards.TEXTS),
+        pa.Table.from_pylist(list(distinct.values()), shards.SCORES),
+        {_SOURCE: _SOURCE},
+        options,
+    )

@@ -1,0 +1,59 @@
+"""Loads a model's relation network for the device that will run it."""
+
+import importlib.util
+import os
+import shutil
+
+from kgbuild.errors import UsageError
+from kgbuild.models.folder import RELATIONS, Model
+from kgbuild.models.scorer import MAX_MENTIONS, Backend, Scorer
+from kgbuild.models.spec import read_network, read_spec
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def has_cuda() -> bool:
+    """Importing torch takes seconds, so it is asked only where NVIDIA's driver is installed."""
+    if not (shutil.which("nvidia-smi") and importlib.util.find_spec("torch")):
+        return False
+    import torch
+
+    return torch.cuda.is_available()
+
+
+def choose_device(device: str) -> str:
+    """`cpu` is int8 ONNX Runtime, `cuda` torch on a GPU, and `torch-cpu` the same on the CPU."""
+    if device == "auto":
+        return "cuda" if has_cuda() and importlib.util.find_spec("onnx") else "cpu"
+    if device != "cpu" and not all(map(importlib.util.find_spec, ("torch", "onnx"))):
+        raise UsageError(f"device {device}: needs torch.\nInstall kgbuild's `gpu` extra.")
+    if device == "cuda" and not has_cuda():
+        raise UsageError(
+            "device cuda: torch finds no GPU here.\nLeave out --device to use the CPU."
+        )
+    return device
+
+
+def type_pairs(model: Model) -> frozenset[tuple[str, str]] | None:
+    """For R-BERT, the types between which the model's ontology allows some relation."""
+    if read_spec(model.folder / RELATIONS).head != "rbert":
+        return None
+    return frozenset((rule.subject_type, rule.object_type) for rule in model.rules().rules)
+
+
+def load_scorer(model: Model, max_mentions: int = MAX_MENTIONS) -> Scorer:
+    return Scorer(*read_network(model.folder / RELATIONS), max_mentions, type_pairs(model))
+
+
+def load_backend(model: Model, device: str, threads: int, batch_tokens: int = 32_768) -> Backend:
+    folder = model.folder / RELATIONS
+    if device == "cpu":
+        from kgbuild.models.cpu_backend import CpuBackend
+
+        return CpuBackend(folder, read_spec(folder), threads)
+    from kgbuild.models.torch_backend import TorchBackend
+    from kgbuild.models.weights import load_network
+
+    return TorchBackend(load_network(folder)[0].to(device.removeprefix("torch-")), batch_tokens)

@@ -1,0 +1,62 @@
+"""Runs a network with int8 ONNX Runtime and NumPy: the CPU scorer."""
+
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from safetensors.numpy import load_file
+from threadpoolctl import ThreadpoolController
+
+from kgbuild.models import rbert, redn, tagger
+from kgbuild.models.batches import Input, collate
+from kgbuild.models.spec import ENCODER_FILE, HEAD_FILE, NetworkSpec
+
+_HIDDEN = np.float32(-1e4)
+_AT_ONCE = 64  # bounds the results that wait in memory
+
+
+class CpuBackend:
+    """One row a call, on one thread, with no padding.
+
+    Dynamic int8 scales depend on everything in a call, so a row's result stays the same in any
+    order, batch size or number of workers only if it goes in alone. Threads take a row each.
+    """
+
+    def __init__(self, folder: Path, spec: NetworkSpec, threads: int = 1) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 3
+        self._session = onnxruntime.InferenceSession(
+            str(folder / ENCODER_FILE), options, providers=["CPUExecutionProvider"]
+        )
+        self._head = {k: w.astype(np.float32) for k, w in load_file(folder / HEAD_FILE).items()}
+        self._spec = spec
+        self._blas = ThreadpoolController()
+        self.use_threads(threads)
+
+    def use_threads(self, threads: int) -> None:
+        self._map: Callable[..., Iterator[np.ndarray]] = map
+        if threads > 1:
+            self._map = ThreadPoolExecutor(threads).map
+
+    def __call__(self, inputs: Sequence[Input]) -> Iterator[np.ndarray]:
+        for start in range(0, len(inputs), _AT_ONCE):
+            with self._blas.limit(limits=1, user_api="blas"):
+                outputs = list(self._map(self._run, inputs[start : start + _AT_ONCE]))
+            yield from outputs
+
+    def encode(self, batch: dict[str, np.ndarray]) -> list[np.ndarray]:
+        """The last layer but one and the last, for a batch of one row."""
+        feed = {name: batch[name] for name in ("tokens", "positions", "marks")}
+        return self._session.run(None, feed | {"mask": ~batch["visible"][:, None] * _HIDDEN})
+
+    def _run(self, item: Input) -> np.ndarray:
+        batch = collate(self._spec, [item])
+        previous, last = self.encode(batch)
+        if self._spec.head == "tagger":
+            return tagger.logits(self._head, last)[0]
+        if self._spec.head == "rbert":
+            return rbert.logits(np, self._head, last, batch["pool"])[0]
+        return redn.logits(np, self._head, previous, last, batch, self._spec.pooled)[0]

@@ -1,0 +1,46 @@
+"""`kgbuild info`: what a model knows."""
+
+from collections.abc import Mapping
+
+from kgbuild.models.folder import CARD_FILE, RELATIONS, Model
+from kgbuild.models.spec import read_spec
+
+
+def describe(model: Model) -> str:
+    manifest, spec = model.manifest, read_spec(model.folder / RELATIONS)
+    type_names = {iri: name for name, iri in manifest.types.items()}
+    lines = [
+        f"Model: {manifest.name} ({spec.head} on {spec.encoder.name})",
+        f"Licence: {manifest.licence}",
+        f"Card: {model.folder / CARD_FILE}",
+        f"Default --min-confidence: {manifest.threshold}",
+        f"Reads with an input graph (K-BERT): {'yes' if spec.knowledge_tokens else 'no'}",
+        f"Entity types: {', '.join(manifest.types)}",
+        "",
+        "Scores on held-out documents:",
+        *(f"  {name}: {_scores(scores)}" for name, scores in manifest.scores.items()),
+        "",
+        f"{len(manifest.relations)} relations:",
+    ]
+    properties = {name: model.ontology.properties[iri] for name, iri in manifest.relations.items()}
+    for name, prop in sorted(properties.items(), key=lambda item: item[1].label):
+        ends = (
+            "|".join(sorted(type_names.get(iri, iri) for iri in classes)) or "any"
+            for classes in (prop.domain, prop.range)
+        )
+        notes = [" -> ".join(ends)]
+        if scores := manifest.relation_scores.get(name):
+            notes.append(_scores(scores))
+        if name in manifest.switched_off:
+            notes.append(
+                "off by default for low precision; an --ontology that names it turns it on"
+            )
+        lines.append(f"  {prop.label} <{prop.iri}>\n      {'; '.join(notes)}")
+    return "\n".join(lines)
+
+
+def _scores(scores: Mapping[str, float]) -> str:
+    return (
+        f"precision {scores['precision']:.2f}, recall {scores['recall']:.2f}, "
+        f"F1 {scores['f1']:.2f} ({scores['gold']:.0f} labelled)"
+    )

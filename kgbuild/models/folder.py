@@ -1,0 +1,140 @@
+"""A model folder: finding it, checking it, and what it says about itself."""
+
+import hashlib
+import json
+import math
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from pydantic import BaseModel, ConfigDict
+
+from kgbuild.errors import UsageError
+from kgbuild.ontology import Ontology, read_ontology
+from kgbuild.rules import Rules, match
+
+FORMAT = 1
+BUNDLED = Path(__file__).parent.parent / "assets" / "general"
+MANIFEST_FILE = "model.json"
+ONTOLOGY_FILE = "ontology.ttl"
+CARD_FILE = "README.md"
+ENTITIES = "entities"  # a spaCy pipeline, with the tagger's network in TAGGER
+TAGGER = f"{ENTITIES}/tagger"
+RELATIONS = "relations"
+
+
+class Calibration(BaseModel):
+    """Platt scaling: confidence = sigmoid(slope * logit + intercept)."""
+
+    model_config = ConfigDict(frozen=True)
+
+    slope: float = 1.0
+    intercept: float = 0.0
+
+    def confidence(self, logit: float) -> float:
+        """To three places, and never certain."""
+        return min(round((1 + math.tanh((self.slope * logit + self.intercept) / 2)) / 2, 3), 0.999)
+
+    def logit(self, confidence: float) -> float:
+        return (math.log(confidence / (1 - confidence)) - self.intercept) / self.slope
+
+
+class Manifest(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    format: int = FORMAT
+    name: str
+    licence: str
+    language: str | None = None
+    types: dict[str, str]  # each label's IRI in the model's ontology
+    relations: dict[str, str]
+    calibration: Calibration = Calibration()
+    threshold: float = 0.5
+    switched_off: list[str] = []  # relations too imprecise to write unless an ontology asks
+    scores: dict[str, dict[str, float]] = {}  # on held-out documents, by data set
+    relation_scores: dict[str, dict[str, float]] = {}
+    files: dict[str, str]  # the SHA-256 of each file of the networks
+
+
+@dataclass(frozen=True)
+class Model:
+    folder: Path
+    manifest: Manifest
+
+    @cached_property
+    def ontology(self) -> Ontology:
+        return read_ontology(str(self.folder / ONTOLOGY_FILE))
+
+    @property
+    def finds_entities(self) -> bool:
+        return any(name.startswith(ENTITIES) for name in self.manifest.files)
+
+    @property
+    def needed_files(self) -> list[str]:
+        return [ONTOLOGY_FILE, *self.manifest.files]
+
+    def rules(self, target: Ontology | None = None) -> Rules:
+        manifest = self.manifest
+        return match(manifest.types, manifest.relations, self.ontology, target or self.ontology)
+
+    def checksums(self, part: str) -> list[str]:
+        return [
+            value for name, value in sorted(self.manifest.files.items()) if name.startswith(part)
+        ]
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def checksums(folder: Path) -> dict[str, str]:
+    files = (p for part in (ENTITIES, RELATIONS) for p in (folder / part).rglob("*") if p.is_file())
+    return {path.relative_to(folder).as_posix(): checksum(path) for path in sorted(files)}
+
+
+def open_model(name: str | Path | None = None) -> Model:
+    """A folder, a Hugging Face id, or the bundled model. Checks every file against its checksum."""
+    folder = _locate(str(name)) if name and name != "bundled" else BUNDLED
+    damaged = "The model folder is damaged: copy, download or install it again."
+    try:
+        content = json.loads((folder / MANIFEST_FILE).read_bytes())
+        if content["format"] > FORMAT:
+            raise UsageError(
+                f"{folder}: this model has format {content['format']}, and this kgbuild reads up "
+                f"to {FORMAT}.\nUpgrade kgbuild."
+            )
+        model = Model(folder, Manifest.model_validate(content))
+    except FileNotFoundError as error:
+        raise UsageError(
+            f"{folder}: not a kgbuild model, as it has no {MANIFEST_FILE}.\n"
+            "Give a folder that `kgbuild train` wrote."
+        ) from error
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise UsageError(f"{folder / MANIFEST_FILE}: cannot be read.\n{damaged}") from error
+    for file, expected in model.manifest.files.items():
+        if not (folder / file).is_file() or checksum(folder / file) != expected:
+            raise UsageError(f"{folder / file}: missing, or changed since training.\n{damaged}")
+    if lost := set(model.manifest.relations.values()) - set(model.ontology.properties):
+        raise UsageError(f"{folder / ONTOLOGY_FILE}: does not define {min(lost)}.\n{damaged}")
+    return model
+
+
+def _locate(name: str) -> Path:
+    path = Path(name).expanduser()
+    if path.is_dir():
+        return path.resolve()
+    hint = "Give a folder that `kgbuild train` wrote, or the Hugging Face id of one."
+    if path.parent.exists() or not re.fullmatch(r"[\w-][\w.-]*/[\w.-]+", name):
+        raise UsageError(f"{name}: no such model folder.\n{hint}")
+    import huggingface_hub
+
+    try:
+        huggingface_hub.hf_hub_download(name, MANIFEST_FILE)
+        return Path(huggingface_hub.snapshot_download(name))
+    except Exception as error:  # the hub client's errors share no base class
+        raise UsageError(
+            f"{name}: no such model folder, and Hugging Face gave no kgbuild model of that name "
+            f"({type(error).__name__}).\n{hint}"
+        ) from error

@@ -1,0 +1,113 @@
+"""Keeps one bad document from costing the others, whether it raises, hangs or kills its worker."""
+
+import faulthandler
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import TypeVar
+
+from kgbuild.errors import KgbuildError
+from kgbuild.pipeline.work import WorkFolder
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_TRIES = 2  # for a document alone, after one with its batch
+_TIMEOUT_CHARS = 10_000  # `document_timeout` is for a text this long, and grows with a longer one
+_RAISE_IT = "If it is only slow, raise document_timeout."
+
+
+class _Overdue(BaseException):
+    """Not an Exception, so that no reader takes it for a damaged file."""
+
+
+@dataclass(frozen=True)
+class Guard:
+    """In a worker, a marker in the work folder stands for each attempt under way.
+
+    Ray starts a dead worker's task again without limit. A marker left behind tells the new
+    worker which attempt was fatal. A hang is turned into such a death.
+    """
+
+    seconds: float
+    work: WorkFolder
+    markers: str | None = None  # None in the user's own process, which must not be killed
+
+    def run(
+        self,
+        task: str,
+        items: Sequence[Item],
+        size: Callable[[Item], int],
+        work: Callable[[Sequence[Item]], list[Result]],
+    ) -> tuple[list[Result], list[tuple[Item, str, str]]]:
+        """The results, and each item that failed with a reason and its detail."""
+        if len(items) > 1:
+            together = self._attempt(task, sum(map(size, items)), work, items)
+            if isinstance(together, list):
+                return together, []
+        results, failures = [], []
+        for number, item in enumerate(items):
+            for attempt in range(_TRIES):
+                alone = self._attempt(f"{task}-{number}-{attempt}", size(item), work, [item])
+                if isinstance(alone, list):
+                    results += alone
+                    break
+            else:
+                failures.append((item, alone[0], alone[1]))
+        return results, failures
+
+    def _attempt(
+        self,
+        name: str,
+        size: int,
+        work: Callable[[Sequence[Item]], list[Result]],
+        items: Sequence[Item],
+    ) -> list[Result] | tuple[str, str]:
+        marker = f"{self.markers}/{name}"
+        if self.markers and self.work.exists(marker):
+            return "hung or killed its worker", _RAISE_IT
+        seconds = self.seconds * max(1, size / _TIMEOUT_CHARS)
+        try:
+            with self._fatal_after(seconds, marker) if self.markers else _raise_after(seconds):
+                return work(items)
+        except _Overdue:
+            return "took too long", _RAISE_IT
+        except KgbuildError:
+            raise
+        except Exception as error:
+            return "failed", f"{type(error).__name__}: {error}"
+
+    @contextmanager
+    def _fatal_after(self, seconds: float, marker: str) -> Iterator[None]:
+        self.work.put(marker, b"")
+        # This watchdog needs no interpreter lock, so it also ends a hang inside native code.
+        faulthandler.dump_traceback_later(seconds, exit=True, file=sys.__stderr__ or 2)
+        try:
+            yield
+        finally:
+            faulthandler.cancel_dump_traceback_later()
+            self.work.remove(marker)
+
+
+@contextmanager
+def _raise_after(seconds: float) -> Iterator[None]:
+    if (
+        not hasattr(signal, "setitimer")
+        or threading.current_thread() is not threading.main_thread()
+    ):
+        yield
+        return
+
+    def overdue(*_: object) -> None:
+        raise _Overdue
+
+    handler = signal.signal(signal.SIGALRM, overdue)
+    timer = signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, *timer)
+        signal.signal(signal.SIGALRM, handler)

@@ -1,0 +1,214 @@
+"""Compares a corpus with what the work folder holds of it, and plans only what is missing."""
+
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import groupby
+from typing import NamedTuple, TypeVar
+
+import pyarrow as pa
+
+from kgbuild import shards
+from kgbuild.corpus.listing import Corpus, File, list_files
+from kgbuild.corpus.reading import READER_VERSION
+from kgbuild.corpus.settings import ReadSettings
+from kgbuild.pipeline.tasks import SHARD_CHARS, ReadTask, ScoreTask, TrimTask
+from kgbuild.pipeline.work import WorkFolder
+from kgbuild.records import Skip
+
+Item = TypeVar("Item")
+
+LISTED = [name for name in shards.TEXTS.names if name != "text"]
+_FILES_A_TASK = 500
+_READERS = 16  # remote storage answers slowly, but many requests at once
+
+
+class _Piece(NamedTuple):
+    """A run of one file's rows within a text shard."""
+
+    shard: str
+    rows: range
+    last: bool
+
+
+class Ledger:
+    """Holds a row for each file and document of one corpus, and none of their text."""
+
+    def __init__(
+        self, work: WorkFolder, corpus: Corpus, settings: ReadSettings, excluded: Collection[str]
+    ) -> None:
+        self.corpus, self.key = corpus, shards.digest(corpus.identity)
+        self._work, self._settings = work, settings
+        self._root = f"corpora/{self.key}"
+        self._files: dict[str, File] = {}
+        self._unread: set[str] = set()
+        self.failed_files: dict[str, Skip] = {}  # by path
+        self.failed_texts: dict[str, Skip] = {}  # by digest
+        self.texts: dict[str, pa.Table] = {}  # by shard
+        self.scores: dict[str, pa.Table] = {}
+        reading = f"{READER_VERSION} {settings.model_dump_json()}"
+        for item in list_files(corpus, excluded):
+            if isinstance(item, Skip):
+                self.failed_files[item.document] = item
+            else:
+                self._files[shards.digest(item.url, item.path, item.stamp, reading)] = item
+
+    @property
+    def is_empty(self) -> bool:
+        return not self._files and not self.failed_files
+
+    @property
+    def has_documents(self) -> bool:
+        return bool(_contents(self.texts.values()) - {None, *self.failed_texts})
+
+    def trim_texts(self) -> list[TrimTask]:
+        """Look at the text shards, and plan to drop the rows of changed and half-read files."""
+        self.texts = self._survey(f"{self._root}/texts", self.texts, LISTED, whole=False)
+        pieces: dict[tuple[str, int], _Piece] = {}
+        for shard, table in self.texts.items():
+            row = 0
+            for version, same in groupby(table["version"].to_pylist()):
+                rows = range(row, row := row + len(list(same)))
+                piece = _Piece(shard, rows, table["last"][row - 1].as_py())
+                pieces.setdefault((version, table["sequence"][rows[0]].as_py()), piece)
+        keep: dict[str, list[int]] = defaultdict(list)
+        self._unread = set()
+        for version in self._files:
+            chain = _chain(pieces, version)
+            if not chain:
+                self._unread.add(version)
+            for piece in chain:
+                keep[piece.shard] += piece.rows
+        return self._trims(self.texts, keep)
+
+    def read_tasks(self) -> list[ReadTask]:
+        files = [
+            (version, file)
+            for version, file in self._files.items()
+            if version in self._unread and file.path not in self.failed_files
+        ]
+        least = SHARD_CHARS // _FILES_A_TASK
+        batches = _batches(files, lambda item: max(item[1].size, least), SHARD_CHARS)
+        return [ReadTask(self.key, dict(batch), self._settings) for batch in batches]
+
+    def pending(self, fingerprint: str) -> dict[str, tuple[str, int, int]]:
+        """Look at the score shards. Gives each unscored text's shard, row and length."""
+        self.scores = self._survey(f"{self._root}/scores/{fingerprint}", self.scores, ["content"])
+        done = _contents(self.scores.values()) | self.failed_texts.keys()
+        pending: dict[str, tuple[str, int, int]] = {}
+        for shard, table in self.texts.items():
+            columns = table["content"].to_pylist(), table["length"].to_pylist()
+            for row, (content, length) in enumerate(zip(*columns, strict=True)):
+                if content and content not in done:
+                    pending.setdefault(content, (shard, row, length))
+        return pending
+
+    def score_tasks(
+        self,
+        pending: Mapping[str, tuple[str, int, int]],
+        fingerprint: str,
+        detector: str,
+        chars: int,
+    ) -> Iterator[ScoreTask]:
+        copies, earlier = self._reusable(pending, fingerprint, detector) if pending else ({}, {})
+        for shard, contents in groupby(pending, lambda content: pending[content][0]):
+            for batch in _batches(contents, lambda content: pending[content][2], chars):
+                yield ScoreTask(
+                    self.key,
+                    shard,
+                    {content: pending[content][1] for content in batch},
+                    sum(pending[content][2] for content in batch),
+                    f"{self._root}/scores/{fingerprint}",
+                    sorted({copies[content] for content in batch if content in copies}),
+                    sorted({earlier[content] for content in batch if content in earlier}),
+                )
+
+    def trim_scores(self) -> list[TrimTask]:
+        """Plan to drop the scores of texts that are gone, and of other models and settings."""
+        if self.failed_files or self.failed_texts:
+            return []  # what is missing now may be back in the next run
+        wanted = _contents(self.texts.values())
+        keep: dict[str, list[int]] = defaultdict(list)
+        for shard, table in self.scores.items():
+            for row, content in enumerate(table["content"].to_pylist()):
+                if content in wanted:
+                    wanted.remove(content)
+                    keep[shard].append(row)
+        others = set(self._work.shards(f"{self._root}/scores")) - self.scores.keys()
+        return self._trims(self.scores, keep) + [TrimTask(self.key, s, ()) for s in sorted(others)]
+
+    def skips(self) -> list[Skip]:
+        skips = list(self.failed_files.values())
+        for table in self.texts.values():
+            if self.failed_texts or table["reason"].null_count < len(table):
+                for row in table.select(["document", "content", "reason", "detail"]).to_pylist():
+                    if failure := self.failed_texts.get(row["content"]):
+                        skips.append(Skip(row["document"], failure.reason, failure.detail))
+                    elif row["reason"]:
+                        skips.append(Skip(row["document"], row["reason"], row["detail"]))
+        return sorted(skips, key=lambda skip: (skip.document, skip.reason, skip.detail))
+
+    def _reusable(
+        self, pending: Collection[str], fingerprint: str, detector: str
+    ) -> tuple[dict[str, str], dict[str, str]]:
+        """Where any corpus has these texts' whole rows, and where it has just their mentions."""
+        copies, earlier = {}, {}
+        paths = [
+            p for p in self._work.shards("corpora") if "/scores/" in p and p not in self.scores
+        ]
+        for path, table in self._read(paths, ["content", "detector"], whole=False):
+            for row in table.to_pylist():
+                if row["content"] in pending and f"/{fingerprint}/" in path:
+                    copies[row["content"]] = path
+                elif row["content"] in pending and row["detector"] == detector:
+                    earlier[row["content"]] = path
+        return copies, earlier
+
+    def _survey(
+        self, folder: str, seen: Mapping[str, pa.Table], columns: list[str], whole: bool = True
+    ) -> dict[str, pa.Table]:
+        paths = self._work.shards(folder)
+        tables = {**seen, **dict(self._read([p for p in paths if p not in seen], columns, whole))}
+        return {path: tables[path] for path in paths if path in tables}
+
+    def _read(
+        self, paths: Sequence[str], columns: list[str], whole: bool
+    ) -> Iterator[tuple[str, pa.Table]]:
+        with ThreadPoolExecutor(1 if self._work.is_local else _READERS) as pool:
+            tables = pool.map(lambda path: self._work.read(path, columns, whole), paths)
+            yield from ((p, t) for p, t in zip(paths, tables, strict=True) if t is not None)
+
+    def _trims(self, tables: Mapping[str, pa.Table], keep: dict[str, list[int]]) -> list[TrimTask]:
+        return [
+            TrimTask(self.key, shard, sorted(keep[shard]))
+            for shard, table in tables.items()
+            if len(keep[shard]) < len(table)
+        ]
+
+
+def _chain(pieces: Mapping[tuple[str, int], _Piece], version: str) -> list[_Piece]:
+    """The pieces that hold a file from its first row to its last; none if one is missing."""
+    chain, sequence = [], 0
+    while piece := pieces.get((version, sequence)):
+        chain.append(piece)
+        if piece.last:
+            return chain
+        sequence += len(piece.rows)
+    return []
+
+
+def _contents(tables: Iterable[pa.Table]) -> set[str]:
+    return {content for table in tables for content in table["content"].to_pylist()}
+
+
+def _batches(items: Iterable[Item], size: Callable[[Item], int], most: int) -> Iterator[list[Item]]:
+    batch: list[Item] = []
+    total = 0
+    for item in items:
+        if batch and total + size(item) > most:
+            yield batch
+            batch, total = [], 0
+        batch.append(item)
+        total += size(item)
+    if batch:
+        yield batch

@@ -1,0 +1,152 @@
+"""Merges the work folder's shards, and writes the graph to each target."""
+
+import json
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+import duckdb
+import pyarrow.parquet as pq
+
+from kgbuild import storage
+from kgbuild.config import RunSettings
+from kgbuild.errors import KgbuildError
+from kgbuild.extraction import FOREIGN
+from kgbuild.graph.corrections import unmatched
+from kgbuild.graph.enrich import enrich
+from kgbuild.graph.merge import merge
+from kgbuild.graph.merged import Graph
+from kgbuild.graph.options import WriteOptions
+from kgbuild.graph.targets import Target
+from kgbuild.knowledge.index import KnowledgeIndex
+from kgbuild.pipeline.ledger import Ledger
+from kgbuild.pipeline.plan import Plan
+from kgbuild.pipeline.work import WorkFolder
+from kgbuild.summary import Summary
+
+_NAMED = 5  # documents named in one warning
+
+
+def write_graph(
+    work: WorkFolder,
+    scratch: str,
+    ledgers: Sequence[Ledger],
+    plan: Plan,
+    settings: RunSettings,
+    targets: Sequence[Target],
+    summary: Summary,
+) -> None:
+    sources = {ledger.key: ledger.corpus.name for ledger in ledgers}
+    beside = Path(work.url(scratch)) if work.is_local else None
+    if beside:
+        beside.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=beside) as name:
+        folder = Path(name)
+        texts, scores = _local_shards(work, ledgers, folder)
+        try:
+            with merge(texts, scores, sources, plan.merging, folder) as graph:
+                if plan.setup.index:
+                    index = KnowledgeIndex(plan.setup.index)
+                    summary.known = enrich(graph, index, settings.only_new, settings.add_known)
+                _count(graph, plan, summary)
+                keys = {name: key for key, name in sources.items()}
+                options = WriteOptions(
+                    settings.max_evidence,
+                    settings.statements,
+                    settings.prune,
+                    corpora=sources,
+                    unread={
+                        (keys[s.source], s.document) for s in summary.skipped if s.reason != "empty"
+                    },
+                    summary={k: summary.to_json()[k] for k in ("documents", "words", "skipped")},
+                )
+                for target in targets:
+                    target.write(graph, options)
+                    summary.targets.append(storage.shown(target.location))
+                if settings.texts:
+                    _write_texts(work, ledgers, graph, settings.texts)
+        except (duckdb.OutOfMemoryException, duckdb.IOException, duckdb.FatalException) as error:
+            raise KgbuildError(
+                f"Merging failed: {str(error).splitlines()[0]}\nThe extraction is safe. Free disk "
+                "space or raise merge_memory_mb, and run the same command again."
+            ) from error
+
+
+def _local_shards(
+    work: WorkFolder, ledgers: Sequence[Ledger], folder: Path
+) -> tuple[list[str], list[str]]:
+    """DuckDB reads local files, so remote shards are fetched, less the documents' text."""
+    texts = {path: table for ledger in ledgers for path, table in ledger.texts.items()}
+    scores = [path for ledger in ledgers for path in ledger.scores]
+    if work.is_local:
+        return list(map(work.url, texts)), list(map(work.url, scores))
+    local = {
+        path: str(folder / f"{number}.parquet") for number, path in enumerate([*texts, *scores])
+    }
+    for path, table in texts.items():
+        pq.write_table(table, local[path])
+    fs, root = storage.filesystem(work.location)
+    if scores:
+        fs.get([f"{root}/{path}" for path in scores], [local[path] for path in scores])
+    return [local[path] for path in texts], [local[path] for path in scores]
+
+
+def _count(graph: Graph, plan: Plan, summary: Summary) -> None:
+    joined = "FROM results JOIN documents USING (content)"
+    [(summary.documents, summary.words)] = graph.rows(
+        f"SELECT count(*), coalesce(sum(words), 0) {joined}"
+    )
+    summary.entities, summary.facts = graph.count("nodes"), graph.count("facts")
+    counts = f"(SELECT source, document, unnest(counts, recursive := true) {joined})"
+    left_out = dict(
+        graph.rows(f"SELECT reason, sum(count) FROM {counts} GROUP BY ALL ORDER BY ALL")
+    )
+    if foreign := left_out.pop(FOREIGN, 0):
+        some = _names(graph, f"{counts} WHERE reason = ?", FOREIGN)
+        summary.warnings.append(f"{foreign:,} {FOREIGN}, so their facts are doubtful: {some}.")
+    if repeated := graph.count("documents WHERE copy > 1"):
+        summary.warnings.append(
+            f"{repeated:,} records have the id of an earlier record and another text. They are "
+            f"kept, with a number after the id: {_names(graph, 'documents WHERE copy > 1')}."
+        )
+    summary.dropped = left_out | {f"facts: {why}": count for why, count in graph.dropped().items()}
+    summary.warnings += unmatched(graph)
+    if not summary.facts:
+        summary.warnings.append(f"The graph is empty: {_why_empty(graph, plan, summary)}.")
+
+
+def _names(graph: Graph, table: str, *parameters: str) -> str:
+    query = f"SELECT source || '/' || document FROM {table} ORDER BY ALL LIMIT {_NAMED + 1}"
+    names = [name for (name,) in graph.rows(query, parameters)]
+    return ", ".join(names[:_NAMED]) + " and others" * (len(names) > _NAMED)
+
+
+def _why_empty(graph: Graph, plan: Plan, summary: Summary) -> str:
+    if not summary.documents:
+        return "no document has any text"
+    if not graph.count("results WHERE len(mentions) > 1"):
+        return "no document names two entities"
+    if graph.count("findings"):
+        return "every fact that was found is known or left out"
+    return f"no fact reached a confidence of {plan.merging.threshold} (see --min-confidence)"
+
+
+def _write_texts(work: WorkFolder, ledgers: Sequence[Ledger], graph: Graph, location: str) -> None:
+    """Each document's text as it was read, which is what the evidence's offsets count in."""
+    renamed = "SELECT corpus, content, document FROM documents WHERE copy > 1"
+    ids = {
+        (corpus, content, name.rpartition("#")[0]): name
+        for corpus, content, name in graph.rows(renamed)
+    }
+    with storage.atomic(location) as stream:
+        for ledger in ledgers:
+            for shard in ledger.texts:
+                table = work.read(shard, ["document", "content", "text"])
+                if table is None:
+                    raise KgbuildError(
+                        f"{location}: a shard was damaged.\nRun the same command again."
+                    )
+                for row in (row for row in table.to_pylist() if row["content"]):
+                    name = ids.get((ledger.key, row["content"], row["document"]), row["document"])
+                    line = {"source": ledger.corpus.name, "document": name, "text": row["text"]}
+                    stream.write(json.dumps(line).encode() + b"\n")

@@ -1,0 +1,121 @@
+"""Turns settings into what extraction and merging need, refusing bad ones before any work."""
+
+import importlib.metadata
+import json
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from kgbuild import extraction, shards
+from kgbuild.config import RunSettings
+from kgbuild.errors import UsageError
+from kgbuild.extraction import FLOOR, Setup
+from kgbuild.graph.corrections import read_corrections
+from kgbuild.graph.merge import MergeOptions
+from kgbuild.models.backends import type_pairs
+from kgbuild.models.folder import ENTITIES, RELATIONS, Model, checksum, open_model
+from kgbuild.ontology import read_ontology
+from kgbuild.rules import Rules
+
+
+@dataclass(frozen=True)
+class Plan:
+    setup: Setup
+    merging: MergeOptions
+    warnings: tuple[str, ...]
+
+    def with_index(self, index: Path) -> "Plan":
+        return replace(self, setup=replace(self.setup, index=index))
+
+    @property
+    def fingerprint(self) -> str:
+        """Of all that affects a score shard, and nothing that is applied at the merge."""
+        setup, model = self.setup, self.setup.model
+        choices = [
+            model.manifest.calibration.model_dump(),
+            model.manifest.language,
+            extraction.adjective_types(model),
+            sorted(type_pairs(model) or ()),
+            setup.max_mentions,
+            setup.index and setup.index.name,
+        ]
+        return shards.digest(setup.detector, json.dumps(choices), *model.checksums(RELATIONS))
+
+
+def make_plan(settings: RunSettings) -> Plan:
+    model = open_model(settings.model)
+    manifest = model.manifest
+    if wrong := set(settings.entity_types.values()) - set(manifest.types):
+        raise UsageError(
+            f"entity_types: the model has no type {min(wrong)}.\n"
+            f"Its types are {', '.join(manifest.types)}."
+        )
+    if (settings.only_new or settings.add_known) and not settings.kg:
+        raise UsageError("--only-new and --add-known need an input graph.\nName one with --kg.")
+    setup = Setup(
+        model,
+        settings.entities,
+        settings.entity_types,
+        max_mentions=settings.max_mentions,
+        detector=_detector_fingerprint(model, settings),
+        batch_tokens=settings.batch_tokens,
+    )
+    rules, warnings = _rules(model, settings.ontology)
+    threshold = manifest.threshold if settings.min_confidence is None else settings.min_confidence
+    if threshold < FLOOR:
+        warnings.append(f"Findings under a confidence of {FLOOR} are never kept.")
+    merging = MergeOptions(
+        rules,
+        threshold,
+        settings.base,
+        switched_off=() if settings.ontology else manifest.switched_off,
+        memory=f"{settings.merge_memory_mb}MB",
+        corrections=read_corrections(settings.corrections) if settings.corrections else None,
+    )
+    return Plan(setup, merging, tuple(warnings))
+
+
+def _rules(model: Model, ontology: str | None) -> tuple[Rules, list[str]]:
+    if not ontology:
+        return model.rules(), []
+    rules = model.rules(read_ontology(ontology))
+    missing = ", ".join(f"{prop.label} <{prop.iri}>" for prop in rules.unmatched)
+    if not rules.rules:
+        raise UsageError(
+            f"{ontology}: the model can extract none of its properties ({missing or 'none found'})."
+            "\nA property matches by its IRI or by owl:equivalentProperty, within the model's "
+            "domains and ranges. `kgbuild info` lists the model's."
+        )
+    warnings = [f"The model cannot extract {missing}."] if missing else []
+    if rules.unchecked:
+        warnings.append(
+            f"No entity type is tied to {', '.join(rules.unchecked)}, so domains and ranges that "
+            "name them are not checked. Tie them with owl:equivalentClass or rdfs:subClassOf."
+        )
+    return rules, warnings
+
+
+def _detector_fingerprint(model: Model, settings: RunSettings) -> str:
+    name = settings.entities
+    if name is None and not model.finds_entities:
+        raise UsageError(
+            f"{model.folder}: this model finds no entities.\nAdd a pipeline with --entities."
+        )
+    if name is None:
+        pipeline = model.checksums(ENTITIES)
+    elif Path(name).is_dir():
+        files = (path for path in Path(name).rglob("*") if "__pycache__" not in path.parts)
+        pipeline = [checksum(path) for path in sorted(files) if path.is_file()]
+    else:
+        try:
+            pipeline = [name, importlib.metadata.version(name)]
+        except (importlib.metadata.PackageNotFoundError, ValueError):
+            raise UsageError(
+                f"{name}: no spaCy package or folder of this name.\n"
+                "Install it (`python -m spacy download NAME`), or give a pipeline's folder."
+            ) from None
+    choices = [
+        extraction.VERSION,
+        list(model.manifest.types),
+        sorted(settings.entity_types.items()),
+    ]
+    return shards.digest(json.dumps(choices), *pipeline)

@@ -1,0 +1,42 @@
+"""How many actors of each kind a cluster gets."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from kgbuild.config import RunSettings
+from kgbuild.errors import UsageError
+
+
+@dataclass(frozen=True)
+class Pools:
+    """With no scoring actors, each CPU actor scores what it detects."""
+
+    cpu_actors: int
+    scoring_actors: int
+    gpus_per_actor: float
+    device: str
+
+
+def plan_pools(settings: RunSettings, resources: Mapping[str, float]) -> Pools:
+    """Refuses what the cluster cannot give, since Ray would wait for it without end."""
+    cores, gpus = int(resources.get("CPU", 0)), int(resources.get("GPU", 0))
+    device = settings.device
+    if device == "auto":
+        device = "cuda" if gpus or settings.gpus_per_actor else "cpu"
+    share = (settings.gpus_per_actor or 1) if device == "cuda" else 0
+    room = gpus * int(1 / share + 1e-9) if share else 0
+    scoring = settings.scoring_actors or room
+    if share and not 0 < scoring <= room:
+        raise UsageError(
+            f"{scoring or 1} scoring actors with {share:g} GPU each do not fit the cluster's "
+            f"{gpus} GPUs.\nAdd GPU workers, lower scoring_actors or gpus_per_actor, "
+            "or use --device cpu."
+        )
+    taken = 0 if share else scoring
+    cpu_actors = settings.cpu_actors or max(cores - scoring, 1)
+    if cpu_actors + taken > cores:
+        raise UsageError(
+            f"{cpu_actors + taken} actors need a core each, and the cluster has {cores}.\n"
+            "Add workers, or lower cpu_actors or scoring_actors."
+        )
+    return Pools(cpu_actors, scoring, share, device)

@@ -1,0 +1,185 @@
+"""`kgbuild run`: check everything, read, score, merge, write."""
+
+import json
+import time
+import uuid
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from kgbuild import storage
+from kgbuild.config import RunSettings
+from kgbuild.corpus.listing import resolve_corpora
+from kgbuild.corpus.settings import ReadSettings
+from kgbuild.errors import KgbuildError, UsageError
+from kgbuild.graph.targets import parse_target
+from kgbuild.knowledge.building import build_index
+from kgbuild.knowledge.sources import check_sources
+from kgbuild.pipeline.executors import Executor
+from kgbuild.pipeline.ledger import Ledger
+from kgbuild.pipeline.output import write_graph
+from kgbuild.pipeline.plan import Plan, make_plan
+from kgbuild.pipeline.tasks import UNCLEAR, Outcome
+from kgbuild.pipeline.work import WorkFolder
+from kgbuild.progress import progress
+from kgbuild.summary import Skipped, Summary
+
+_PASSES = 4  # a pass that meets a damaged shard leaves its work to the next
+# Small batches lose little to a kill. Large corpora get larger ones, to keep shards few.
+_FEWEST_CHARS, _MOST_CHARS, _BATCHES = 40_000, 1_000_000, 1000
+
+
+def run(settings: RunSettings) -> Summary:
+    started = time.monotonic()
+    if not settings.corpus or not settings.out:
+        raise UsageError(
+            "A run needs a corpus and a target.\nTry: kgbuild run docs/ --out graph.ttl"
+        )
+    targets = [parse_target(location) for location in dict.fromkeys(settings.out)]
+    corpora = resolve_corpora(settings.corpus)
+    plan = make_plan(settings)
+    check_sources(settings.kg)
+    for target in targets:
+        target.check()
+    by_products = [location for location in (settings.report, settings.texts) if location]
+    for location in by_products:
+        storage.check_writable(location, "this file")
+    _refuse_overwriting(settings, [*settings.out, *by_products], [c.url for c in corpora])
+    work = WorkFolder.open(settings.work)
+    reading = ReadSettings(**settings.model_dump(include=set(ReadSettings.model_fields)))
+    ours = [work.location, *settings.out, *by_products, *settings.kg, settings.corrections]
+    ledgers = [
+        Ledger(work, c, reading, [o for o in ours if o and o not in settings.corpus])
+        for c in corpora
+    ]
+    for ledger in ledgers:
+        if ledger.is_empty:
+            raise KgbuildError(f"{ledger.corpus.identity}: holds no file to read.\nCheck the path.")
+
+    summary = Summary(warnings=list(plan.warnings))
+    with ExitStack() as stack:
+        stack.enter_context(work.locked([ledger.key for ledger in ledgers]))
+        scratch = f"corpora/{ledgers[0].key}/runs/{uuid.uuid4().hex}"
+        stack.callback(work.remove, scratch)
+        if settings.kg:
+            cache = (
+                Path(work.url("indexes")) if work.is_local else storage.cache_folder() / "indexes"
+            )
+            plan = plan.with_index(build_index(settings.kg, cache, settings.base))
+        try:
+            with ExitStack() as ray:
+                _extract(Executor(settings, work, scratch, ray), ledgers, plan, settings, summary)
+            write_graph(work, scratch, ledgers, plan, settings, targets, summary)
+        finally:
+            summary.seconds = round(time.monotonic() - started, 2)
+            if settings.report:
+                with suppress(OSError) if not summary.targets else ExitStack():
+                    _write_report(settings.report, summary)
+    return summary
+
+
+def _refuse_overwriting(settings: RunSettings, outputs: list[str], corpora: list[str]) -> None:
+    def resolved(location: str) -> str:
+        return location if storage.is_remote(location) else str(storage.local_path(location))
+
+    inputs = [*corpora, *settings.kg, settings.ontology, settings.corrections]
+    taken = {resolved(location) for location in inputs if location}
+    for location in outputs:
+        if resolved(location) in taken and not location.lower().startswith(("neo4j", "bolt")):
+            raise UsageError(
+                f"{storage.shown(location)}: is an input of this run, and writing would replace it."
+                "\nGive the output another name."
+            )
+
+
+def _extract(
+    executor: Executor,
+    ledgers: Sequence[Ledger],
+    plan: Plan,
+    settings: RunSettings,
+    summary: Summary,
+) -> None:
+    """Bring the work folder up to date with the corpora."""
+    by_key = {ledger.key: ledger for ledger in ledgers}
+    fingerprint = plan.fingerprint
+    for _ in range(_PASSES):
+        _read(executor, by_key)
+        _check_skips(ledgers, settings.strict, summary)
+        pending = [ledger.pending(fingerprint) for ledger in ledgers]
+        total = sum(length for texts in pending for *_, length in texts.values())
+        if not any(pending):
+            break
+        chars = settings.batch_chars or min(max(total // _BATCHES, _FEWEST_CHARS), _MOST_CHARS)
+        tasks = [
+            task
+            for ledger, texts in zip(ledgers, pending, strict=True)
+            for task in ledger.score_tasks(texts, fingerprint, plan.setup.detector, chars)
+        ]
+        for outcome in _shown("Extracting", executor.score(tasks, plan.setup), total):
+            by_key[outcome.corpus].failed_texts |= {s.document: s for s in outcome.failures}
+            summary.extracted += outcome.extracted
+    else:
+        raise _disturbed()
+    if trims := [task for ledger in ledgers for task in ledger.trim_scores()]:
+        list(executor.store(trims))
+        if any([ledger.pending(fingerprint) for ledger in ledgers]):  # noqa: C419 (each must look)
+            raise _disturbed()
+
+
+def _read(executor: Executor, ledgers: dict[str, Ledger]) -> None:
+    for _ in range(2 * _PASSES):
+        if trims := [task for ledger in ledgers.values() for task in ledger.trim_texts()]:
+            list(executor.store(trims))
+            continue
+        tasks = [task for ledger in ledgers.values() for task in ledger.read_tasks()]
+        if not tasks:
+            return
+        for outcome in _shown("Reading", executor.store(tasks), sum(task.size for task in tasks)):
+            ledgers[outcome.corpus].failed_files |= {s.document: s for s in outcome.failures}
+    raise _disturbed()
+
+
+def _shown(title: str, outcomes: Iterable[Outcome], total: int) -> Iterable[Outcome]:
+    done = 0
+    with progress(title) as advance:
+        advance(0)
+        for outcome in outcomes:
+            done += outcome.size
+            advance(done / total)
+            yield outcome
+
+
+def _check_skips(ledgers: Sequence[Ledger], strict: bool, summary: Summary) -> None:
+    skips = {ledger: ledger.skips() for ledger in ledgers}
+    summary.skipped = [
+        Skipped(ledger.corpus.name, skip.document, skip.reason, skip.detail)
+        for ledger in sorted(ledgers, key=lambda ledger: ledger.corpus.name)
+        for skip in skips[ledger]
+    ]
+    for ledger, own in skips.items():
+        if not ledger.has_documents and any(skip.reason != "empty" for skip in own):
+            kind = UsageError if any(skip.reason == UNCLEAR for skip in own) else KgbuildError
+            listed = [skip for skip in summary.skipped if skip.source == ledger.corpus.name]
+            raise kind(f"Nothing in {ledger.corpus.name} could be read:{_some(listed)}")
+    if strict and summary.skipped:
+        raise KgbuildError(
+            f"--strict, and {len(summary.skipped):,} skipped:{_some(summary.skipped)}\n"
+            "Mend or remove them, or leave out --strict. No target was changed."
+        )
+
+
+def _some(skips: Sequence[Skipped]) -> str:
+    more = f"\n  and {len(skips) - 20:,} more, which --report lists" if len(skips) > 20 else ""
+    return "".join(f"\n  {skip}" for skip in skips[:20]) + more
+
+
+def _disturbed() -> KgbuildError:
+    return KgbuildError(
+        "The work folder keeps changing under this run: another run may be using it.\n"
+        "Finished work is safe. Run the same command again when the other has ended."
+    )
+
+
+def _write_report(location: str, summary: Summary) -> None:
+    with storage.atomic(location) as stream:
+        stream.write(json.dumps(summary.to_json(), indent=1, ensure_ascii=False).encode() + b"\n")

@@ -1,0 +1,185 @@
+"""The units of work. Each reads its own input and writes its own shards, in any process."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import Any
+
+import pyarrow as pa
+
+from kgbuild import shards
+from kgbuild.corpus.listing import File
+from kgbuild.corpus.reading import read_file
+from kgbuild.corpus.settings import ReadSettings
+from kgbuild.errors import UsageError
+from kgbuild.extraction import Finisher, Prepared, Preparer, Setup
+from kgbuild.pipeline.guard import Guard
+from kgbuild.pipeline.work import WorkFolder
+from kgbuild.records import Document, Skip
+
+UNCLEAR = "unclear fields"
+SHARD_CHARS = 2_000_000
+_SHARD_ROWS = 20_000
+_BYTES_A_CHAR = 100  # reading is at least this much faster than scoring
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A failure names a file's path when reading, and a text's digest when scoring."""
+
+    corpus: str
+    size: int
+    failures: Sequence[Skip] = ()
+    extracted: int = 0
+
+
+@dataclass(frozen=True)
+class ReadTask:
+    corpus: str
+    files: Mapping[str, File]  # by version
+    settings: ReadSettings
+
+    @property
+    def size(self) -> int:
+        return sum(file.size + 1 for file in self.files.values())
+
+    def __call__(self, guard: Guard) -> Outcome:
+        unclear, failed = guard.run(
+            f"read-{next(iter(self.files))}",
+            list(self.files),
+            lambda version: self.files[version].size // _BYTES_A_CHAR,
+            lambda versions: self._read(guard.work, versions),
+        )
+        failures = [Skip(self.files[version].path, *why) for version, *why in failed]
+        return Outcome(self.corpus, self.size, unclear + failures)
+
+    def _read(self, work: WorkFolder, versions: Sequence[str]) -> list[Skip]:
+        folder = f"corpora/{self.corpus}/texts"
+        rows, chars, unclear = [], 0, []
+        for version in versions:
+            try:
+                for row in self._rows(version):
+                    rows.append(row)
+                    chars += row.get("length", 0)
+                    if chars >= SHARD_CHARS or len(rows) >= _SHARD_ROWS:
+                        work.write(folder, pa.Table.from_pylist(rows, shards.TEXTS))
+                        rows, chars = [], 0
+            except UsageError as error:
+                unclear.append(Skip(self.files[version].path, UNCLEAR, str(error)))
+        if rows:
+            work.write(folder, pa.Table.from_pylist(rows, shards.TEXTS))
+        return unclear
+
+    def _rows(self, version: str) -> Iterator[dict[str, Any]]:
+        file = self.files[version]
+        items = read_file(file, self.settings)
+        item: Document | Skip | None = next(items, Skip(file.path, "empty"))
+        sequence = 0
+        while item:
+            following = next(items, None)
+            row = {"corpus": self.corpus, "file": file.path, "version": version}
+            row |= {"sequence": sequence, "last": following is None}  # type: ignore[dict-item]
+            if isinstance(item, Skip):
+                yield row | {
+                    "document": item.document,
+                    "reason": item.reason,
+                    "detail": item.detail,
+                }
+            else:
+                yield row | shards.text_row(item)
+            item, sequence = following, sequence + 1
+
+
+@dataclass(frozen=True)
+class TrimTask:
+    """Rewrite a shard with only the rows that are still wanted."""
+
+    corpus: str
+    shard: str
+    keep: Sequence[int]
+    size = 1
+
+    def __call__(self, guard: Guard) -> Outcome:
+        work = guard.work
+        if self.keep and (table := work.read(self.shard)) is not None:
+            work.write(self.shard.rpartition("/")[0], table.take(self.keep))
+        work.remove(self.shard)
+        return Outcome(self.corpus, self.size)
+
+
+@dataclass(frozen=True)
+class ScoreTask:
+    corpus: str
+    shard: str
+    rows: Mapping[str, int]  # each text's digest, and its row in the text shard
+    size: int
+    folder: str
+    # Score shards that hold some of these texts: under this fingerprint, to copy whole, or under
+    # another, to take mentions from.
+    copies: Sequence[str] = ()
+    earlier: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class Batch:
+    """What the detecting stage hands to the scoring stage."""
+
+    task: ScoreTask
+    prepared: Sequence[Prepared] = ()
+    copied: Sequence[dict[str, Any]] = ()
+    failures: Sequence[Skip] = field(default=())
+
+
+class Worker:
+    """Loads each network once, when a text first needs it."""
+
+    def __init__(self, setup: Setup, guard: Guard) -> None:
+        self._setup, self._guard = setup, guard
+        self._read = lru_cache(maxsize=2)(guard.work.read)
+
+    @cached_property
+    def _preparer(self) -> Preparer:
+        return Preparer(self._setup)
+
+    @cached_property
+    def _finisher(self) -> Finisher:
+        return Finisher(self._setup)
+
+    def prepare(self, task: ScoreTask) -> Batch:
+        copied = self._rows_in(task.copies, task)
+        table = self._read(task.shard)
+        if table is None or len(copied) == len(task.rows):
+            return Batch(task, copied=list(copied.values()))
+        earlier = self._rows_in(task.earlier, task)
+        texts = {c: table["text"][row].as_py() for c, row in task.rows.items() if c not in copied}
+        preparer = self._preparer
+        if texts.keys() - earlier.keys():
+            preparer.load()  # outside the guard: no document is to blame if this fails
+        prepared, failed = self._guard.run(
+            f"detect-{task.corpus}-{next(iter(task.rows))}",
+            list(texts),
+            lambda content: len(texts[content]),
+            lambda contents: [preparer(texts[c], earlier.get(c)) for c in contents],
+        )
+        return Batch(task, prepared, list(copied.values()), [Skip(*why) for why in failed])
+
+    def finish(self, batch: Batch) -> Outcome:
+        task, failures, rows = batch.task, list(batch.failures), []
+        if batch.prepared:
+            name = f"score-{task.corpus}-{next(iter(task.rows))}"
+            rows, failed = self._guard.run(
+                name, batch.prepared, lambda d: len(d.text), self._finisher
+            )
+            failures += [Skip(shards.digest(document.text), *why) for document, *why in failed]
+        if rows or batch.copied:
+            table = pa.Table.from_pylist([*rows, *batch.copied], shards.SCORES)
+            self._guard.work.write(task.folder, table)
+        return Outcome(task.corpus, task.size, failures, len(rows))
+
+    def _rows_in(self, paths: Sequence[str], task: ScoreTask) -> dict[str, dict[str, Any]]:
+        return {
+            content: table.slice(row, 1).to_pylist()[0]
+            for table in filter(None, map(self._guard.work.read, paths))
+            for row, content in enumerate(table["content"].to_pylist())
+            if content in task.rows
+        }

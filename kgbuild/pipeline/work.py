@@ -1,0 +1,143 @@
+"""The work folder: immutable Parquet shards, each named by the checksum of its bytes.
+
+format.json
+corpora/<corpus>/texts/<checksum>.parquet
+corpora/<corpus>/scores/<fingerprint>/<checksum>.parquet
+corpora/<corpus>/runs/<run>/      what one run needs only while it lasts
+indexes/                          input graphs, in a local work folder
+"""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import filelock
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from kgbuild import shards, storage
+from kgbuild.errors import KgbuildError, UsageError
+from kgbuild.progress import log
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class WorkFolder:
+    """Its methods take and give paths within the folder."""
+
+    location: str
+
+    @classmethod
+    def open(cls, location: str) -> "WorkFolder":
+        remote = storage.is_remote(location)
+        work = cls(location.rstrip("/") if remote else str(storage.local_path(location)))
+        storage.check_writable(work.url("format.json"), "the work folder")
+        try:
+            found = json.loads(storage.read_bytes(work.url("format.json")))["format"]
+        except (FileNotFoundError, ValueError, KeyError, TypeError):
+            work.put("format.json", json.dumps({"format": FORMAT}).encode())
+            work.put("corpora/.gitignore", b"*\n")
+            return work
+        if found != FORMAT:
+            raise UsageError(
+                f"{storage.shown(location)}: this work folder has format {found}, and this kgbuild "
+                f"reads {FORMAT}.\nUpgrade kgbuild, or choose another folder with --work."
+            )
+        return work
+
+    @property
+    def is_local(self) -> bool:
+        return not storage.is_remote(self.location)
+
+    def url(self, path: str) -> str:
+        return f"{self.location}/{path}"
+
+    @contextmanager
+    def locked(self, corpora: Sequence[str]) -> Iterator[None]:
+        """One run at a time for each corpus, where the storage has locks.
+
+        Elsewhere two runs may repeat work, but cannot damage it: no shard is ever changed.
+        """
+        with ExitStack() as stack:
+            for corpus in sorted(corpora) if self.is_local else ():
+                folder = Path(self.url(f"corpora/{corpus}"))
+                folder.mkdir(parents=True, exist_ok=True)
+                lock = filelock.FileLock(folder / "lock")
+                try:
+                    stack.enter_context(lock.acquire(blocking=False))
+                except filelock.Timeout:
+                    log.warning("Waiting for another run on this corpus in %s", self.location)
+                    stack.enter_context(lock)
+                self.remove(f"corpora/{corpus}/runs")
+                for torn in folder.rglob("*.partial"):
+                    torn.unlink(missing_ok=True)
+            yield
+
+    def shards(self, folder: str) -> list[str]:
+        """Every shard at or below a folder."""
+        fs, root = storage.filesystem(self.url(folder))
+        names = (name.removeprefix(root) for name in fs.find(root))
+        return sorted(folder + name for name in names if name.endswith(".parquet"))
+
+    def exists(self, path: str) -> bool:
+        fs, name = storage.filesystem(self.url(path))
+        return bool(fs.exists(name))
+
+    def put(self, path: str, content: bytes) -> None:
+        try:
+            with storage.atomic(self.url(path)) as stream:
+                stream.write(content)
+        except OSError as error:
+            raise KgbuildError(
+                f"{storage.shown(self.location)}: cannot write to the work folder "
+                f"({error.strerror or error}).\nFinished work is safe. Remove the cause and run "
+                "the same command again to go on."
+            ) from error
+
+    def remove(self, path: str) -> None:
+        fs, name = storage.filesystem(self.url(path))
+        with suppress(FileNotFoundError):
+            fs.rm(name, recursive=True)
+
+    def write(self, folder: str, table: pa.Table) -> str:
+        buffer = pa.BufferOutputStream()
+        pq.write_table(
+            table, buffer, compression="zstd", write_page_checksum=True, write_statistics=False
+        )
+        content = buffer.getvalue().to_pybytes()
+        path = f"{folder}/{shards.digest(content)}.parquet"
+        self.put(path, content)
+        return path
+
+    def read(
+        self, path: str, columns: Sequence[str] | None = None, whole: bool = True
+    ) -> pa.Table | None:
+        """None if the shard is gone, or damaged, in which case it is removed to be made again.
+
+        Unless `whole`, only the columns asked for are fetched and checked.
+        """
+        fs, name = storage.filesystem(self.url(path))
+        try:
+            if whole:
+                content = fs.cat_file(name)
+                if shards.digest(content) == Path(path).stem:
+                    return pq.ParquetFile(pa.BufferReader(content)).read(columns, use_threads=False)
+            else:
+                with (
+                    fs.open(name, cache_type="none") as stream,
+                    suppress(pa.ArrowException, OSError, ValueError),
+                ):
+                    file = pq.ParquetFile(stream, page_checksum_verification=True)
+                    table = file.read(columns, use_threads=False)
+                    table.validate(full=True)
+                    if table.column_names == list(columns or ()):
+                        return table
+                return self.read(path, columns)  # tells damage from a failure of the storage
+        except FileNotFoundError:
+            return None
+        log.warning("%s is damaged, and its work is done again", storage.shown(self.url(path)))
+        self.remove(path)
+        return None

@@ -1,0 +1,5 @@
+import sys
+
+from kgbuild.cli import main
+
+main(["train", *sys.argv[1:]])

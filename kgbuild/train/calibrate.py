@@ -1,0 +1,82 @@
+"""Fits a model's confidences and default threshold on held-out documents, with its int8 weights."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from kgbuild.extraction import Setup
+from kgbuild.models.backends import load_backend, load_scorer, usable_cores
+from kgbuild.models.folder import Calibration, Manifest, Model
+from kgbuild.train import metrics
+from kgbuild.train.end_to_end import judge_end_to_end
+from kgbuild.train.given_entities import judge_given_entities
+from kgbuild.train.labelled import Labelled
+from kgbuild.train.metrics import Judged, Tally
+from kgbuild.train.settings import TrainSettings
+
+_WIDE = Calibration(slope=0.6)  # spreads logits from -5 to 11 over the confidences that shards keep
+_THRESHOLDS = [round(step / 100, 2) for step in range(10, 96, 5)]
+_ENOUGH = 8  # held-out predictions before a relation's precision is believed
+
+
+def calibrate(
+    model: Model, held_out: Mapping[str, Sequence[Labelled]], settings: TrainSettings
+) -> Manifest:
+    model = Model(model.folder, model.manifest.model_copy(update={"calibration": _WIDE}))
+    raw = {name: _logits(model, documents) for name, documents in held_out.items()}
+    calibration = fit_platt(*metrics.outcomes([item for some in raw.values() for item in some]))
+    judged = {
+        name: [item.rescored(calibration.confidence) for item in some] for name, some in raw.items()
+    }
+    everything = [item for some in judged.values() for item in some]
+    threshold = choose_threshold(everything, settings.precision)
+    tallies = metrics.by_relation(everything, threshold)
+    return model.manifest.model_copy(
+        update={
+            "calibration": calibration,
+            "threshold": threshold,
+            "switched_off": [
+                name
+                for name, tally in tallies.items()
+                if tally.predicted >= _ENOUGH and tally.precision < settings.min_relation_precision
+            ],
+            "scores": {n: metrics.overall(some, threshold).to_json() for n, some in judged.items()},
+            "relation_scores": {name: tally.to_json() for name, tally in tallies.items()},
+        }
+    )
+
+
+def _logits(model: Model, documents: Sequence[Labelled]) -> list[Judged]:
+    """From raw text where the labels can judge that, as the detector's errors count too."""
+    whole = model.finds_entities and all(d.pairs is None and d.types is None for d in documents)
+    if whole:
+        judged = judge_end_to_end(Setup(model, threads=usable_cores()), documents)[0]
+        return [item.rescored(_WIDE.logit) for item in judged]
+    backend = load_backend(model, "cpu", usable_cores())
+    return list(judge_given_entities(load_scorer(model), backend, documents))
+
+
+def fit_platt(logits: np.ndarray, right: np.ndarray) -> Calibration:
+    """Logistic regression by Newton's method, pulled towards no change where data is short."""
+    features = np.stack([logits, np.ones_like(logits)], 1)
+    prior, pull = np.array([1.0, 0.0]), np.diag([4.0, 1.0])
+
+    def cost(weights: np.ndarray) -> float:
+        scores, change = features @ weights, weights - prior
+        return float((np.logaddexp(0, scores) - right * scores).sum() + change @ pull @ change / 2)
+
+    weights = prior
+    for _ in range(30):
+        chance = (1 + np.tanh(features @ weights / 2)) / 2
+        gradient = features.T @ (chance - right) + pull @ (weights - prior)
+        step = np.linalg.solve(features.T * (chance * (1 - chance)) @ features + pull, gradient)
+        weights = min((weights - step / 2**halving for halving in range(8)), key=cost)
+    return Calibration(slope=round(max(weights[0], 0.2), 4), intercept=round(weights[1], 4))
+
+
+def choose_threshold(judged: Sequence[Judged], precision: float | None) -> float:
+    """The lowest that gives the precision asked for; otherwise the best F1, nearest to 0.5."""
+    tallies: dict[float, Tally] = {t: metrics.overall(judged, t) for t in _THRESHOLDS}
+    if precision:
+        return next((t for t in tallies if tallies[t].precision >= precision), _THRESHOLDS[-1])
+    return max(tallies, key=lambda t: (tallies[t].f1, -abs(t - 0.5)))

@@ -1,0 +1,69 @@
+"""The model card: a model folder's README."""
+
+import json
+from collections.abc import Mapping
+
+from kgbuild.models.folder import RELATIONS, Model
+from kgbuild.models.spec import read_spec
+from kgbuild.train.data import Data
+from kgbuild.train.settings import TrainSettings
+
+
+def card(model: Model, data: Data, settings: TrainSettings) -> str:
+    manifest = model.manifest
+    spec = read_spec(model.folder / RELATIONS)
+    properties = model.ontology.properties
+    by_relation = {
+        f"{name} {properties[iri].label}".removeprefix(f"{name} " * (name == properties[iri].label))
+        + " (off by default)" * (name in manifest.switched_off): manifest.relation_scores[name]
+        for name, iri in manifest.relations.items()
+        if name in manifest.relation_scores
+    }
+    sets = "\n".join(f"| `{part.path}` | {len(some):,} |" for part, some in data.mix.parts)
+    recipe = settings.model_dump(by_alias=True, exclude_defaults=True, exclude={"notes", "out"})
+    return f"""# {manifest.name}
+
+A kgbuild model: {spec.head.upper()} on {spec.encoder.layers} layers of `{spec.encoder.name}`, \
+with {len(manifest.relations)} relations and the entity types {", ".join(manifest.types)}.
+
+Licence: {manifest.licence}
+
+{settings.notes.strip()}
+
+## Scores
+
+On held-out documents, at the default threshold of {manifest.threshold}, with the int8 weights.
+Sets that mark every entity are scored from raw text, and others with their entities given.
+These documents also chose the checkpoint, the calibration and the threshold, so expect a little
+less on new text.
+
+{_table("held-out set", manifest.scores)}
+
+{_table("relation", by_relation)}
+
+## Data
+
+| training set | documents |
+|---|---|
+{sets}
+
+## Recipe
+
+The settings that differ from the defaults:
+
+```json
+{json.dumps(recipe, indent=1)}
+```
+"""
+
+
+def _table(title: str, scores: Mapping[str, Mapping[str, float]]) -> str:
+    rows = (
+        f"| {name} | {s['precision']:.2f} | {s['recall']:.2f} | {s['f1']:.2f} "
+        f"| {s['predicted']:.0f} | {s['gold']:.0f} |"
+        for name, s in scores.items()
+    )
+    header = (
+        f"| {title} | precision | recall | F1 | predicted | labelled |\n|---|---|---|---|---|---|"
+    )
+    return "\n".join([header, *rows])

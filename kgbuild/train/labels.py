@@ -1,0 +1,98 @@
+"""The types and relations of the data, and the ontology that a new model gives them."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import pyoxigraph as ox
+
+from kgbuild import storage
+from kgbuild.errors import UsageError
+from kgbuild.models.folder import Model
+from kgbuild.names import slug
+from kgbuild.ontology import KG, OWL, RDFS, Class, Property, local_name, read_ontology, read_quads
+from kgbuild.train.labelled import Labelled
+
+_DERIVED = "https://example.org/kg/ontology/"
+_PREFIXES = {"kg": KG, "owl": OWL, "rdfs": RDFS}
+
+
+@dataclass(frozen=True)
+class Labels:
+    types: dict[str, str]  # each label's IRI, sorted by label
+    relations: dict[str, str]
+    turtle: str
+
+
+def labels_of(documents: Sequence[Labelled], ontology: str | None, old: Model | None) -> Labels:
+    """With no ontology, derive one. Labels that survive from an `old` model keep their IRIs."""
+    type_names = sorted({entity.type for document in documents for entity in document.entities})
+    ends: dict[str, set[tuple[str, str]]] = defaultdict(set)
+    for document in documents:
+        for subject, predicate, object_ in document.relations:
+            pair = document.entities[subject].type, document.entities[object_].type
+            ends[predicate] |= {pair, pair[::-1]} if document.undirected else {pair}
+    if ontology:
+        return _from_file(ontology, type_names, sorted(ends))
+    types = _iris(type_names, old.manifest.types if old else {}, "class/")
+    relations = _iris(sorted(ends), old.manifest.relations if old else {}, "")
+    undirected = {
+        p for document in documents if document.undirected for _, p, _ in document.relations
+    }
+    turtle = "".join(f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in _PREFIXES.items())
+    turtle += _classes(types)
+    for name, iri in relations.items():
+        kept = old.ontology.properties.get(iri) if old else None
+        lines = [
+            f"<{iri}> a owl:ObjectProperty",
+            f"rdfs:label {ox.Literal(kept.label if kept else name)}",
+        ]
+        for side, axiom in enumerate(("domain", "range")):
+            union = " ".join(sorted({f"<{types[pair[side]]}>" for pair in ends[name]}))
+            lines.append(
+                f"rdfs:{axiom} " + (f"[ owl:unionOf ( {union} ) ]" if " " in union else union)
+            )
+        if name in undirected or (kept and kept.symmetric):
+            lines += ["a owl:SymmetricProperty", "kg:implied true"]
+        turtle += "\n" + " ;\n    ".join(lines) + " .\n"
+    return Labels(types, relations, turtle)
+
+
+def _iris(names: Iterable[str], known: Mapping[str, str], segment: str) -> dict[str, str]:
+    return {name: known.get(name, f"{_DERIVED}{segment}{slug(name)}") for name in names}
+
+
+def _classes(types: Mapping[str, str]) -> str:
+    return "".join(
+        f"\n<{iri}> a <{OWL}Class> ; <{RDFS}label> {ox.Literal(name)} .\n"
+        for name, iri in types.items()
+    )
+
+
+def _from_file(location: str, type_names: Sequence[str], relation_names: Sequence[str]) -> Labels:
+    ontology = read_ontology(location)
+    relations = _find(relation_names, ontology.properties.values())
+    if missing := [name for name in relation_names if name not in relations]:
+        raise UsageError(
+            f"{location}: no property for the data's relations {', '.join(missing)}.\n"
+            "A property matches by its IRI, the end of its IRI, or its rdfs:label. Add them, or "
+            "leave out --ontology to have one derived."
+        )
+    found = _find(type_names, ontology.classes.values())
+    types = _iris(type_names, found, "class/")
+    added = _classes({name: iri for name, iri in types.items() if name not in found})
+    return Labels(types, relations, as_turtle(location) + added)
+
+
+def _find(names: Iterable[str], terms: Iterable[Class | Property]) -> dict[str, str]:
+    terms = list(terms)
+    by_name = {local_name(t.iri).casefold(): t.iri for t in terms}
+    by_name |= {t.label.casefold(): t.iri for t in terms} | {t.iri.casefold(): t.iri for t in terms}
+    return {name: by_name[name.casefold()] for name in names if name.casefold() in by_name}
+
+
+def as_turtle(location: str) -> str:
+    if location.lower().endswith(".ttl"):
+        return storage.read_bytes(location).decode("utf-8-sig")
+    triples = [quad.triple for quad in read_quads(location)]
+    return (ox.serialize(triples, format=ox.RdfFormat.TURTLE, prefixes=_PREFIXES) or b"").decode()

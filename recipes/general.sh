@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# Rebuilds the bundled model into build/general. Needs the `train` extra and KGBUILD_DATA.
+# Run again after an interruption, it goes on from the last checkpoint.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+python -m recipes.prepare
+[ -d build/general-1 ] || kgbuild train --config configs/general-1.toml
+python -m recipes.second_round
+kgbuild train --config configs/general-2.toml
