@@ -76,7 +76,7 @@ def _corrections(text: str, file: str) -> Iterator[Correction]:
             places, width = [_folded(cells).index(name) for name in _COLUMNS], len(cells)
         elif number >= titles or cells[0].casefold() in _RULES:
             where = f"{file}, line {line}"
-            if width and any(cells[width:]):
+            if width and any(cells[width:]) and not cells[width].startswith("#"):
                 raise UsageError(
                     f"{where}: {len(cells)} cells, but the header has {width}.\n"
                     'Put a cell that holds the separator in quotes: "Paris, Texas".'
@@ -92,6 +92,8 @@ def _rows(text: str, delimiter: str, file: str) -> list[tuple[int, list[str]]]:
     for cells in reader:
         if any(_SWALLOWED_RULE.search(cell) for cell in cells):
             raise UsageError(f"{file}, line {line}: a quote is not closed.\nAdd the closing quote.")
+        if cells and cells[0].startswith("wrong,") and not any(cells[1:]):
+            cells = next(csv.reader(cells[:1]))  # the page's row, pasted into a single cell
         cells = [tidy(cell) for cell in cells]
         if any(cells) and not cells[0].startswith("#"):
             rows.append((line, cells))

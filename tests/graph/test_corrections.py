@@ -209,6 +209,8 @@ TABS = "same\tSão Paulo\t\tSampa, Brazil\r\nwrong\tIda Hale\tplace of birth\tOs
     "content",
     [
         CLEAN,
+        "rule;subject;relation;object\nsame;São Paulo;;Sampa, Brazil\n"
+        "wrong,Ida Hale,place of birth,Oslo,# pasted from the page\n",
         codecs.BOM_UTF8 + CLEAN.replace("\n", "\r\n").encode(),
         CLEAN.replace("\n", "\r"),
         CLEAN.encode("cp1252"),

@@ -15,20 +15,21 @@ function drawingStyle() {
   const rules = {
     node: {
       ...text, width: "data(size)", height: "data(size)", "background-color": "data(colour)",
-      color: colour("ink"), "font-size": 13, "font-weight": 500, "text-valign": "bottom",
-      "text-margin-y": 5, "text-wrap": "wrap", "text-max-width": 120, "text-events": "yes",
+      color: colour("ink"), "font-size": 14, "font-weight": 500, "text-valign": "bottom",
+      "text-margin-y": 8, "text-wrap": "wrap", "text-max-width": 120, "text-events": "yes",
     },
     "node[?value]": { shape: "round-rectangle", color: colour("soft"), "font-weight": 400 },
     "node.more": {
-      "border-width": 9, "border-color": "data(colour)", "border-opacity": 0.25,
+      "border-width": 6, "border-color": "data(colour)", "border-opacity": 0.25,
       "border-position": "outside",
     },
-    "node.chosen": { "font-size": 15, "font-weight": 700 },
+    "node.label-above": { "text-valign": "top", "text-margin-y": -8 },
+    "node.chosen": { "font-size": 16, "font-weight": 700 },
     edge: {
       ...text, width: "data(width)", "curve-style": "bezier", "control-point-step-size": 42,
       "line-color": colour("edge"), "target-arrow-color": colour("edge"),
       "target-arrow-shape": "triangle", "arrow-scale": 0.9, color: colour("soft"),
-      "font-size": 11, "text-rotation": "autorotate", "text-events": "yes",
+      "font-size": 12, "text-rotation": "autorotate", "text-events": "yes",
     },
     "edge[?known]": { "line-style": "dashed" },
     "edge.marked": {
@@ -105,8 +106,9 @@ class Drawing {
       node.toggleClass("chosen", entity === chosen);
       node.toggleClass("more", passing(entity).some((fact) => !shown.has(fact)));
     }
+    cy.resize(); // it may have been hidden
     if (fresh.length) arrange(cy, fresh);
-    cy.resize();
+    this.#fit();
     const label = `${plural(shown.size, "fact")} drawn. The list of facts holds them as text.`;
     byId("drawing").setAttribute("aria-label", label);
   }

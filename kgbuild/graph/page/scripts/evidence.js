@@ -38,7 +38,7 @@ async function quotations(fact) {
 function wrongCells({ subject, predicate, object }) {
   const [from, to] = [subject, object].map((end) => shortened(nameOf(end), 80));
   const target = object.type === null ? `<${object.iri}>` : object.iri;
-  return ["wrong", subject.iri, predicate.iri, target, `Not so: ${from} – ${predicate.label} – ${to}`];
+  return ["wrong", subject.iri, predicate.iri, target, `# ${from} – ${predicate.label} – ${to}`];
 }
 
 /** A text editor pastes the row as CSV, and a spreadsheet as cells. */

@@ -1,6 +1,10 @@
 // Where nodes go. The same clicks always give the same picture.
 
-const SPACING = 150;
+const SPACING = 190;
+const FORCES = {
+  name: "cose", animate: false, fit: false, numIter: 300, initialTemp: 100, componentSpacing: 120,
+  idealEdgeLength: () => 100, nodeRepulsion: () => 400000, edgeElasticity: () => 100,
+};
 
 /** New nodes start in a fan around the node that they hang from, facing away from its own. */
 function seed(fresh) {
@@ -19,11 +23,13 @@ function seed(fresh) {
     const children = around.filter((other) => waiting.has(other));
     const behind = around.difference(children)[0]?.position();
     const { x, y } = node.position();
-    const facing = behind ? Math.atan2(y - behind.y, x - behind.x) : 0;
+    const facing = behind ? Math.atan2(y - behind.y, x - behind.x) : -Math.PI / 2;
     const sweep = Math.PI * (behind ? 1.2 : 2);
     children.forEach((child, n) => {
       waiting.delete(child);
-      place(child, { x, y }, facing + sweep * ((n + 0.5) / children.length - 0.5), SPACING);
+      // In a crowded fan every other node stands further out, so that their labels miss.
+      const distance = Math.max(SPACING, 13 * children.length) + (children.length > 9) * (n % 2) * 48;
+      place(child, { x, y }, facing + sweep * ((n + 0.5) / children.length - 0.5), distance);
       queue.push([child]);
     });
   }
@@ -34,16 +40,16 @@ function place(node, { x, y }, angle, distance) {
 }
 
 function arrange(cy, fresh) {
-  seed(fresh);
-  cy.layout({
-    name: "cose",
-    animate: false,
-    fit: false,
-    idealEdgeLength: () => 110,
-    nodeRepulsion: () => 400000,
-    edgeElasticity: () => 100,
-    componentSpacing: 90,
-    numIter: 300,
-    initialTemp: 100,
-  }).run();
+  const star = cy.nodes().filter((node) => node.neighborhood("node").length > 1).length <= 1
+    && cy.elements().components().length === 1;
+  // A star is best left as the fan that it starts as: forces would pull some of its leaves in.
+  seed(star ? cy.nodes().sort((a, b) => b.degree() - a.degree()) : fresh);
+  if (!star) cy.layout(FORCES).run();
+  const { w, h } = cy.nodes().boundingBox();
+  const stretch = Math.max(1, Math.min(1.4, (0.9 * cy.width()) / cy.height() / (w / h)));
+  cy.nodes().positions((node) => ({ x: node.position("x") * stretch, y: node.position("y") }));
+  for (const node of cy.nodes()) {
+    const lower = node.neighborhood("node").filter((o) => o.position("y") > node.position("y"));
+    node.toggleClass("label-above", 2 * lower.length > node.neighborhood("node").length);
+  }
 }

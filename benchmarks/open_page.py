@@ -1,0 +1,68 @@
+"""Times a large page in Chromium: python -m benchmarks.open_page [--facts N] [--evidence N]"""
+
+import shutil
+import statistics
+import tempfile
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import click
+from playwright.sync_api import Page, sync_playwright
+
+from benchmarks.synthetic import general_rules, write_shards
+from kgbuild.graph.merge import MergeOptions, merge
+from kgbuild.graph.options import WriteOptions
+from kgbuild.graph.page.write import write
+
+_PAINTED = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
+
+
+def visit(page: Page, file: Path, seconds: dict[str, list[float]]) -> None:
+    @contextmanager
+    def timed(step: str, shown: str) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        page.wait_for_selector(shown)
+        page.evaluate(_PAINTED)
+        seconds[step].append(time.perf_counter() - start)
+
+    with timed("open", "#top-entities a"):
+        page.goto(file.as_uri())
+    with timed("search", "#matches [role=option]"):
+        page.fill("#search", "orvane labs 1")
+    with timed("draw", "#panel summary"):
+        page.keyboard.press("Enter")
+    with timed("evidence", "mark"):
+        page.press("#panel summary", "Enter")
+
+
+@click.command()
+@click.option("--facts", default=100_000)
+@click.option("--evidence", default=1, help="Sentences for each fact.")
+@click.option("--visits", default=3)
+def main(facts: int, evidence: int, visits: int) -> None:
+    seconds: dict[str, list[float]] = defaultdict(list)
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "graph.html")
+        shards = write_shards(Path(folder), facts, evidence)
+        with merge(*shards, MergeOptions(general_rules(), 0.5)) as graph, file.open("wb") as stream:
+            start = time.perf_counter()
+            write(graph, stream, WriteOptions())
+            seconds["write"].append(time.perf_counter() - start)
+        with sync_playwright() as playwright:
+            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+            for _ in range(visits):
+                with browser.new_context() as context:  # nothing is cached between visits
+                    visit(context.new_page(), file, seconds)
+            print(
+                f"Chromium {browser.version}, {facts:,} facts, {file.stat().st_size / 1e6:.1f} MB"
+            )
+    for step, times in seconds.items():
+        print(f"{step:9} median {statistics.median(times):.2f} s, slowest {max(times):.2f} s")
+
+
+if __name__ == "__main__":
+    main()
