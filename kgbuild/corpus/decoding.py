@@ -31,8 +31,6 @@ def read_text(stream: IO[bytes], settings: ReadSettings, markup: bool = False) -
             raise past_limit(settings, limit)
     text = _decode(bytes(data), settings.encoding).removeprefix("\ufeff")
     _refuse_binary(text[:4096])
-    if "\0" in text.rstrip("\0"):
-        raise Unreadable("binary", _BINARY)
     if not markup and len(text) > settings.max_document_chars:
         raise past_limit(settings, limit)
     return text

@@ -12,6 +12,8 @@ from kgbuild.corpus.unreadable import Unreadable, past_limit
 
 _HEAD_LINES, _HEAD_CHARS = 200, 1_000_000  # enough to see the header and the shape of the rows
 _MOST_TITLE_ROWS = 30
+_MOST_REREAD_LINES = 2_000_000  # an open quote on every line would take quadratic time
+_QUOTES = "Its quotes do not pair up. Write a quote inside quotes twice."
 _EXCEL_HINT = re.compile(r"\"?sep=.\"?\s*$", re.I)
 
 _Line = str | Unreadable
@@ -25,7 +27,8 @@ def delimited_rows(lines: Iterator[_Line], settings: ReadSettings, tabs: bool) -
         head.append("\n" if isinstance(line, str) and _EXCEL_HINT.match(line) else line)
         if (size := size + len(str(line))) > _HEAD_CHARS:
             break
-    layouts = {mark: _layout(head, mark, settings) for mark in ("\t,;|" if tabs else ",;\t|")}
+    sample = [line[:_HEAD_CHARS] if isinstance(line, str) else line for line in head]
+    layouts = {mark: _layout(sample, mark, settings) for mark in ("\t,;|" if tabs else ",;\t|")}
     delimiter = max(layouts, key=lambda mark: layouts[mark][0])
     _, header_line, header = layouts[delimiter]
     names = _distinct(header)
@@ -84,6 +87,7 @@ def _split(lines: Iterable[_Line], delimiter: str, settings: ReadSettings) -> It
                 raise csv.Error(past_limit(settings, "max_source_bytes"))
             yield entry[1]
 
+    repeated = 0
     while True:
         try:
             for cells in csv.reader(
@@ -96,6 +100,8 @@ def _split(lines: Iterable[_Line], delimiter: str, settings: ReadSettings) -> It
         except csv.Error as error:
             # A quote that is never closed must not swallow the rows after it.
             (number, line), *rest = taken
+            if (repeated := repeated + len(rest)) > _MOST_REREAD_LINES:
+                raise Unreadable("damaged", f"Line {number}: {_QUOTES}") from None
             again.extendleft(reversed(rest))
             taken.clear()
             if isinstance(error.args[0], Unreadable):
@@ -103,8 +109,7 @@ def _split(lines: Iterable[_Line], delimiter: str, settings: ReadSettings) -> It
             elif delimiter == "\t":  # most programs write TSV with no quoting
                 yield number, _trimmed(str(line).rstrip("\r\n").split("\t"))
             else:
-                detail = "Its quotes do not pair up. Write a quote inside quotes twice."
-                yield number, Unreadable("broken line", detail)
+                yield number, Unreadable("broken line", _QUOTES)
 
 
 def _trimmed(cells: list[str]) -> list[str]:

@@ -37,7 +37,8 @@ def paragraphs(pages: list[list[Line]]) -> tuple[str, tuple[int, ...]]:
     words = {word for page in pages for line in page for word in _WORDS.findall(line.text.lower())}
     pitch = _usual_pitch(pages)
     pieces: list[str] = []
-    starts, size = [], 0
+    starts: list[int] = []
+    size = 0
     previous, room = None, 0.0
     for page in pages:
         edges = _column_edges(page)

@@ -13,7 +13,7 @@ from kgbuild.corpus.json_records import json_rows
 from kgbuild.corpus.listing import File
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.corpus.storage import Stored
-from kgbuild.corpus.unpacking import COMPRESSIONS, Allowance, Opener, tar_members, zip_members
+from kgbuild.corpus.unpacking import Allowance, Opener, decompressed, tar_members, zip_members
 from kgbuild.corpus.unreadable import Unreadable, past_limit
 from kgbuild.errors import UsageError
 from kgbuild.records import Document, Skip
@@ -85,7 +85,7 @@ def _read(
         return
     match suffix:
         case ".gz" | ".bz2" | ".xz":
-            unpacked = allowance.metered(COMPRESSIONS[suffix](stream))
+            unpacked = decompressed(stream, suffix, allowance)
             inner = name.removesuffix(suffix)
             yield from _guarded(path, inner, lambda: unpacked, allowance, depth + 1)
         case ".zip" | ".tar":

@@ -8,8 +8,9 @@ import shutil
 import tarfile
 import tempfile
 import zipfile
+import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import IO, Any
@@ -21,7 +22,12 @@ from kgbuild.corpus.unreadable import Unreadable, past_limit
 
 Opener = Callable[[], io.BufferedReader]
 
-COMPRESSIONS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_TRIAL_BYTES = 1 << 20
+_COMPRESSIONS: dict[str, Callable[..., Any]] = {
+    ".gz": gzip.open,
+    ".bz2": bz2.open,
+    ".xz": lzma.open,
+}
 _ANY_RATIO_BYTES = 100_000_000  # so little is harmless, however well it packs
 
 
@@ -74,6 +80,21 @@ def seekable(stream: IO[bytes]) -> Iterator[IO[bytes]]:
         shutil.copyfileobj(stream, copy)
         copy.seek(0)
         yield copy
+
+
+def decompressed(stream: IO[bytes], suffix: str, allowance: Allowance) -> io.BufferedReader:
+    """These formats state no size, so a trial finds a file that is too large before it is used."""
+    if stream.seekable():
+        head = stream.read(_TRIAL_BYTES)
+        stream.seek(0)
+        size = 0
+        # The trial ends in mid-stream. Real damage shows again below.
+        with suppress(EOFError, OSError, zlib.error, lzma.LZMAError):
+            trial = _COMPRESSIONS[suffix](io.BytesIO(head))
+            while block := trial.read(1 << 20):
+                if refusal := allowance.refusal(size := size + len(block), len(head)):
+                    raise refusal
+    return allowance.metered(_COMPRESSIONS[suffix](stream))
 
 
 def zip_members(stream: IO[bytes], allowance: Allowance) -> Iterator[tuple[str, Opener]]:

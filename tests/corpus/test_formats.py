@@ -56,12 +56,10 @@ print("Not prose")
 """
 HTML = f"""<!doctype html><html><head><title>Not prose</title><style>p {{}}</style></head><body>
 <nav><ul><li>Not prose</ul></nav><script>let a = "<p>Not prose</p>";</script><!-- Not prose -->
-<h1>Orvane&nbsp;Labs</h1><p>{textwrap.fill(STORY, 40).replace("Zoë", "<b>Z</b>o&euml;")}
+<h1>Orvane Labs</h1><p>{textwrap.fill(STORY, 40).replace("Zoë", "<b>Z</b>o&euml;")}
 <ul><li>Marit Oskar&shy;sen<sup class="reference">[1]</sup><li>Halcyon Securities</ul>
 <table><tr><td>Lyon<td>France<tr><td>Malmö<td>Sweden</table><div hidden>Not prose</div>
-<p>{" ".join([FILLER] * 5)}</p><footer>Not prose</footer></body></html><p>{LAST}""".replace(
-    "&nbsp;", " "
-)
+<p>{" ".join([FILLER] * 5)}</p><footer>Not prose</footer></body></html><p>{LAST}"""
 
 
 def table(delimiter):
@@ -165,7 +163,7 @@ def test_word_text_accepts_tracked_changes_and_keeps_text_boxes(read):
 
 
 def test_plain_text_loses_only_its_mark(read):
-    text = " One\r\ntwo\rthree\n\n"
+    text = " One\r\ntwo\0\rthree\n\n"
     assert read("a.txt", text.encode("utf-8-sig")) == [Document("a.txt", text)]
     assert read("a.txt", f"\ufeff{text}".encode("utf-16-be")) == [Document("a.txt", text)]
     assert read("a.txt", text.encode("utf-8-sig"), encoding="utf8") == [Document("a.txt", text)]
@@ -231,8 +229,10 @@ def test_damage_anywhere_raises_nothing(read, name):
         damaged = bytearray(content)
         for _ in range(4):
             damaged[chance.randrange(len(damaged))] = chance.randrange(256)
-        skips += any(isinstance(item, Skip) for item in read(name, damaged))
-    assert skips or name == "report.pdf"  # PDFium repairs most damage
+        items = read(name, damaged) + read(name, damaged[: chance.randrange(len(damaged))])
+        assert len(items) >= 2  # neither file vanishes in silence
+        skips += any(isinstance(item, Skip) for item in items)
+    assert skips
 
 
 def test_all_of_the_public_prose_reads(read_corpus, data):

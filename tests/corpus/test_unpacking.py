@@ -81,9 +81,14 @@ def test_a_line_past_the_limit_costs_only_itself(read):
     assert (skip.reason, document.text) == ("too large", "Short.")
 
 
-@pytest.mark.parametrize(
-    ("name", "limit"), [("a.txt.gz", "max_document_chars"), ("a.jsonl.gz", "max_unpack_ratio")]
-)
-def test_a_file_that_unpacks_to_10_gb_is_refused(read, name, limit):
-    (skip,) = read(name, gzip.compress(b"a" * 10_000_000) * 1_000)
-    assert skip.reason == "too large" and limit in skip.detail
+@pytest.mark.parametrize("line", [b"a", b"\n", b'{"text": "Ada."}\n'])
+def test_a_file_that_unpacks_to_10_gb_is_refused_before_any_of_it_is_used(read, line):
+    (skip,) = read("a.jsonl.gz", gzip.compress(line * (10_000_000 // len(line))) * 1_000)
+    assert skip.reason == "too large" and "max_unpack_ratio" in skip.detail
+
+
+def test_an_archive_inside_another_is_limited_too(read):
+    inner = gzip.compress(b"a" * 10_000_000) * 1_000
+    document, skip = read("a.zip", zipped({"a.txt": TEXT, "b.pdf.gz": inner}))
+    assert (document.id, skip.document) == ("a.zip/a.txt", "a.zip/b.pdf.gz")
+    assert "max_unpack_ratio" in skip.detail
