@@ -78,6 +78,7 @@ def write_shards(
     texts: list[str] = []
     scores: list[str] = []
     with duckdb.connect() as db:
+        db.execute("SET enable_progress_bar = false")
         for first in range(0, documents, _DOCUMENTS_A_SHARD):
             span = {"first": first, "last": min(first + _DOCUMENTS_A_SHARD, documents)}
             db.execute(_SENTENCES, span | {"facts": facts, "copies": evidence_per_fact})

@@ -78,7 +78,9 @@ class ImportFolderTarget:
     location: str
 
     def check(self) -> None:
-        storage.check_writable(f"{self.location.rstrip('/')}/entities.csv", "Neo4j's import files")
+        from kgbuild.graph.neo4j.bulk import check
+
+        check(self.location)
 
     def write(self, graph: "Graph", options: WriteOptions) -> None:
         from kgbuild.graph.neo4j.bulk import write

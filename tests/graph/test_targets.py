@@ -65,7 +65,7 @@ def test_check_refuses_an_unwritable_place_and_makes_nothing(tmp_path):
     (tmp_path / "folder.ttl").mkdir()
     (tmp_path / "file.neo4j").touch()
     for name in ("folder.ttl", "file.neo4j", "file.neo4j/a.ttl"):
-        with pytest.raises(UsageError, match="cannot write"):
+        with pytest.raises(UsageError, match="cannot write|it is a file"):
             parse_target(str(tmp_path / name)).check()
     for name in ("new/a.ttl", "new.neo4j"):
         parse_target(str(tmp_path / name)).check()

@@ -147,7 +147,7 @@ class _Rdf:
                 "predicate": {"iri": predicate.value, "label": self.value(predicate, "rdfs:label")},
                 "object": self.literal(end, node) if type(end) is ox.Literal else self.entity(end),
                 **_present(**{name: self.value(node, f"kg:{name}") for name in names}),
-                "evidence": sorted(evidence, key=lambda e: -e["confidence"]),
+                "evidence": sorted(evidence, key=lambda e: (-e["confidence"], e["document"])),
             }
 
     def literal(self, term, statement):

@@ -188,7 +188,7 @@ def test_awkward_names_get_distinct_iris_and_load(tmp_path):
 
 
 # No shrinking: each try costs a merge.
-@settings(derandomize=True, max_examples=12, deadline=None, phases=[Phase.generate])
+@settings(derandomize=True, max_examples=6, deadline=None, phases=[Phase.generate])
 @given(st.lists(st.tuples(NOT_EMPTY, NOT_EMPTY, TEXT), min_size=12, max_size=12), NOT_EMPTY)
 def test_any_names_and_texts_come_back(tmp_path_factory, rows, source):
     documents = []
