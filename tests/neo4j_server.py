@@ -5,6 +5,7 @@ Otherwise it is Neo4j Community, fetched with Maven and started on loopback.
 """
 
 import hashlib
+import json
 import os
 import shutil
 import socket
@@ -30,11 +31,12 @@ server.bolt.listen_address=127.0.0.1:{port}
 server.bolt.advertised_address=127.0.0.1:{port}
 server.http.enabled=false
 server.https.enabled=false
-server.memory.pagecache.size={page_cache}
 dbms.usage_report.enabled=false
 server.bolt.telemetry.enabled=false
 db.tx_log.preallocate=false
 """
+# Tiny graphs change size so fast that most of a test's time would go into planning queries again.
+FOR_TESTS = "server.memory.pagecache.size=64m\ndbms.cypher.min_replan_interval=1h\n"
 
 
 @cache
@@ -69,6 +71,18 @@ class Database:
         with self.driver.session(database=self.name) as session:
             return session.run(cypher, parameters).data()
 
+    def snapshot(self) -> list[str]:
+        """Every node and relationship with all its properties, in an order that ignores ids."""
+        node = "labels({0}) AS {0}_labels, properties({0}) AS {0}"
+        a, b = node.format("a"), node.format("b")
+        rows = self.query(f"MATCH (a) RETURN {a}")
+        rows += self.query(f"MATCH (a)-[r]->(b) RETURN {a}, type(r), properties(r), {b}")
+        ordered = (
+            {key: sorted(held) if key.endswith("_labels") else held for key, held in row.items()}
+            for row in rows
+        )
+        return sorted(json.dumps(row, sort_keys=True, default=repr) for row in ordered)
+
     def is_empty(self) -> bool:
         return not self.query("MATCH (n) RETURN 1 LIMIT 1")
 
@@ -79,12 +93,12 @@ class Database:
 class Server(Database):
     """A server of our own, which runs inside a `with` block and keeps its data under `home`."""
 
-    def __init__(self, home: Path, jvm: tuple[str, ...] = QUICK_START, page_cache: str = "64m"):
+    def __init__(self, home: Path, jvm: tuple[str, ...] = QUICK_START, more: str = FOR_TESTS):
         self.home, self.java = home, ["java", *jvm, "-cp", class_path()]
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
         (home / "conf").mkdir(parents=True)
-        (home / "conf/neo4j.conf").write_text(SETTINGS.format(port=port, page_cache=page_cache))
+        (home / "conf/neo4j.conf").write_text(SETTINGS.format(port=port) + more)
         super().__init__(f"bolt://127.0.0.1:{port}", "neo4j", f"secret-{os.urandom(8).hex()}")
         self._has_password = False
 
@@ -93,14 +107,14 @@ class Server(Database):
         with (self.home / "console.log").open("w") as log:
             command = [*self.java, *entry, f"--config-dir={self.home / 'conf'}"]
             self.process = subprocess.Popen(command, stdout=log, stderr=log)
-        deadline = time.monotonic() + 300
+        deadline = time.monotonic() + 600
         while self.process.poll() is None and time.monotonic() < deadline:
             try:
                 self._set_password()
                 self.is_empty()
                 return
             except (DriverError, TransientError):
-                time.sleep(0.3)
+                time.sleep(1)
         self.kill()
         raise RuntimeError(f"Neo4j did not start:\n{(self.home / 'console.log').read_text()}")
 

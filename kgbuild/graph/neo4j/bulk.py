@@ -22,6 +22,9 @@ _FILES = {f"{name}.csv" for name in _NODES + _RELATIONSHIPS} | {
     "import.sh",
     "import.report",  # neo4j-admin's
 }
+# The importer drops an empty list.
+_NO_ALIASES = """MATCH (e:Entity) WHERE e.kg_label IS NOT NULL AND e.aliases IS NULL
+CALL (e) { SET e.aliases = [] } IN TRANSACTIONS"""
 _SCRIPT = """\
 #!/bin/sh
 # Usage: sh import.sh [DATABASE] [more options of neo4j-admin]
@@ -92,7 +95,8 @@ def _fill(graph: Graph, folder: Path) -> None:
     files += [f"--relationships={name}.csv" for name in _RELATIONSHIPS]
     script = _SCRIPT.format(delimiter=delimiter, files=" \\\n  ".join(files))
     (folder / "import.sh").write_text(script, encoding="utf-8", newline="\n")
-    statements = "".join(f"{line};\n" for line in (*schema.CONSTRAINTS, schema.NAME_INDEX))
+    afterwards = (*schema.CONSTRAINTS, _NO_ALIASES, schema.NAME_INDEX)
+    statements = "".join(f"{statement};\n" for statement in afterwards)
     (folder / "constraints.cypher").write_text(statements, encoding="utf-8", newline="\n")
 
 

@@ -26,7 +26,7 @@ SELECT md5(datatype || ' ' || object) AS kg_id, object AS value, datatype,
 FROM (SELECT DISTINCT object, datatype FROM main.facts WHERE datatype != '');
 
 CREATE VIEW neo4j.mentions AS
-SELECT doc, iri, label AS name, names, type AS kg_type FROM main.namings;
+SELECT doc, iri, label AS name, nullif(names, []) AS names, type AS kg_type FROM main.namings;
 
 CREATE VIEW neo4j.evidence AS
 SELECT doc, subject, neo4j.id_of_fact(subject, predicate, object, datatype) AS fact_id, text,
