@@ -30,7 +30,7 @@ def progress(title: str) -> Iterator[Callable[[float], None]]:
         now = time.monotonic()
         if first is None:
             first, started = share, now
-        elif now - shown >= _LINE_SECONDS and share > first:
+        elif now - shown >= _LINE_SECONDS and first < share < 1:
             shown = now
             left = timedelta(seconds=round((now - started) * (1 - share) / (share - first)))
             log.info("%s: %d%%, %s left", title, share * 100, left)

@@ -3,8 +3,11 @@ from pathlib import Path
 
 import pytest
 
-os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
-pytest_plugins = ["tests.neo4j_server"]
+import kgbuild
+from tests import tiny
+
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"  # no test looks for a cloud's credentials
+pytest_plugins = ["tests.neo4j_server", "tests.s3_server"]
 
 
 @pytest.fixture(scope="session")
@@ -21,3 +24,28 @@ def pytest_runtest_makereport(item):
     if report.skipped and os.environ.get("CI") and "CUDA" not in str(report.longrepr):
         report.outcome, report.longrepr = "failed", f"Skipped in CI: {report.longrepr[2]}"
     return report
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    return tiny.write_encoder(tmp_path_factory.mktemp("encoder"))
+
+
+@pytest.fixture(scope="session")
+def toy_model(tmp_path_factory, tiny_encoder):
+    """Knows that drugs treat or cause symptoms."""
+    from kgbuild.train.job import train
+    from kgbuild.train.settings import TrainSettings
+
+    return train(TrainSettings(**tiny.toy_settings(tmp_path_factory.mktemp("toy"), tiny_encoder)))
+
+
+@pytest.fixture(scope="session")
+def extractor():
+    return kgbuild.load()
+
+
+@pytest.fixture(autouse=True)
+def _own_folders(tmp_path, monkeypatch):
+    """No test leaves a work folder in the checkout."""
+    monkeypatch.chdir(tmp_path)

@@ -9,8 +9,10 @@ from kgbuild.records import Sentence
 # Words whose full stop seldom ends a sentence, even before a capital.
 _TITLES = frozenset(
     "mr mrs ms mx dr prof sr sra st mt ft gen lt col maj capt cpt sgt cpl adm cmdr gov sen rep "
-    "rev hon pres fr messrs mme mlle no nos vol pp fig art sec ch vs v cf ca c b d approx e.g i.e "
-    "jan feb mar apr jun jul aug sep sept oct nov dec".split()
+    "rev hon pres fr messrs mme mlle vs cf".split()
+)
+_BEFORE_NUMBERS = frozenset(
+    "no nos vol pp fig art sec ch ca approx jan feb mar apr jun jul aug sep sept oct nov dec".split()
 )
 # These end a sentence only if the next word plainly starts one.
 _SUFFIXES = frozenset("inc ltd co corp bros plc jr etc al ave blvd dept univ".split())
@@ -19,6 +21,7 @@ _STARTERS = frozenset(
     "After Before When While As If There An By For From Since Although".split()
 )
 _GAP = re.compile(r"(?<=[.!?…])[\"'”’)\]]*(\s+)|(?<=[。！？])[”’」]*(\s*)|(?<!\s)([^\S\n]*\n\s*)")
+_LONE_RETURN = re.compile(r"\r(?!\n)")
 _LAST_WORD = re.compile(r"[\w.]*$")
 _NEXT_WORD = re.compile(r"[\"'“‘(\[]*(\w*)(\.?)")
 _BLOCK = re.compile(r"#{1,6} |[-*+•] |\d{1,3}[.)] |\|")
@@ -29,6 +32,7 @@ _WRAP_WIDTH = 120  # a longer line shows that the text is not hard-wrapped
 
 def split_sentences(text: str) -> list[Sentence]:
     """The sentences of a text, without the white space between them."""
+    text = _LONE_RETURN.sub("\n", text)
     sentences = []
     start, opens = len(text) - len(text.lstrip()), True
     last = len(text.rstrip())
@@ -95,4 +99,4 @@ def _ends_sentence(text: str, stop: int, following: int) -> bool:
         return True
     if word in _SUFFIXES or word in _TITLES or _INITIALS.fullmatch(word):
         return after[1] in _STARTERS and not after[2] and word not in ("vs", "v", "e.g", "i.e")
-    return True
+    return not (word in _BEFORE_NUMBERS and after[1][:1].isdigit())

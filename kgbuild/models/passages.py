@@ -128,7 +128,8 @@ class Cutter:
                 if group and not self._fits([*group, unit]):
                     yield group
                     overlap = [] if lead and lead[0] is group[-1] else group[-1:]
-                    options = (lead + overlap, lead, overlap)
+                    mid_sentence = group[-1].sentence == unit.sentence
+                    options = (lead + overlap, group[-1:] if mid_sentence else lead, group[-1:])
                     group = next((o for o in options if self._fits([*o, unit])), [])
                 group = [*group, unit]
                 if not lead and unit.slots:

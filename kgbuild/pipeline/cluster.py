@@ -81,7 +81,7 @@ class Cluster:
         for file in samples.values():
             if _exists(file.url) and (blind := _nodes_without(file.url)):
                 raise UsageError(
-                    f"{storage.shown(file.url)}: node {blind} does not see this corpus.\n"
+                    f"{file.path}: node {blind} does not see this file's corpus.\n"
                     "Mount it on every node at the same path, or give a URL such as s3://bucket/docs."
                 )
         actors = min(self.pools.cpu_actors, len(tasks))

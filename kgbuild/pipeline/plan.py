@@ -77,7 +77,8 @@ def make_plan(settings: RunSettings) -> Plan:
 def _rules(model: Model, ontology: str | None) -> tuple[Rules, list[str]]:
     if not ontology:
         return model.rules(), []
-    rules = model.rules(read_ontology(ontology))
+    target = read_ontology(ontology)
+    rules = model.rules(target)
     missing = ", ".join(f"{prop.label} <{prop.iri}>" for prop in rules.unmatched)
     if not rules.rules:
         raise UsageError(
@@ -86,6 +87,8 @@ def _rules(model: Model, ontology: str | None) -> tuple[Rules, list[str]]:
             "domains and ranges. `kgbuild info` lists the model's."
         )
     warnings = [f"The model cannot extract {missing}."] if missing else []
+    if target.imports:
+        warnings.append(f"Imports are never fetched: {', '.join(sorted(target.imports))}.")
     if rules.unchecked:
         warnings.append(
             f"No entity type is tied to {', '.join(rules.unchecked)}, so domains and ranges that "

@@ -10,7 +10,7 @@ from random import Random
 from typing import Any, Protocol
 
 import torch
-from accelerate import Accelerator, DistributedDataParallelKwargs
+from accelerate import Accelerator
 from torch import Tensor, nn
 
 from kgbuild.models.batches import by_token_budget
@@ -62,10 +62,7 @@ def make_accelerator() -> Accelerator:
     else:
         faster = _product_seconds(torch.bfloat16) < 0.6 * _product_seconds(torch.float32)
         precision = "bf16" if faster else "no"
-    unused = DistributedDataParallelKwargs(find_unused_parameters=True)
-    return Accelerator(
-        cpu=not torch.cuda.is_available(), mixed_precision=precision, kwargs_handlers=[unused]
-    )
+    return Accelerator(cpu=not torch.cuda.is_available(), mixed_precision=precision)
 
 
 def _product_seconds(dtype: torch.dtype) -> float:

@@ -14,33 +14,35 @@ class _Table(BaseModel):
 class Schedule(_Table):
     """How one network is trained. `epochs = 0` keeps the one in the `from` model as it is."""
 
-    epochs: int | None = Field(None, ge=0)  # default: by the amount of data
-    patience: int = Field(4, ge=1)
-    learning_rate: float | None = Field(None, gt=0)  # default: by the encoder's width
-    head_learning_rate: float = Field(1e-3, gt=0)
-    batch_tokens: int = Field(512, ge=16)
-    accumulate: int = Field(1, ge=1)
-    dropout: float = Field(0.1, ge=0, lt=1)
+    epochs: int | None = Field(default=None, ge=0)  # default: by the amount of data
+    patience: int = Field(default=4, ge=1)
+    learning_rate: float | None = Field(default=None, gt=0)  # default: by the encoder's width
+    head_learning_rate: float = Field(default=1e-3, gt=0)
+    batch_tokens: int = Field(default=512, ge=16)
+    accumulate: int = Field(default=1, ge=1)
+    dropout: float = Field(default=0.1, ge=0, lt=1)
     freeze_words: bool = True
-    layers: int = Field(0, ge=0)  # 0 keeps all of the encoder's
+    layers: int = Field(default=0, ge=0)  # 0 keeps all of the encoder's
 
 
 class TaggerSchedule(Schedule):
-    window: int = Field(128, ge=16)
-    capitals: float = Field(0.03, ge=0, le=1)  # the share of texts shown in capitals
-    invented: float = Field(0.2, ge=0, le=1)  # the share of new names that are made-up words
+    window: int = Field(default=128, ge=16)
+    capitals: float = Field(default=0.03, ge=0, le=1)  # the share of texts shown in capitals
+    invented: float = Field(
+        default=0.2, ge=0, le=1
+    )  # the share of new names that are made-up words
 
 
 class RelationSchedule(Schedule):
-    window: int = Field(500, ge=32)
-    width: int = Field(32, ge=1)
-    pair_width: int = Field(128, ge=0)
+    window: int = Field(default=500, ge=32)
+    width: int = Field(default=32, ge=1)
+    pair_width: int = Field(default=128, ge=0)
     pooled: bool = True
     mark_types: bool = True
-    max_distance: int = Field(96, ge=1)
-    knowledge_tokens: int = Field(48, ge=0)
-    knowledge_share: float = Field(0.5, ge=0, le=1)
-    wrong_links: float = Field(0.05, ge=0, le=1)
+    max_distance: int = Field(default=96, ge=1)
+    knowledge_tokens: int = Field(default=48, ge=0)
+    knowledge_share: float = Field(default=0.5, ge=0, le=1)
+    wrong_links: float = Field(default=0.05, ge=0, le=1)
     hide_own_edges: bool = True
 
 
@@ -48,28 +50,31 @@ class Part(_Table):
     """One data set of a mix: its passes an epoch for each network, and how it is varied."""
 
     path: str
-    entities: float = Field(1, ge=0)
-    relations: float = Field(1, ge=0)
-    rename: float = Field(0.3, ge=0, le=1)
-    join: float = Field(0, ge=0, le=1)
+    entities: float = Field(default=1, ge=0)
+    relations: float = Field(default=1, ge=0)
+    rename: float = Field(default=0.3, ge=0, le=1)
+    join: float = Field(default=0, ge=0, le=1)
 
 
 class TrainSettings(_Table):
     data: list[str | Part] = []
     out: str | None = None
     head: Literal["redn", "rbert"] = "redn"
-    start: str = Field(DEFAULT_ENCODER, alias="from")
+    start: str = Field(default=DEFAULT_ENCODER, alias="from")
     dev: list[str] = []
     ontology: str | None = None
     kg: list[str] = []
     check: bool = False
     seed: int = 0
-    held_out: float = Field(0.1, gt=0, lt=1)
+    held_out: float = Field(default=0.1, gt=0, lt=1)
+    rename: float = Field(default=0.3, ge=0, le=1)  # for data that is named by its path alone
     names: str | None = None
-    precision: float | None = Field(None, gt=0, lt=1)  # aim of the threshold; default: best F1
-    min_relation_precision: float = Field(0, ge=0, lt=1)
+    precision: float | None = Field(
+        default=None, gt=0, lt=1
+    )  # aim of the threshold; default: best F1
+    min_relation_precision: float = Field(default=0, ge=0, lt=1)
     float_weights: bool = True
-    checkpoint_seconds: float = Field(120, ge=0)
+    checkpoint_seconds: float = Field(default=120, ge=0)
     name: str | None = None
     licence: str = "not stated"
     language: str | None = None
@@ -79,4 +84,7 @@ class TrainSettings(_Table):
 
     @property
     def parts(self) -> list[Part]:
-        return [Part(path=part) if isinstance(part, str) else part for part in self.data]
+        return [
+            Part(path=part, rename=self.rename) if isinstance(part, str) else part
+            for part in self.data
+        ]

@@ -1,0 +1,151 @@
+import numpy as np
+import pytest
+import torch
+import transformers
+
+from kgbuild.errors import UsageError
+from kgbuild.models import redn
+from kgbuild.models.batches import collate, passage_input
+from kgbuild.models.cpu_backend import CpuBackend
+from kgbuild.models.folder import BUNDLED, RELATIONS
+from kgbuild.models.passages import Passage, Slot
+from kgbuild.models.rbert import mark_pair
+from kgbuild.models.torch_backend import TorchBackend
+from kgbuild.models.weights import load_network, save_network
+from kgbuild.train.settings import Schedule
+from kgbuild.train.start import start_network
+from tests.tiny import write_encoder
+
+
+def network_on(encoder, head="redn", **fields):
+    torch.manual_seed(0)
+    fields = {"types": ("A",), "relations": ("r", "s", "t"), "window": 64, "width": 8} | fields
+    network, tokenizer = start_network(encoder, Schedule(), head=head, **fields)
+    for weight in network.head.parameters():
+        torch.nn.init.normal_(weight, std=0.15)
+    return network.eval(), tokenizer
+
+
+def passage(length=20, spans=((0, 2), (5, 6), (9, 12)), branches=()):
+    slots = [Slot(a, b, a // 8, n, "A", (a, b)) for n, (a, b) in enumerate(spans)]
+    return Passage([5 + (7 * n) % 40 for n in range(length)], slots, branches)
+
+
+def tensors(network, *passages):
+    inputs = [passage_input(network.spec, p) for p in passages]
+    return network.tensors(collate(network.spec, inputs))
+
+
+@pytest.mark.parametrize("family", ["bert", "roberta", "xlm-roberta", "distilbert", "electra"])
+def test_without_knowledge_the_encoder_equals_hugging_faces(tmp_path, family):
+    encoder = write_encoder(tmp_path, family)
+    network, _ = network_on(encoder)
+    batch = tensors(network, passage())
+    reference = transformers.AutoModel.from_pretrained(encoder).eval()
+    states = reference(batch["tokens"], output_hidden_states=True).hidden_states
+    torch.testing.assert_close(network.encoder(batch), states[-2:], atol=1e-4, rtol=0)
+    assert batch["positions"][0, 0] == (2 if "roberta" in family else 0)
+
+
+def test_an_encoder_of_another_design_is_refused(tmp_path):
+    transformers.GPT2Config().save_pretrained(tmp_path)
+    with pytest.raises(UsageError, match="gpt2 model is not built like BERT"):
+        network_on(str(tmp_path))
+
+
+def test_the_pooled_kernel_is_the_mean_of_the_token_by_token_one(tiny_encoder):
+    network, _ = network_on(tiny_encoder)
+    batch, slots = tensors(network, passage()), passage().slots
+    weights, (previous, last) = dict(network.head.items()), network.encoder(batch)
+    heads, tails = previous[0] + last[0, 0], last[0]
+    cells = torch.stack(
+        [
+            (heads @ head.T) @ (tails @ tail.T).T / 8**0.5 + bias
+            for head, tail, bias in zip(
+                *(weights[f"relation_{n}"] for n in ("heads", "tails", "bias")), strict=True
+            )
+        ]
+    )
+    pooled = network(batch)[0]
+    paper = redn.logits(torch, weights, previous, last, batch, pooled=False)[0].sigmoid()
+    for i, a in enumerate(slots):
+        for j, b in enumerate(slots):
+            block = cells[:, a.first + 1 : a.last + 1, b.first + 1 : b.last + 1]
+            torch.testing.assert_close(pooled[:, i, j], block.mean((1, 2)), atol=1e-4, rtol=0)
+            torch.testing.assert_close(
+                paper[:, i, j], block.sigmoid().mean((1, 2)), atol=1e-4, rtol=0
+            )
+
+
+def test_a_batch_scores_as_its_rows_do_alone(tiny_encoder):
+    network, _ = network_on(tiny_encoder, pair_width=8)
+    passages = [passage(), passage(7, ((1, 2), (4, 6))), passage(30, branches=[(1, [9, 10])])]
+    inputs = [passage_input(network.spec, p) for p in passages]
+    together, alone = (list(TorchBackend(network, budget)(inputs)) for budget in (1000, 1))
+    for one, other in zip(together, alone, strict=True):
+        np.testing.assert_allclose(one, other, atol=1e-4)
+
+
+@pytest.mark.parametrize("fields", [{"pair_width": 8}, {"pooled": False}, {"head": "rbert"}])
+def test_int8_agrees_with_float_with_and_without_knowledge(tmp_path, tiny_encoder, fields):
+    network, tokenizer = network_on(tiny_encoder, **fields)
+    save_network(network, tokenizer, tmp_path, keep_float=False)
+    pair = ((0, 2), (5, 6))
+    plain, known = (
+        passage(spans=pair),
+        passage(spans=pair, branches=[(0, [9, 10, 11]), (1, [30, 31])]),
+    )
+    inputs = [passage_input(network.spec, p) for p in (plain, known)]
+    exact = np.array(list(TorchBackend(network, 1000)(inputs)))
+    for backend in (
+        CpuBackend(tmp_path, network.spec),
+        TorchBackend(load_network(tmp_path)[0], 1000),
+    ):
+        error = abs(np.array(list(backend(inputs))) - exact).mean()
+        assert error < 0.05 * exact.std()
+
+
+def test_the_int8_encoder_obeys_the_visible_matrix(tmp_path, tiny_encoder):
+    network, tokenizer = network_on(tiny_encoder)
+    save_network(network, tokenizer, tmp_path, keep_float=False)
+    batch = collate(network.spec, [passage_input(network.spec, passage(branches=[(1, [9] * 12)]))])
+    masked, unmasked = (
+        network.encoder(network.tensors(batch | {"visible": visible}))[1].detach().numpy()
+        for visible in (batch["visible"], np.ones_like(batch["visible"]))
+    )
+    states = CpuBackend(tmp_path, network.spec).encode(batch)[1]
+    assert abs(states - masked).mean() < abs(states - unmasked).mean() / 5
+
+
+def test_a_batch_is_halved_when_memory_runs_out(tiny_encoder):
+    network, _ = network_on(tiny_encoder)
+    inputs = [passage_input(network.spec, passage(12 + n)) for n in range(8)]
+    expected = list(TorchBackend(network, 1000)(inputs))
+
+    def small_memory(_, arguments):
+        if len(arguments[0]["tokens"]) > 2:
+            raise torch.OutOfMemoryError
+
+    network.register_forward_pre_hook(small_memory)
+    np.testing.assert_allclose(list(TorchBackend(network, 1000)(inputs)), expected, atol=1e-4)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
+def test_half_precision_on_a_gpu_agrees_with_the_cpu():
+    network, _ = load_network(BUNDLED / RELATIONS)
+    inputs = [passage_input(network.spec, passage(12 + n)) for n in range(8)]
+    on_cpu = list(TorchBackend(network, 1000)(inputs))
+    np.testing.assert_allclose(list(TorchBackend(network.cuda(), 1000)(inputs)), on_cpu, atol=0.2)
+
+
+@pytest.mark.parametrize(
+    ("spans", "expected"),
+    [(((1, 2), (3, 5)), "$ $ b $ # # d e #"), (((1, 2), (2, 3)), "$ $ b $ # # # d e")],
+)
+def test_rbert_finds_its_entities_by_position_in_text_that_has_the_signs(spans, expected):
+    text = Passage(list("$b#de"), passage(spans=spans).slots)
+    marked = mark_pair(text, 0, 1, "$", "#")
+    assert marked.tokens == expected.split()
+    assert [marked.tokens[s.first : s.last] for s in marked.slots] == [
+        text.tokens[a:b] for a, b in spans
+    ]
