@@ -3,10 +3,12 @@
 import gzip
 import json
 import random
+import re
 import resource
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -89,18 +91,29 @@ def wiki27k_triples(data: Path) -> Iterator[Triple]:
         yield _text(_entity(node), LABEL, label)
     for node, description in _rows(graph / "entity2definition.txt.gz"):
         yield _text(_entity(node), DESCRIPTION, description)
-    # Aliases are joined by commas, so "Boston, Massachusetts" would make the state an alias of the
-    # city. A piece that is some node's label is dropped.
-    taken = set(known.values())
-    for node, aliases in _rows(extras / "entity_aliases_en.txt.gz"):
-        if node in labels:
-            pieces = sorted(set(aliases.split(", ")) - taken)
-            yield from (_text(_entity(node), ALIAS, piece) for piece in pieces)
+    for node, alias in _aliases(extras / "entity_aliases_en.txt.gz", labels, set(known.values())):
+        yield _text(_entity(node), ALIAS, alias)
+
+
+def _aliases(path: Path, labels: dict[str, str], taken: set[str]) -> list[tuple[str, str]]:
+    """The file joins aliases by commas, so "Toronto, Canada" would make Canada a name of the city.
+
+    A label keeps what follows it. A piece that is some label, or that three nodes share, goes.
+    """
+    pieces = [
+        (node, piece)
+        for node, aliases in _rows(path)
+        if node in labels
+        for piece in sorted(set(re.split(rf"(?<!, {re.escape(labels[node])}), ", f", {aliases}")))
+    ]
+    counts = Counter(piece for _, piece in pieces)
+    return [(n, piece) for n, piece in pieces if piece and piece not in taken and counts[piece] < 3]
 
 
 def _rows(path: Path) -> list[list[str]]:
     with gzip.open(path, "rt", encoding="utf-8") as file:
-        return [line.rstrip("\n").split("\t") for line in file if "\t" in line]
+        text = re.sub(r"\\u([0-9A-F]{4})", lambda code: chr(int(code[1], 16)), file.read())
+    return [line.split("\t") for line in text.split("\n") if "\t" in line]
 
 
 def _entity(identifier: str) -> NamedNode:

@@ -15,6 +15,7 @@ from kgbuild.knowledge.triples import (
     XSD,
     Triple,
     iri_for,
+    is_iri,
     typed,
     words_of,
 )
@@ -26,32 +27,38 @@ _NAMES = ("name", "label", "title")
 _ALIASES = ("aliases", "synonyms")
 _DATATYPES = {"str": "string", "int": "integer", "float": "double", "Date": "date"}
 _END = "{0} {{.iri, .uri, .id, element: elementId({0}), labels: labels({0})}}"
-_NAMED = "coalesce({0}.name, {0}.label, {0}.title) IS NOT NULL"
+# kgbuild marks what has lost its evidence, but carries a user's additions, as withdrawn.
+_NAMED = "coalesce({0}.name, {0}.label, {0}.title) IS NOT NULL AND {0}.kg_withdrawn IS NULL"
 _NODES = f"MATCH (a) WHERE {_NAMED.format('a')} RETURN {_END.format('a')}, properties(a)"
-_EDGES = (
-    f"MATCH (a)-[r]->(b) WHERE {_NAMED.format('a')} AND {_NAMED.format('b')} "
-    f"RETURN {_END.format('a')}, type(r), properties(r)['predicate'], {_END.format('b')}"
-)
+_EDGES = f"""
+    MATCH (a)-[r]->(b) WHERE {_NAMED.format("a")} AND r.kg_withdrawn IS NULL
+        AND ({_NAMED.format("b")} OR b:Literal AND b.datatype IS NOT NULL)
+    RETURN {_END.format("a")}, type(r), r {{.predicate, .label}}, {_END.format("b")},
+        CASE WHEN b:Literal AND b.datatype IS NOT NULL THEN [toString(b.value), b.datatype] END"""
 
 
 def read_database(url: str, base: str) -> Iterator[Triple]:
     import neo4j
 
     password = os.environ.get("NEO4J_PASSWORD")
-    auth = (os.environ.get("NEO4J_USERNAME", "neo4j"), password) if password else None
+    auth = (os.environ.get("NEO4J_USERNAME") or "neo4j", password) if password else None
     try:
         with (
-            neo4j.GraphDatabase.driver(url, auth=auth, notifications_min_severity="OFF") as driver,
+            neo4j.GraphDatabase.driver(
+                url, auth=auth, notifications_min_severity="OFF", telemetry_disabled=True
+            ) as driver,
             driver.session(
-                database=os.environ.get("NEO4J_DATABASE"), default_access_mode=neo4j.READ_ACCESS
+                database=os.environ.get("NEO4J_DATABASE") or None,
+                default_access_mode=neo4j.READ_ACCESS,
             ) as session,
         ):
             for node, properties in session.run(_NODES):
                 yield from _node(node, properties, base)
-            for start, kind, predicate, end in session.run(_EDGES):
-                verb = iri_for(predicate if isinstance(predicate, str) else kind, base)
-                yield Triple(_iri(start, base), verb, _iri(end, base))
-                yield Triple(verb, CELL, words_of(kind), STRING)
+            for start, kind, edge, end, literal in session.run(_EDGES):
+                own = isinstance(edge["predicate"], str) and is_iri(edge["predicate"])
+                verb = edge["predicate"] if own else iri_for(kind, base)
+                yield Triple(_iri(start, base), verb, *(literal or [_iri(end, base)]))
+                yield Triple(verb, CELL, str(own and edge["label"] or words_of(kind)), STRING)
     except (neo4j.exceptions.Neo4jError, neo4j.exceptions.DriverError, ValueError) as error:
         raise KgbuildError(
             f"Cannot read the input graph from Neo4j at {urlsplit(url).hostname}: {error}\n"
@@ -78,6 +85,6 @@ def _node(node: Mapping[str, Any], properties: Mapping[str, Any], base: str) -> 
             datatype = _DATATYPES.get(type(value).__name__)
             if key in special:
                 yield Triple(iri, special[key], str(value), STRING)
-            elif datatype and key not in _IDS:
+            elif datatype and key not in _IDS and not key.startswith("kg_"):
                 yield Triple(iri, iri_for(key, base), str(value), XSD + datatype)
                 yield Triple(iri_for(key, base), CELL, words_of(key), STRING)

@@ -15,11 +15,12 @@ from kgbuild.knowledge.building import FORMAT, build_index, id_of
 from kgbuild.knowledge.kinds import kind_of_node
 from kgbuild.knowledge.sources import check_sources
 from kgbuild.knowledge.triples import (
-    CONCEPT,
     DESCRIPTIONS,
     FIRST_ALIAS_RANK,
     OWL,
     RDFS,
+    SKOS,
+    TERM,
     TYPE,
     iri_for,
     wikidata_property,
@@ -32,8 +33,8 @@ __all__ = ["KnowledgeIndex", "build_index", "check_sources"]
 _MOST_EDGES = 500  # of one node, for linking and branches; `holds` and `direct_facts` see all
 _MOST_NAMESAKES = 50
 _CACHED = 20_000
-_TYPE = id_of(TYPE)
-_TERM_CLASSES = {id_of(CONCEPT), id_of(OWL + "Class"), id_of(RDFS + "Class")}
+_TYPE, _TERM = id_of(TYPE), id_of(TERM)
+_TERM_CLASSES = {_TERM, id_of(SKOS + "Concept"), id_of(OWL + "Class"), id_of(RDFS + "Class")}
 _EMPTY_CLASSES = _TERM_CLASSES | {id_of(OWL + "NamedIndividual"), id_of(OWL + "Thing")}
 _SCOPED = re.compile(r"[/#](?:place|person)/[^/.]+\.([^/.]+)$")
 _DATE = re.compile(r"-?\d{4}(-\d\d){0,2}")
@@ -90,6 +91,8 @@ class KnowledgeIndex:
             ) from error
         # Where common nouns are written small, as in Wikidata, a capital marks a proper name.
         self.capitals_matter: bool = lower_case >= max(20, labels / 200)
+        # Thousands of proper names: a text's word may well be a namesake that the graph lacks.
+        self.is_encyclopedia: bool = self.capitals_matter and labels >= max(5000, 3 * lower_case)
         self.probe = lru_cache(5 * _CACHED)(self._probe)
         self.names = lru_cache(_CACHED)(self._names)
         self.label = lru_cache(_CACHED)(self._label)
@@ -119,7 +122,7 @@ class KnowledgeIndex:
     def direct_facts(self, iri: str) -> Iterator[tuple[Node, Predicate, Node | Value]]:
         """A node's classes, then its other edges, then its literals; none for an unknown IRI."""
         node = id_of(iri)
-        edges = [(self._verb(verb), end) for verb, end in self._edges(node, -1)]
+        edges = [(self._verb(verb), end) for verb, end in self._edges(node, -1) if end != _TERM]
         literals = sorted((self._verb(row[0]), *row[1:]) for row in self._literals(node, -1))
         if not edges and not literals:
             return
@@ -174,7 +177,9 @@ class KnowledgeIndex:
             kind_of_node(classes, outgoing, (self._verb(verb).role for verb, _ in incoming)),
             is_term,
             len(edges) + sum(count for _, count in incoming),
-            unquote(scope[1].replace("_", " ")) if (scope := _SCOPED.search(self.iri(node))) else "",
+            unquote(scope[1].replace("_", " "))
+            if (scope := _SCOPED.search(self.iri(node)))
+            else "",
             " ".join(value for verb, value in literals if verb.iri in DESCRIPTIONS)[:1000],
             tuple(edges),
             tuple((verb, value[:100]) for verb, value in literals if verb.iri not in DESCRIPTIONS),

@@ -1,5 +1,6 @@
 """The linking stage: the input graph adds mentions, and gives entities its IRIs and facts."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache, partial
 
@@ -13,6 +14,10 @@ from kgbuild.knowledge.triples import words_of
 from kgbuild.names import kind_of, tidy
 from kgbuild.records import Link, Mention, Named
 
+_OF_A_LANGUAGE = re.compile(
+    r"[ -](?:language|speak(?:er|ing)|word|name|term|phrase|spelling|dialect|grammar|alphabet"
+    r"|letter|translation|writing|text|verb|noun)s?\b|:"
+)
 _CATCH_ALLS = ("thing", "misc", "other", "entity", "product")
 
 
@@ -41,10 +46,7 @@ class Linker:
 
     def link(self, text: str, entities: Sequence[Named]) -> list[Link | None]:
         """The node that each entity is. None for a literal, an unknown name or a doubtful one."""
-        candidates = [
-            [] if e.value is not None or _is_literal(e.type) else self._namesakes.candidates(e)
-            for e in entities
-        ]
+        candidates = [self._namesakes.candidates(e) if _can_link(text, e) else [] for e in entities]
         nodes = self._resolve(entities, candidates)
         if not nodes:
             return [None] * len(entities)
@@ -101,6 +103,17 @@ class Linker:
             by_kind = self._by_kind.get(profile.kind) if profile.kind else None
             types.add(own[0] if own else by_kind or self._other)
         return types.pop() if len(types) == 1 else self._other
+
+
+def _can_link(text: str, entity: Named) -> bool:
+    if entity.value is not None or _is_literal(entity.type):
+        return False
+    # "French" stands for France, but not in "the French word".
+    is_language = kind_of(entity.type) == "place" and all(
+        text[start:end] != entity.label and _OF_A_LANGUAGE.match(text, end)
+        for start, end in entity.mentions
+    )
+    return not (is_language and entity.mentions)
 
 
 def _is_literal(entity_type: str) -> bool:

@@ -14,6 +14,7 @@ from kgbuild.records import Named
 _MARGIN = 1.0  # the lead that the best node needs over the next
 _TIE = 1.5  # for each entity nearby that the graph joins to the node; a doubtful node needs one
 _FAME = 10  # times as many edges as every namesake, to be the one that a bare name means
+_WELL_KNOWN = 10  # edges
 _HOPS = 3  # town, county, state, country
 _MENTIONS_READ, _NEIGHBOURS, _REACH = 3, 8, 600  # mentions, mentions on each side, characters
 _WITHIN = re.compile(
@@ -81,7 +82,14 @@ class Namesakes:
         score, support, best = scored[0]
         if len(scored) > 1 and score - scored[1][0] < _MARGIN:
             return None
+        if best.doubtful and self._index.is_encyclopedia:
+            # Half of such a graph is tied to the United States, so that tie settles no doubt.
+            keys = {k for k in keys if not any(self._is_hub(n.node) for n in self._index.names(k))}
+            support = self._support(best.node, {n for n in nodes if not self._is_hub(n)}, keys)
         return None if best.doubtful and support < _TIE else best.node
+
+    def _is_hub(self, node: int) -> bool:
+        return self._index.profile(node).degree >= _FAME * _WELL_KNOWN
 
     def _by_name(self, entity: Named, written: str) -> list[Candidate]:
         best: dict[int, Candidate] = {}
@@ -90,6 +98,8 @@ class Namesakes:
             fit = _type_fit(entity.type, profile)
             if fit is not None:
                 doubtful = fit < 0 or self._is_doubtful(written, name, profile)
+                if self._index.is_encyclopedia and not profile.is_term:
+                    doubtful = doubtful or _may_be_a_namesake(entity.type, written, name, profile)
                 candidate = Candidate(name.node, fit + 0.5 * name.is_label - doubtful, doubtful)
                 if name.node not in best or candidate.score > best[name.node].score:
                     best[name.node] = candidate
@@ -149,6 +159,19 @@ class Namesakes:
             elif places & self._whereabouts(other)[0]:
                 shares_a_place = True
         return _TIE * ties + _MARGIN * shares_a_place
+
+
+def _may_be_a_namesake(entity_type: str, written: str, name: Name, profile: Profile) -> bool:
+    """In a graph of everything, a short name is often borne by something else that it lacks."""
+    if kind_of_class(entity_type) == PERSON and profile.kind is None:
+        return True  # a ship, a prize or a given name: people have edges that mark them as such
+    if profile.kind == WORK:
+        return True  # a novel, its film and its series share a title
+    if " " in key_of(written):
+        return False
+    if name.is_label:
+        return profile.degree < _WELL_KNOWN
+    return profile.degree < _FAME * _WELL_KNOWN or (is_symbol(written) and profile.kind != PLACE)
 
 
 def _type_fit(entity_type: str, profile: Profile) -> float | None:

@@ -9,8 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import fsspec
-
+from kgbuild import storage
 from kgbuild.errors import KgbuildError, UsageError
 from kgbuild.knowledge.database import SCHEMES, read_database
 from kgbuild.knowledge.rdf import SYNTAXES, read_rdf
@@ -55,17 +54,17 @@ def check_sources(sources: Sequence[str]) -> None:
                     "Set NEO4J_USERNAME and NEO4J_PASSWORD."
                 )
             continue
-        try:
-            files, path = fsspec.url_to_fs(source)
-            found = files.isfile(path)
-        except (ImportError, ValueError, OSError) as error:
-            raise UsageError(f"--kg {source}: cannot open this address: {error}") from error
-        if not found:
-            raise UsageError(f"--kg {source}: no such file. Give one --kg for each file.")
+        files, path = storage.filesystem(source)
+        if not files.isfile(path):
+            raise UsageError(
+                f"--kg {storage.shown(source)}: no such file, or no right to read it.\n"
+                "Give one --kg for each file."
+            )
         if _kind(source) not in (*SYNTAXES, *SUFFIXES):
             raise UsageError(
-                f"--kg {source}: unknown kind of input graph.\nGive RDF ({', '.join(SYNTAXES)}) "
-                f"or a table ({', '.join(SUFFIXES)}), gzipped or not, or a neo4j:// address."
+                f"--kg {storage.shown(source)}: unknown kind of input graph.\n"
+                f"Give RDF ({', '.join(SYNTAXES)}) or a table ({', '.join(SUFFIXES)}), "
+                "gzipped or not, or a neo4j:// address."
             )
 
 
@@ -79,17 +78,18 @@ def snapshot(source: str, copy: Path, base: str) -> Snapshot:
                 total += int.from_bytes(hashlib.sha256(line).digest())
                 spool.write(line)
         return Snapshot(source, _DATABASE, copy, f"{total:x}")
-    files, path = fsspec.url_to_fs(source)
+    files, path = storage.filesystem(source)
+    name = storage.shown(source)
     try:
-        if "file" in files.protocol:
-            copy = Path(path)
-        else:
+        if storage.is_remote(source):
             files.get_file(path, str(copy))
+        else:
+            copy = Path(path)
         with copy.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()
     except OSError as error:
-        raise KgbuildError(f"{source}: cannot read the input graph: {error}") from error
-    return Snapshot(source, _kind(source), copy, digest)
+        raise KgbuildError(f"{name}: cannot read the input graph: {error}") from error
+    return Snapshot(name, _kind(source), copy, digest)
 
 
 def _kind(source: str) -> str:

@@ -74,6 +74,8 @@ def _fits(index: KnowledgeIndex, name: Name, key: str, text: str, start: int, en
         return False
     profile = index.profile(name.node)
     has_capitals = not name.spelling.islower()
+    if index.is_encyclopedia and not has_capitals and len(words) == 1 and not profile.is_term:
+        return False  # "film", "autumn": a common noun, though not among the commonest
     if has_capitals and (profile.kind or (index.capitals_matter and not profile.is_term)):
         # Beside another capitalised word it is a piece of some longer name.
         piece = any(not is_function_word(word.lower()) for word in beside)

@@ -11,10 +11,10 @@ from kgbuild.knowledge.rows import Row, decode, read_rows
 from kgbuild.knowledge.triples import (
     ALIAS,
     CELL,
-    CONCEPT,
     DEFINITION,
     LABEL,
     STRING,
+    TERM,
     TYPE,
     XSD,
     Triple,
@@ -147,7 +147,7 @@ def _terms(records: Iterator[tuple[int, dict[str, str]]], name: str, base: str) 
             )
         term = iri_for(record.get("id", record["label"]), base)
         yield Triple(term, LABEL, record["label"], STRING)
-        yield Triple(term, TYPE, CONCEPT)
+        yield Triple(term, TYPE, TERM)
         for kind in _split(record.get("type", ""), commas=False):
             yield from typed(term, kind, base)
         for synonym in _split(record["synonyms"], commas=True):

@@ -92,6 +92,12 @@ def test_namesakes_are_told_apart_or_left_alone(world, marked, expected):
     assert linked(world, marked) == expected
 
 
+def test_a_language_is_not_its_country(world):
+    france = [Named("Place", "France", ((2, 8),))]
+    assert world.link("a French town", france)[0].iri == EX + "france"
+    assert world.link("a French word", france) == [None]
+
+
 def test_a_shared_surname_links_nobody(world):
     entity = Named("Person", "Nils Oskarsen", ((0, 13),), ("Nils Oskarsen", "Oskarsen"))
     assert world.link("", [entity, *entities_in("[Orvane Labs|Organization]")])[0] is None
@@ -219,5 +225,14 @@ def test_kberts_medical_graph_finds_labelled_entities(data, tmp_path):
             assert text[start:end] in link.label
             found += 1
             right += any(tag != "O" for tag in tags[start:end])
-    print(found, right)
     assert found > 500 and right / found > 0.7
+
+
+def test_in_an_encyclopedia_an_obscure_bearer_of_a_short_name_needs_support(index_of):
+    rows = [f"Town {n}\tcountry\tCanada" for n in range(5000)] + ["London\tcountry\tCanada"]
+    rows += [f"noun{n}\tuses\tautumn" for n in range(50)] + ["Jules Verne\towned by\tSNCF"]
+    linker = Linker(index_of("g.spo", "\n".join(rows)), TYPES)
+    assert linked(linker, "[London|Place] [Jules Verne|Person]") == [None, None]
+    assert linked(linker, "[London|Place] [Canada|Place]") == [None, "Canada"]
+    assert linked(linker, "[London|Place|Canada]") == ["London"]
+    assert added(linker, "autumn in Canada") == ["Canada"]
