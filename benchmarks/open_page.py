@@ -21,6 +21,10 @@ _PAINTED = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))
 
 
 def visit(page: Page, file: Path, seconds: dict[str, list[float]]) -> None:
+    page.set_default_timeout(300_000)
+    tools = page.context.new_cdp_session(page)
+    tools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
     @contextmanager
     def timed(step: str, shown: str) -> Iterator[None]:
         start = time.perf_counter()
@@ -31,6 +35,9 @@ def visit(page: Page, file: Path, seconds: dict[str, list[float]]) -> None:
 
     with timed("open", "#top-entities a"):
         page.goto(file.as_uri())
+    # What opening cost the page's own thread, which other work on the machine hardly changes.
+    metrics = {m["name"]: m["value"] for m in tools.send("Performance.getMetrics")["metrics"]}
+    seconds["open, CPU"].append(metrics["TaskDuration"])
     with timed("search", "#matches [role=option]"):
         page.fill("#search", "orvane labs 1")
     with timed("draw", "#panel summary"):

@@ -1,0 +1,19 @@
+"""Retakes page.png from the page of examples/: python docs/take_picture.py graph.html"""
+
+import shutil
+import sys
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+with sync_playwright() as playwright:
+    browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    page = browser.new_page(viewport={"width": 1360, "height": 780})
+    page.goto(Path(sys.argv[1]).resolve().as_uri())
+    page.fill("#search", "Tideline Software")
+    page.keyboard.press("Enter")
+    page.click("#panel summary:has-text('Kestrel Marine')")
+    page.click("text=Expand Kestrel Marine")
+    page.click("#panel summary:has-text('founded by') >> nth=0")
+    page.wait_for_selector("mark")
+    page.screenshot(path=Path(__file__).with_name("page.png"))
