@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
 from typing import NamedTuple
 
@@ -129,6 +130,7 @@ class _Signatures:
     def __init__(self, types: Mapping[str, str], ontology: Ontology, terms: Hierarchy) -> None:
         self._types, self._terms, self._properties = types, terms, ontology.properties
         self._entities = {name for name in types if kind_of(name) not in _LITERAL_CLASSES}
+        self._types_within = cache(self._within)
         self.unchecked: set[str] = set()
 
     def pairs(self, iri: str, flip: bool) -> set[tuple[str, str]]:
@@ -140,7 +142,7 @@ class _Signatures:
         """A property that states no domain or range has those of the properties it is linked to."""
         prop = self._properties.get(iri) or _bare(iri)
         if classes := getattr(prop, end):
-            return set().union(*map(self._within, classes))
+            return set().union(*map(self._types_within, classes))
         same, inverses = prop.parents | prop.equivalents, prop.inverses
         same |= {p.iri for p in self._properties.values() if iri in p.equivalents}
         inverses |= {p.iri for p in self._properties.values() if iri in p.inverses}

@@ -1,4 +1,4 @@
-"""Bytes to text."""
+"""A stream as text or as lines, within the limits on size."""
 
 import codecs
 import io
@@ -6,8 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import IO
 
-from charset_normalizer import from_bytes
-
+from kgbuild import charsets
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.corpus.unreadable import Unreadable, past_limit
 
@@ -74,29 +73,10 @@ def _decode(data: bytes, encoding: str | None = None) -> str:
             return data.decode(encoding)
         except UnicodeError as error:
             raise Unreadable("wrong encoding", f"{error}. {_ADVICE}") from None
-    # Validity alone tells these apart. Judging samples of the text as well would refuse, or
-    # misread, good files that are full of symbols.
-    match = from_bytes(
-        data,
-        cp_isolation=["utf_8", "utf_16", "utf_32", "cp1252"],
-        steps=1,
-        chunk_size=1,
-        threshold=100,
-        preemptive_behaviour=False,
-    ).best()
+    match = charsets.decode(data)
     if match is None:
         raise Unreadable("wrong encoding", f"It is not UTF-8, UTF-16 or Windows-1252. {_ADVICE}")
-    if match.encoding == "cp1252":
-        _refuse_damaged_utf8(data)
     return str(match)
-
-
-def _refuse_damaged_utf8(data: bytes) -> None:
-    """One stray byte must not turn every "é" of a UTF-8 file into "Ã©"."""
-    valid = data.decode("utf-8", "ignore")
-    accents = len(valid) - len(valid.encode("ascii", "ignore"))
-    if accents >= len(data) - len(valid.encode()) > 0:
-        raise Unreadable("wrong encoding", f"It mixes UTF-8 with other bytes. {_ADVICE}")
 
 
 def _refuse_binary(sample: str) -> None:

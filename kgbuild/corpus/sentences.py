@@ -12,7 +12,8 @@ _TITLES = frozenset(
     "rev hon pres fr messrs mme mlle vs cf".split()
 )
 _BEFORE_NUMBERS = frozenset(
-    "no nos vol pp fig art sec ch ca approx jan feb mar apr jun jul aug sep sept oct nov dec".split()
+    "no nos vol pp fig art sec ch ca approx "
+    "jan feb mar apr jun jul aug sep sept oct nov dec".split()
 )
 # These end a sentence only if the next word plainly starts one.
 _SUFFIXES = frozenset("inc ltd co corp bros plc jr etc al ave blvd dept univ".split())

@@ -16,7 +16,7 @@ from kgbuild.records import Mention, Sentence
 _THINGS = "thing misc product event work_of_art law language norp".split()
 _UNUSED = ("tagger", "morphologizer", "parser", "senter", "lemmatizer", "attribute_ruler")
 _CHUNK = 20_000  # characters; spaCy's memory grows with the length of a text
-_MOST_STRINGS = 300_000  # spaCy's vocabulary keeps every new word, so past this it is reloaded
+_MOST_STRINGS = 300_000  # spaCy's vocabulary keeps every new word; after so many it is reloaded
 _BEFORE = re.compile(r"(?:[\s\"“‘'(\[,;:*_\-–—]|the\s)*")
 _AFTER = re.compile(r"(?:['’][sS]\b|[\s\"”’',;:*_(\[\-–—]|(?<= [IVX])\.|(?<= II)\.)+$")
 
@@ -45,6 +45,7 @@ class Detector:
                 f"{self._pipeline}: spaCy cannot load this pipeline ({error})\n"
                 "Give an installed spaCy package or a pipeline's folder."
             ) from error
+        self._first_strings = len(nlp.vocab.strings)
         factories = {name: nlp.get_pipe_meta(name).factory for name in nlp.pipe_names}
         # Rules and custom components may read tags or parses; a trained `ner` does not.
         if set(factories.values()) <= {*_UNUSED, "tok2vec", "transformer", "ner"}:
@@ -68,7 +69,7 @@ class Detector:
 
     def __call__(self, text: str, sentences: Sequence[Sentence]) -> tuple[list[Mention], int]:
         """The mentions, and how many more were of a type that the model lacks."""
-        if len(self._nlp.vocab.strings) > _MOST_STRINGS:
+        if len(self._nlp.vocab.strings) > self._first_strings + _MOST_STRINGS:
             self._nlp = self._load()
         mentions, untyped = [], 0
         types: dict[str, str | None] = {}
@@ -90,10 +91,10 @@ class Detector:
 
 def _chunks(sentences: Sequence[Sentence]) -> Iterator[tuple[int, int]]:
     first = 0
-    for index, sentence in enumerate(sentences):
-        if sentence.end - sentences[first].start > _CHUNK or index == len(sentences) - 1:
+    for index, sentence in enumerate(sentences, 1):
+        if index == len(sentences) or sentences[index].end - sentences[first].start > _CHUNK:
             yield sentences[first].start, sentence.end
-            first = index + 1
+            first = index
 
 
 def _trim(text: str, start: int, end: int) -> tuple[int, int]:

@@ -64,7 +64,7 @@ def _view(db: duckdb.DuckDBPyConnection, name: str, source: Shards, schema: pa.S
         db.read_parquet(list(source), filename=True, hive_partitioning=False).create_view(name)
         return
     table = source if isinstance(source, pa.Table) else schema.empty_table()
-    db.from_arrow(table).project("*, '' AS filename").create_view(name)
+    db.from_arrow(table).project("*, '' AS filename").create(name)
 
 
 def _load_rules(db: duckdb.DuckDBPyConnection, options: MergeOptions) -> None:

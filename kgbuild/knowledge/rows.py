@@ -5,14 +5,12 @@ import io
 from collections.abc import Iterator
 from typing import IO
 
-from charset_normalizer import from_bytes
-
+from kgbuild import charsets
 from kgbuild.errors import KgbuildError
 
 Row = tuple[int, list[str]]  # the line on which it starts, and its cells
 
 _SAMPLE_BYTES = 1 << 20
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def decode(file: IO[bytes], name: str) -> IO[str]:
@@ -20,8 +18,7 @@ def decode(file: IO[bytes], name: str) -> IO[str]:
     if len(sample) == _SAMPLE_BYTES and b"\0" not in sample:
         sample = sample.rpartition(b"\n")[0] or sample  # never end inside a character
     file.seek(0)
-    # Tables of ids and symbols look like noise, so only validity may decide.
-    match = from_bytes(sample, steps=1, chunk_size=1, threshold=100, cp_isolation=_ENCODINGS).best()
+    match = charsets.decode(sample)
     if match is None:
         raise KgbuildError(f"{name}: not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
     encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding

@@ -172,8 +172,8 @@ class Worker:
             )
             failures += [Skip(shards.digest(document.text), *why) for document, *why in failed]
         if rows or batch.copied:
-            table = pa.Table.from_pylist([*rows, *batch.copied], shards.SCORES)
-            self._guard.work.write(task.folder, table)
+            tables = (pa.Table.from_pylist(some, shards.SCORES) for some in (rows, batch.copied))
+            self._guard.work.write(task.folder, pa.concat_tables(tables))
         return Outcome(task.corpus, task.size, failures, len(rows))
 
     def _rows_in(self, paths: Sequence[str], task: ScoreTask) -> dict[str, dict[str, Any]]:

@@ -201,7 +201,7 @@ def test_a_setting_forces_the_encoding(read):
         ("a.txt", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary"),
         ("a.csv", random.Random(0).randbytes(9_000), "binary"),
         ("a.jsonl", random.Random(1).randbytes(9_000), "binary"),
-        ("a.txt", "Zoë Müller ".encode() + b"\xff", "wrong encoding"),
+        ("a.txt", b"no encoding has \x81", "wrong encoding"),
         ("a.xlsx", b"PK", "unknown type"),
         ("a.txt.gz", b"not gzip", "damaged"),
         ("a.txt.gz", gzip.compress(REPORT.encode())[:-30], "damaged"),

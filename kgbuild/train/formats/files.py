@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import math
 import re
 import zlib
 from collections.abc import Iterator
@@ -10,11 +9,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import charset_normalizer
-
+from kgbuild import charsets
 from kgbuild.errors import UsageError
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _GZIP = b"\x1f\x8b"
 _SPACE = re.compile(r"\s*")
 
@@ -95,12 +92,7 @@ def open_file(path: Path, name: str) -> File:
         raise UsageError(
             f"{path}: {error.strerror}.\nLabelled data is a local file or folder that you can read."
         ) from None
-    # The first encoding that decodes, not the tidiest text: valid UTF-8 with rare characters can
-    # look tidier as Windows-1252, which would shift every offset after them.
-    matches = charset_normalizer.from_bytes(
-        data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
-    )
-    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    match = charsets.decode(data)
     if match is None:
         raise NotLabelled(
             f"{path}: this is not text in UTF-8, UTF-16 or Windows-1252.\n"

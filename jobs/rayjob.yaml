@@ -1,0 +1,60 @@
+# A KubeRay job with CPU workers that read and detect, and GPU workers that score.
+# Set the image (jobs/Dockerfile) and the bucket, and make a secret `kgbuild` that holds
+# AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, RAY_AUTH_MODE=token and RAY_AUTH_TOKEN.
+apiVersion: ray.io/v1
+kind: RayJob
+metadata:
+  name: kgbuild
+spec:
+  entrypoint: >-
+    python -m kgbuild run s3://BUCKET/corpus --work s3://BUCKET/work
+    --out s3://BUCKET/graph.nt.gz --report s3://BUCKET/report.json --ray auto --device cuda
+  backoffLimit: 2  # a new attempt goes on from the work folder
+  shutdownAfterJobFinishes: true
+  submitterPodTemplate:
+    spec:
+      restartPolicy: Never
+      containers:
+        - name: submitter
+          image: &image kgbuild:latest
+          envFrom: &secret
+            - secretRef: { name: kgbuild }
+  rayClusterSpec:
+    headGroupSpec:
+      rayStartParams: { num-cpus: "0" }  # the head lists, plans and merges
+      template:
+        spec:
+          containers:
+            - name: head
+              image: *image
+              envFrom: *secret
+              resources:
+                limits: { cpu: "8", memory: 32Gi, ephemeral-storage: 500Gi }
+    workerGroupSpecs:
+      # Pools are sized when the run starts, so the groups are fixed and do not scale from zero.
+      - groupName: cpu
+        replicas: 4
+        minReplicas: 4
+        maxReplicas: 4
+        rayStartParams: {}
+        template:
+          spec:
+            containers:
+              - name: worker
+                image: *image
+                envFrom: *secret
+                resources:
+                  limits: { cpu: "16", memory: 32Gi }
+      - groupName: gpu
+        replicas: 1
+        minReplicas: 1
+        maxReplicas: 1
+        rayStartParams: {}
+        template:
+          spec:
+            containers:
+              - name: worker
+                image: *image
+                envFrom: *secret
+                resources:
+                  limits: { cpu: "8", memory: 32Gi, nvidia.com/gpu: "1" }

@@ -1,0 +1,35 @@
+"""However a text is saved, a run gives the same facts."""
+
+import gzip
+from collections import defaultdict
+from pathlib import Path
+
+import kgbuild
+from tests.corpora import read_facts
+from tests.corpus.test_formats import SAVED, binary, zipped
+
+
+def test_every_format_and_encoding_gives_the_same_facts():
+    files = {name: binary(name) for name in ("report.pdf", "report.docx", "report.parquet")}
+    for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252"):
+        files |= {f"{encoding}-{name}": text.encode(encoding) for name, text in SAVED.items()}
+    files |= {
+        "a.txt.gz": gzip.compress(files["utf-8-a.txt"]),
+        "a.ZIP": zipped({"b.pdf": files["report.pdf"]}),
+    }
+    for name, content in files.items():
+        Path(name).write_bytes(content)
+    summary = kgbuild.run(list(files), "out.jsonl", max_evidence=0, strict=True)
+
+    by_file, pages = defaultdict(set), {}
+    for fact in read_facts():
+        for evidence in fact["evidence"]:
+            by_file[evidence["source"]].add(
+                (fact["subject"]["label"], fact["object"]["label"], evidence["text"])
+            )
+            if fact["object"]["label"] == "São Paulo":
+                pages[evidence["source"]] = evidence.get("page")
+    assert summary.documents == len(files)
+    assert ("Zoë Müller", "São Paulo", "Zoë Müller was born in São Paulo.") in by_file["report.pdf"]
+    assert by_file == dict.fromkeys(files, by_file["utf-8-a.txt"])
+    assert (pages["report.pdf"], pages["report.docx"]) == (1, None)

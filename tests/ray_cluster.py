@@ -1,0 +1,105 @@
+"""A real Ray cluster on loopback, for tests and benchmarks."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+from tests.ports import free_ports, wait_until
+
+RAY = str(Path(sys.executable).with_name("ray"))
+
+
+def ray_environment(home):
+    """Keeps Ray on loopback and silent.
+
+    A head node asks the clouds' metadata addresses where it runs, even with usage reports off,
+    unless its home holds a cluster config.
+    """
+    Path(home, "ray_bootstrap_config.yaml").write_text("{}")
+    return os.environ | {
+        "HOME": str(home),
+        "PYTHONPATH": os.pathsep.join([str(Path(__file__).parent.parent), str(home)]),
+        "RAY_USAGE_STATS_ENABLED": "0",
+        "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+        "RAY_AUTH_MODE": "token",
+        "RAY_AUTH_TOKEN": "0123456789abcdef" * 4,
+    }
+
+
+def kill_tree(process):
+    with suppress(psutil.NoSuchProcess):
+        for member in [psutil.Process(process.pid), *psutil.Process(process.pid).children(True)]:
+            with suppress(psutil.NoSuchProcess):
+                member.kill()
+    process.wait()
+
+
+class LocalCluster:
+    """A head with no cores of its own, and worker nodes of one core, each with its own cache."""
+
+    def __init__(self, folder):
+        self.folder, self.env, self.nodes = Path(folder), ray_environment(folder), []
+        port, dashboard = free_ports(2)
+        self.address, self.jobs = f"127.0.0.1:{port}", f"http://127.0.0.1:{dashboard}"
+        self._head = [
+            "--head",
+            f"--port={port}",
+            f"--dashboard-port={dashboard}",
+            f"--temp-dir={folder}",
+        ]
+
+    def start_node(self, *options):
+        number = len(self.nodes)
+        log = self.folder / f"node-{number}.log"
+        command = [
+            RAY,
+            "start",
+            "--block",
+            "--node-ip-address=127.0.0.1",
+            "--object-store-memory=400000000",
+        ]
+        command += [f"--dashboard-agent-listen-port={free_ports(1)[0]}"]
+        command += [
+            f"--min-worker-port={12000 + 500 * number}",
+            f"--max-worker-port={12499 + 500 * number}",
+        ]
+        command += options or [f"--address={self.address}", "--num-cpus=1"]
+        env = self.env | {
+            "XDG_CACHE_HOME": str(self.folder / f"cache-{number}"),
+            "PYTHONUNBUFFERED": "1",
+        }
+        with log.open("w") as stream:
+            node = subprocess.Popen(command, env=env, stdout=stream, stderr=stream, cwd=self.folder)
+        self.nodes.append(node)
+        wait_until(lambda: "runtime started" in log.read_text() or node.poll() is not None, "Ray")
+        assert node.poll() is None, log.read_text()
+
+    def actors(self, name):
+        """Each node's processes that run an actor of this class, as (node, process)."""
+        found = []
+        for node in (node for node in self.nodes if node.poll() is None):
+            for child in psutil.Process(node.pid).children(True):
+                with suppress(psutil.Error):
+                    if name in " ".join(child.cmdline()):
+                        found.append((node, child))
+        return found
+
+
+@contextmanager
+def local_cluster(workers=2):
+    # Ray's sockets need a short path.
+    with tempfile.TemporaryDirectory(prefix="ray", ignore_cleanup_errors=True) as folder:
+        cluster = LocalCluster(folder)
+        try:
+            cluster.start_node(*cluster._head, "--num-cpus=0")
+            for _ in range(workers):
+                cluster.start_node()
+            yield cluster
+        finally:
+            for node in reversed(cluster.nodes):
+                kill_tree(node)
