@@ -70,6 +70,6 @@ def splits() -> dict[str, list[Labelled]]:
         dev, test, rest = (round(len(passages) * share) for share in (0.40, 0.44, 0.50))
         sets["contrasts_dev"] += passages[dev:test]
         sets["contrasts_test"] += passages[test:rest]
-        style = "long" if path.name.startswith("long_") else "short"
-        sets[f"contrasts_{style}"] += passages[:dev] + passages[rest:]
+        style = path.name.partition("_")[0]
+        sets[f"contrasts_{style if style in ('long', 'atlas') else 'short'}"] += passages[:dev] + passages[rest:]
     return sets

@@ -7,4 +7,5 @@ cd "$(dirname "$0")/.."
 python -m recipes.prepare
 [ -d build/general-1 ] || kgbuild train --config configs/general-1.toml
 python -m recipes.second_round
-kgbuild train --config configs/general-2.toml
+[ -d build/general-2 ] || kgbuild train --config configs/general-2.toml
+kgbuild train --config configs/general-3.toml

@@ -43,9 +43,11 @@ class LocalCluster:
     """A head with no cores of its own, and worker nodes of one core, each with its own cache."""
 
     def __init__(self, folder):
-        self.folder, self.env, self.nodes = Path(folder), ray_environment(folder), []
+        self.folder, self.nodes = Path(folder), []
+        # Allowed several nodes, Ray swaps 127.0.0.1 for the machine's address, but not 127.0.0.2.
+        self.env = ray_environment(folder) | {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "1"}
         port, dashboard = free_ports(2)
-        self.address, self.jobs = f"127.0.0.1:{port}", f"http://127.0.0.1:{dashboard}"
+        self.address, self.jobs = f"127.0.0.2:{port}", f"http://127.0.0.1:{dashboard}"
         self._head = [
             "--head",
             f"--port={port}",
@@ -60,7 +62,7 @@ class LocalCluster:
             RAY,
             "start",
             "--block",
-            "--node-ip-address=127.0.0.1",
+            "--node-ip-address=127.0.0.2",
             "--object-store-memory=400000000",
         ]
         command += [f"--dashboard-agent-listen-port={free_ports(1)[0]}"]

@@ -101,5 +101,13 @@ def _trim(text: str, start: int, end: int) -> tuple[int, int]:
     """Leave out a leading "the", a possessive and stray punctuation."""
     if before := _BEFORE.match(text, start, end):
         start = before.end()
+    end = _before_stray_bracket(text, start, end)
     after = _AFTER.search(text, max(start, end - 8), end)
     return start, after.start() if after else end
+
+
+def _before_stray_bracket(text: str, start: int, end: int) -> int:
+    opening, closing = text.find("(", start, end), text.find(")", start, end)
+    if closing >= 0 and not 0 <= opening < closing:
+        return closing
+    return opening if closing < 0 <= opening else end

@@ -1,5 +1,6 @@
 """An entity's IRI, less its base: from its name, its coarse kind and a place's qualifier."""
 
+from kgbuild.entities.short_forms import COMMON_BODIES
 from kgbuild.names import kind_of, normalise, slug
 from kgbuild.records import Named
 
@@ -15,6 +16,6 @@ def key_of(entity: Named, content: str) -> str | None:
     key = f"{_SEGMENTS[kind]}/{slug(name)}"
     if entity.qualifier:
         return f"{key}.{slug(normalise(entity.qualifier, kind))}"
-    # Documents name many Smiths, so a lone surname is an entity of its own document only.
+    # Documents name many Smiths, and many a "Council", so each is its own document's only.
     bare = kind == "person" and " " not in name and name != name.upper()
-    return f"{key}.{content[:10]}" if bare else key
+    return f"{key}.{content[:10]}" if bare or name in COMMON_BODIES else key

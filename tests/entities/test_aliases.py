@@ -75,3 +75,14 @@ def test_a_countrys_other_names_are_one_entity():
     assert entities("[L U.S.] and [L United States]") == {
         "place/united_states": ["U.S.", "United States"]
     }
+
+
+def test_a_name_that_the_text_gives_as_another_joins_the_first():
+    found = entities("[L Peru] (Piruw), officially the [L Republic of Peru], borders [L Chile].")
+    assert found == {"place/peru": ["Peru", "Republic of Peru"], "place/chile": ["Chile"]}
+
+
+def test_a_common_body_is_the_one_named_before_or_else_local():
+    found = entities("The [O Brook Institute] opened. The [O Institute] grew.")
+    assert found == {"thing/brook_institute": ["Brook Institute", "Institute"]}
+    assert entities("The [O Council] met.").keys().isdisjoint(entities("The [O Council] left."))
