@@ -31,7 +31,13 @@ class Layer(nn.Module):
         """states: (batch, tokens, hidden). visible: (batch, tokens, tokens)."""
         parts = self.qkv(states).unflatten(2, (3, self.attention_heads, -1))
         query, key, value = parts.permute(2, 0, 3, 1, 4)
-        seen = functional.scaled_dot_product_attention(query, key, value, visible[:, None])
+        if query.requires_grad and query.device.type == "cpu":
+            # On a CPU, the fused kernel's backward pass is 2 to 6 times slower than these lines.
+            scores = (query * query.shape[-1] ** -0.5) @ key.transpose(2, 3)
+            hidden = torch.where(visible[:, None], 0.0, -torch.inf).to(scores.dtype)
+            seen = (scores + hidden).softmax(-1) @ value
+        else:
+            seen = functional.scaled_dot_product_attention(query, key, value, visible[:, None])
         seen = self.attended(seen.transpose(1, 2).flatten(2))
         states = self.attended_norm(states + self.dropout(seen))
         change = self.down(functional.gelu(self.up(states)))
