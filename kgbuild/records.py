@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+FORMAT_VERSION = 1  # of graph files; rises when a reader of the old ones would misread the new
+
 
 @dataclass(frozen=True, slots=True)
 class Document:
@@ -165,6 +167,7 @@ class Fact:
             "support": self.support,
             "known": self.known,
             "evidence": [evidence.to_json() for evidence in self.evidence],
+            "format": FORMAT_VERSION,
         } | ({"origin": "input graph"} if self.from_input_graph else {})
 
 

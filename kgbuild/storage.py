@@ -11,6 +11,10 @@ from typing import Any, BinaryIO
 
 from kgbuild.errors import UsageError
 
+# In Azure's URLs, what precedes the "@" is a container.
+_LOGIN = re.compile(r"(?<!abfs)(?<!abfss)://[^/?\s]*@")
+_SIGNED_QUERY = re.compile(r"\?(?=\S*(?:sig|token|key|secret|pass|auth|credential)\w*=)\S*", re.I)
+
 
 def is_remote(location: str) -> bool:
     return "://" in location and not location.startswith("file://")
@@ -20,9 +24,14 @@ def local_path(location: str) -> Path:
     return Path(location.removeprefix("file://")).expanduser().resolve()
 
 
-def shown(location: str) -> str:
-    """A location as messages may show it: without the credentials that a URL can hold."""
-    return re.sub(r"(?<=://)[^/]*@", "", location)
+def printable(name: str) -> str:
+    """A file's name with any byte that is not UTF-8 spelled out, as in `caf\\xe9.txt`."""
+    return name.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
+
+
+def shown(text: str) -> str:
+    """A location, or a message that quotes one, without logins and signatures."""
+    return printable(_SIGNED_QUERY.sub("", _LOGIN.sub("://", text)) if "://" in text else text)
 
 
 def filesystem(location: str) -> tuple[Any, str]:

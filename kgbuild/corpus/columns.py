@@ -155,7 +155,7 @@ def _value(name: str, values: dict[str, Any]) -> Any:
 
 def _flat(values: dict[str, Any], prefix: str = "", depth: int = 8) -> dict[str, Any]:
     """Nested fields under dotted names, such as `meta.url`."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in values.items():
         if isinstance(value, dict) and value and depth:
             flat |= _flat(value, f"{prefix}{key}.", depth - 1)

@@ -12,9 +12,10 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from kgbuild.corpus.storage import below, is_url, is_web, locate, printable, public, storage_errors
+from kgbuild.corpus.storage import below, is_url, is_web, locate, storage_errors
 from kgbuild.errors import KgbuildError, UsageError
 from kgbuild.records import Skip
+from kgbuild.storage import printable, shown
 
 _NAMED = re.compile(r"(\w[\w .-]*)=(.+)", re.S)
 # What Windows, macOS and Spark leave beside people's files.
@@ -32,7 +33,7 @@ class Corpus:
 
     @property
     def identity(self) -> str:
-        return self.name if self.named else public(self.url)
+        return self.name if self.named else shown(self.url)
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,10 +53,10 @@ def resolve_corpora(arguments: Sequence[str]) -> list[Corpus]:
     for argument in arguments:
         named = None if os.path.lexists(argument) else _NAMED.fullmatch(argument)
         url = _existing(named[2] if named else argument)
-        url = urls.setdefault(public(url), url)
+        url = urls.setdefault(shown(url), url)
         if named and chosen.setdefault(url, named[1]) != named[1]:
             raise UsageError(
-                f"{public(url)} is named both {chosen[url]} and {named[1]}. Give it one name."
+                f"{shown(url)} is named both {chosen[url]} and {named[1]}. Give it one name."
             )
     for name, count in Counter(chosen.values()).items():
         if count > 1:
@@ -105,7 +106,7 @@ def _existing(location: str) -> str:
             os.stat(url)  # noqa: PTH116 (Path takes "" for the current folder)
     except (FileNotFoundError, NotADirectoryError):
         raise UsageError(
-            f"The corpus {public(location)!r} was not found. Give a file, a folder or a URL."
+            f"The corpus {shown(location)!r} was not found. Give a file, a folder or a URL."
         ) from None
     except OSError as error:
         hint = " S3 needs kgbuild[s3] and AWS credentials." if url.startswith("s3") else ""
@@ -114,13 +115,13 @@ def _existing(location: str) -> str:
 
 
 def _tail(url: str, parts: int) -> str:
-    path = public(url).rpartition("://")[2]
+    path = shown(url).rpartition("://")[2]
     path = unquote(path.partition("?")[0]) if is_web(url) else path.replace(os.sep, "/")
     return "/".join(path.strip("/").split("/")[-parts:]) or "corpus"
 
 
 def _hashed_name(url: str) -> str:
-    return f"{_tail(url, 1)}-{hashlib.sha256(public(url).encode()).hexdigest()[:8]}"
+    return f"{_tail(url, 1)}-{hashlib.sha256(shown(url).encode()).hexdigest()[:8]}"
 
 
 def _local_files(root: Path, left_out: set[str]) -> Iterator[File | Skip]:
@@ -128,7 +129,7 @@ def _local_files(root: Path, left_out: set[str]) -> Iterator[File | Skip]:
     pending = [(root, "")]
     while pending:
         location, path = pending.pop()
-        shown = printable(path or root.name)
+        name = printable(path or root.name)
         try:
             status = location.stat()
             linked = location.is_symlink()
@@ -137,9 +138,9 @@ def _local_files(root: Path, left_out: set[str]) -> Iterator[File | Skip]:
                 continue
             if stat.S_ISREG(status.st_mode):
                 stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
-                yield File(shown, str(real), status.st_size, stamp)
+                yield File(name, str(real), status.st_size, stamp)
             elif not stat.S_ISDIR(status.st_mode):
-                yield Skip(shown, "unknown type", "It is a pipe or a device. Save it as a file.")
+                yield Skip(name, "unknown type", "It is a pipe or a device. Save it as a file.")
             elif real not in entered and not (linked and _leads_back(real, location, root)):
                 entered.add(real)
                 with os.scandir(real) as entries:
@@ -148,9 +149,9 @@ def _local_files(root: Path, left_out: set[str]) -> Iterator[File | Skip]:
                 pending += [(real / entry.name, prefix + entry.name) for entry in reversed(names)]
         except OSError as error:
             if not path:
-                raise KgbuildError(f"{public(str(root))}: {error.strerror}.") from None
+                raise KgbuildError(f"{shown(str(root))}: {error.strerror}.") from None
             if error.errno != errno.ELOOP:
-                yield Skip(shown, "unreadable", f"{error.strerror}. Check its link and rights.")
+                yield Skip(name, "unreadable", f"{error.strerror}. Check its link and rights.")
 
 
 def _order(entry: os.DirEntry[str]) -> str:

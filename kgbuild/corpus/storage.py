@@ -1,4 +1,4 @@
-"""Paths and URLs: opening them, and naming them without their credentials."""
+"""Opens the files of a corpus, at paths and at URLs."""
 
 import io
 import re
@@ -7,11 +7,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
+from kgbuild.storage import shown
+
 _URL = re.compile(r"(?:\w+::)*[A-Za-z][\w+.-]+://")
 _CHAIN = re.compile(r"^\w+::|::[\w+]+://")
-# In Azure's URLs, what precedes the "@" is a container.
-_LOGIN = re.compile(r"(?<!abfs)(?<!abfss)://[^/?\s]*@")
-_SIGNED_QUERY = re.compile(r"\?(?=\S*(?:sig|token|key|secret|pass|auth|credential)\w*=)\S*", re.I)
 
 
 def is_url(location: str) -> bool:
@@ -20,16 +19,6 @@ def is_url(location: str) -> bool:
 
 def is_web(location: str) -> bool:
     return location.startswith(("http://", "https://"))
-
-
-def printable(name: str) -> str:
-    """A file's name with any byte that is not UTF-8 spelled out, as in `caf\\xe9.txt`."""
-    return name.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
-
-
-def public(text: str) -> str:
-    """A location, or a message that quotes one, without logins and signatures."""
-    return printable(_SIGNED_QUERY.sub("", _LOGIN.sub("://", text)) if "://" in text else text)
 
 
 def locate(url: str) -> tuple[Any, str]:
@@ -60,7 +49,7 @@ def storage_errors(url: str) -> Iterator[None]:
         if isinstance(error, OSError) and not is_url(url):
             raise
         kind = FileNotFoundError if isinstance(error, FileNotFoundError) else OSError
-        raise kind(f"{public(url)}: {type(error).__name__}: {public(str(error))}") from None
+        raise kind(f"{shown(url)}: {type(error).__name__}: {shown(str(error))}") from None
 
 
 class Stored(io.RawIOBase):

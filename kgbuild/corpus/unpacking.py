@@ -17,8 +17,9 @@ from typing import IO, Any
 
 from kgbuild.corpus.listing import is_hidden
 from kgbuild.corpus.settings import ReadSettings
-from kgbuild.corpus.storage import Stored, printable
+from kgbuild.corpus.storage import Stored
 from kgbuild.corpus.unreadable import Unreadable, past_limit
+from kgbuild.storage import printable
 
 Opener = Callable[[], io.BufferedReader]
 

@@ -5,12 +5,11 @@ from collections.abc import Iterator, Mapping
 from typing import BinaryIO
 from xml.sax.saxutils import escape, quoteattr
 
-from kgbuild.graph.files import FORMAT_VERSION
 from kgbuild.graph.files.escapes import to_json
 from kgbuild.graph.files.rdf import statement_iri
 from kgbuild.graph.merged import Graph
 from kgbuild.graph.options import WriteOptions
-from kgbuild.records import Fact, Value
+from kgbuild.records import FORMAT_VERSION, Fact, Value
 
 _ATTRIBUTES = {
     "graph": ["kgbuild_format"],

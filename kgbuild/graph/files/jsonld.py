@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import BinaryIO
 
-from kgbuild.graph.files import FORMAT_VERSION, rdf
+from kgbuild.graph.files import rdf
 from kgbuild.graph.files.escapes import to_json
 from kgbuild.graph.files.prefixes import prefixes_for, shortener
 from kgbuild.graph.merged import Graph
 from kgbuild.graph.options import WriteOptions
 from kgbuild.ontology import XSD
+from kgbuild.records import FORMAT_VERSION
 
 
 def write(graph: Graph, stream: BinaryIO, options: WriteOptions) -> None:

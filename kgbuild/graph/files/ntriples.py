@@ -4,10 +4,11 @@ import hashlib
 from collections.abc import Iterator
 from typing import BinaryIO
 
-from kgbuild.graph.files import FORMAT_VERSION, rdf
+from kgbuild.graph.files import rdf
 from kgbuild.graph.files.escapes import to_json
 from kgbuild.graph.merged import Graph
 from kgbuild.graph.options import WriteOptions
+from kgbuild.records import FORMAT_VERSION
 
 
 def write(graph: Graph, stream: BinaryIO, options: WriteOptions, ending: str = " .\n") -> None:

@@ -6,10 +6,9 @@ from typing import Any, BinaryIO
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from kgbuild.graph.files import FORMAT_VERSION
 from kgbuild.graph.merged import Graph
 from kgbuild.graph.options import WriteOptions
-from kgbuild.records import Fact, Node, Value
+from kgbuild.records import FORMAT_VERSION, Fact, Node, Value
 
 _TEXT, _INT = pa.string(), pa.int64()
 _EVIDENCE = {

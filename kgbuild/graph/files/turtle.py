@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any, BinaryIO
 
-from kgbuild.graph.files import FORMAT_VERSION, rdf
+from kgbuild.graph.files import rdf
 from kgbuild.graph.files.escapes import to_json
 from kgbuild.graph.files.prefixes import prefixes_for, shortener
 from kgbuild.graph.merged import Graph
 from kgbuild.graph.options import WriteOptions
-from kgbuild.records import Value
+from kgbuild.records import FORMAT_VERSION, Value
 
 _INDENT = "    "
 

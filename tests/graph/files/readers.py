@@ -25,7 +25,9 @@ _SYNTAXES = {"ttl": "turtle", "nt": "ntriples", "nq": "nquads", "trig": "trig"}
 
 
 def in_order(facts):
-    return sorted(facts, key=lambda fact: json.dumps(fact, sort_keys=True))
+    """Without the version, which only JSON lines keep on each fact."""
+    plain = ({key: value for key, value in fact.items() if key != "format"} for fact in facts)
+    return sorted(plain, key=lambda fact: json.dumps(fact, sort_keys=True))
 
 
 def oxigraph_quads(path):

@@ -149,6 +149,11 @@ def test_a_statement_keeps_its_iri_when_documents_are_added(graph, tmp_path):
         assert set() < statements(smaller) < statements(graph)
 
 
+def test_each_json_line_has_the_format_version(graph, tmp_path):
+    lines = write(graph, tmp_path, "jsonl").read_bytes().splitlines()
+    assert [json.loads(line)["format"] for line in lines] == [1] * 6
+
+
 def test_an_empty_graph_is_valid_and_holds_only_its_format_version(tmp_path):
     with graph_of([]) as graph:
         paths = {extension: write(graph, tmp_path, extension) for extension in FORMATS}
