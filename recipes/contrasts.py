@@ -19,7 +19,7 @@ _UNLISTED = 0.5
 _GEOGRAPHY = ("P17", "P131", "P150", "P495", "P30")
 
 
-def _coverage(further: bool) -> dict[str, float]:
+def guide_coverage(further: bool) -> dict[str, float]:
     guide = (FOLDER / "GUIDE.md").read_text(encoding="utf-8").partition("## Relations")[2]
     listed = re.findall(r"P\d+", guide if further else guide.partition("## Further")[0])
     inverses = ["P355", "P1376", *(["P156", "P1366", "P1344"] if further else [])]
@@ -54,7 +54,7 @@ def _parse(name: str, line: str, coverage: dict[str, float]) -> Labelled:
 
 def read(path: Path) -> list[Labelled]:
     lines = path.read_text(encoding="utf-8").splitlines()
-    coverage = _coverage(lines[0] == _FURTHER)
+    coverage = guide_coverage(lines[0] == _FURTHER)
     return [
         complete(_parse(f"{path.name}:{number}", line, coverage))
         for number, line in enumerate(lines, 1)
@@ -71,5 +71,7 @@ def splits() -> dict[str, list[Labelled]]:
         sets["contrasts_dev"] += passages[dev:test]
         sets["contrasts_test"] += passages[test:rest]
         style = path.name.partition("_")[0]
-        sets[f"contrasts_{style if style in ('long', 'atlas') else 'short'}"] += passages[:dev] + passages[rest:]
+        sets[f"contrasts_{style if style in ('long', 'atlas') else 'short'}"] += (
+            passages[:dev] + passages[rest:]
+        )
     return sets

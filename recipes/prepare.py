@@ -9,7 +9,7 @@ from dataclasses import replace
 from kgbuild.entities.countries import ADJECTIVES, COUNTRIES
 from kgbuild.train.formats import docred
 from kgbuild.train.labelled import Labelled
-from recipes import contrasts, entity_sets
+from recipes import contrasts, entity_sets, news
 from recipes.files import PREPARED, read_json, read_text, write
 from recipes.implied import complete
 
@@ -69,7 +69,7 @@ def main() -> None:
     write(
         "docred_entities", (replace(d, coverage={}) for d in unlabelled if d.id not in _IN_REDOCRED)
     )
-    for name, documents in {**contrasts.splits(), **entity_sets.sets()}.items():
+    for name, documents in (contrasts.splits() | news.splits() | entity_sets.sets()).items():
         write(name, documents)
     (PREPARED / "names.json").write_text(json.dumps(name_pools()), encoding="utf-8")
 

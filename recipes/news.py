@@ -1,0 +1,69 @@
+"""Reads `data/news`: labels for Wikinews passages, whose text stays in the public data."""
+
+import csv
+import re
+from collections import defaultdict
+from functools import cache
+from io import StringIO
+from pathlib import Path
+
+from kgbuild.records import Entity
+from kgbuild.train.formats.docred import TYPES
+from kgbuild.train.labelled import Labelled
+from recipes.contrasts import guide_coverage
+from recipes.files import ROOT, read_text
+from recipes.implied import complete
+
+FOLDER = ROOT / "data" / "news"
+_HELD_OUT = 7  # every seventh article
+
+
+@cache
+def articles() -> list[str]:
+    rows = csv.DictReader(StringIO(read_text("wikinews/wikinews_2019.csv.gz")))
+    return [row["text"] for row in rows]
+
+
+def passage(place: str) -> str:
+    """The text that `article:start-end` stands for, with its white space made plain."""
+    article, start, end = map(int, re.split("[:-]", place))
+    return " ".join(articles()[article][start:end].split())
+
+
+def parse(line: str) -> Labelled:
+    place, listed, facts = (part.strip() for part in line.split("##"))
+    text = passage(place)
+    types, owners = {}, {}
+    for entry in filter(str.strip, listed.split(";")):
+        key, kind, names = entry.split(maxsplit=2)
+        types[key] = TYPES[kind]
+        owners |= dict.fromkeys(map(str.strip, names.split("|")), key)
+    spans = defaultdict(list)
+    if owners:
+        longest_first = "|".join(map(re.escape, sorted(owners, key=len, reverse=True)))
+        for found in re.finditer(rf"(?<!\w)(?:{longest_first})(?!\w)", text):
+            spans[owners[found[0]]].append(found.span())
+    if missing := types.keys() - spans.keys():
+        raise ValueError(f"{place}: the text has no name of entity {', '.join(sorted(missing))}.")
+    ids = list(types)
+    triples = (fact.split() for fact in facts.split(";") if fact.strip())
+    return Labelled(
+        place,
+        text,
+        tuple(Entity(types[key], tuple(spans[key])) for key in ids),
+        tuple((ids.index(s), p, ids.index(o)) for s, p, o in triples),
+        guide_coverage(further=True),
+    )
+
+
+def read(path: Path) -> list[Labelled]:
+    return [complete(parse(line)) for line in path.read_text(encoding="utf-8").splitlines()]
+
+
+def splits() -> dict[str, list[Labelled]]:
+    sets: dict[str, list[Labelled]] = defaultdict(list)
+    for path in sorted(FOLDER.glob("*.txt")):
+        for document in read(path):
+            held_out = int(document.id.partition(":")[0]) % _HELD_OUT == 0
+            sets["news_dev" if held_out else "news"].append(document)
+    return sets
