@@ -237,7 +237,8 @@ def ada():
 
 def test_the_docs_show_what_is_written(ada, tmp_path):
     assert blocks("turtle") == [write(ada, tmp_path, "ttl").read_text()]
-    assert [json.loads(block) for block in blocks("json")] == read(write(ada, tmp_path, "jsonl"))
+    [line] = blocks("json")
+    assert json.loads(line) == json.loads(write(ada, tmp_path, "jsonl").read_bytes())
 
 
 def test_the_queries_in_the_docs_answer(graph, tmp_path):
