@@ -27,6 +27,8 @@ class CpuBackend:
     def __init__(self, folder: Path, spec: NetworkSpec, threads: int = 1) -> None:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
+        # The graph is already fused where that pays, and the higher levels would undo that choice.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_BASIC
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(
             str(folder / ENCODER_FILE), options, providers=["CPUExecutionProvider"]

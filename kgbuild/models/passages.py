@@ -22,6 +22,7 @@ class Slot(NamedTuple):
     entity: int
     type: str
     span: tuple[int, int]  # in the document's text
+    repeat: bool = False  # whether the document has had this very sentence before
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,16 +82,22 @@ class Cutter:
         mention_ends = [span[0] + 1 for span, _ in mentions]
         paragraph: list[_Unit] = []
         done = 0
+        last_seen: dict[str, int] = {}
         for number, (start, end, opens) in enumerate(sentences):
             tokens, starts, ends = tokenize(self.tokenizer, text[start:end])
+            earlier = last_seen.get(text[start:end])
+            last_seen[text[start:end]] = number
             upto = bisect_right(mention_ends, end)
             slots = []
             for span, index in mentions[done:upto]:
                 first = bisect_right(ends, span[0] - start)
                 last = min(bisect_left(starts, span[1] - start), first + self.window // 8)
                 if first < last:
-                    slots.append(Slot(first, last, number, index, entities[index].type, span))
+                    kind = entities[index].type
+                    slots.append(Slot(first, last, number, index, kind, span, earlier is not None))
             done = upto
+            if slots and earlier == number - 1:
+                continue  # said twice running, it would sway the score of its first copy
             if opens and paragraph:
                 yield paragraph
                 paragraph = []

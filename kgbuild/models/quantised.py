@@ -44,8 +44,9 @@ def write_encoder(spec: EncoderSpec, weights: Mapping[str, np.ndarray], path: Pa
         return node("DynamicQuantizeMatMul", states, *parts, domain=_FUSED)
 
     def add_norm(states: str, skip: str, name: str) -> str:
-        parts = states, skip, f"{name}.weight", f"{name}.bias"
-        return node("SkipLayerNormalization", *parts, epsilon=spec.epsilon, domain=_FUSED)
+        # ONNX Runtime's fused SkipLayerNormalization took 8 times as long as these two steps.
+        parts = node("Add", states, skip), f"{name}.weight", f"{name}.bias"
+        return node("LayerNormalization", *parts, epsilon=spec.epsilon)
 
     tokens = node("Cast", node("Gather", "tokens.weight", "tokens"), to=TensorProto.FLOAT)
     tokens = node("Mul", tokens, node("Gather", "tokens.scale", "tokens"))

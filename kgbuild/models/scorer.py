@@ -72,7 +72,8 @@ class Scorer:
     ) -> list[list[Score]]:
         """For each document, every relation between two entities whose logit passes the floor.
 
-        A fact's logit is that of its best pair of mentions, so repeats do not raise it.
+        A fact's logit is that of its best pair of mentions, leaving out pairs within repeated
+        sentences, so repeats do not raise it.
         """
         outputs = backend([passage_input(self.spec, p) for doc in documents for p in doc])
         return [
@@ -91,8 +92,10 @@ class Scorer:
         found = np.nonzero(logits > floor)
         rows = zip(*(axis.tolist() for axis in found), logits[found].tolist(), strict=True)
         for relation, subject, object_, logit in rows:
-            if self.spec.reflexive or slots[subject].entity != slots[object_].entity:
-                yield slots[subject], relation, slots[object_], logit
+            one, other = slots[subject], slots[object_]
+            distinct = self.spec.reflexive or one.entity != other.entity
+            if distinct and not (one.repeat and other.repeat):
+                yield one, relation, other, logit
 
 
 def _best(hits: list[tuple[Slot, int, Slot, float]]) -> list[Score]:

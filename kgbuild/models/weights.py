@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.numpy import load_file, save_file
+from safetensors.numpy import load_file, save
 from tokenizers import Tokenizer
 
 from kgbuild.models import quantised
@@ -24,11 +24,12 @@ def save_network(network: Network, tokenizer: Tokenizer, folder: Path, keep_floa
     encoder = {name: w.cpu().numpy() for name, w in network.encoder.state_dict().items()}
     head = {name: w.cpu().numpy() for name, w in network.head.state_dict().items()}
     quantised.write_encoder(network.spec.encoder, encoder, folder / ENCODER_FILE)
+    # safetensors' own `save_file` makes files that only their owner can read.
     if keep_float:
-        save_file(encoder, folder / FLOAT_FILE)
+        (folder / FLOAT_FILE).write_bytes(save(encoder))
     else:
         head = {name: array.astype(np.float16) for name, array in head.items()}
-    save_file(head, folder / HEAD_FILE)
+    (folder / HEAD_FILE).write_bytes(save(head))
     tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
     (folder / SPEC_FILE).write_text(network.spec.model_dump_json(indent=1), encoding="utf-8")
 

@@ -95,14 +95,13 @@ def test_fifty_copies_of_a_story_are_one_support_and_scored_once():
     assert (seat(facts)["support"], len(seat(facts)["evidence"]), summary.extracted) == (1, 50, 1)
 
 
-def test_repeating_a_sentence_does_not_make_it_surer(extractor):
-    sentence = "Eva Falk has long been associated with Brook Mills."
-    once, often = (
-        kgbuild.load(min_confidence=0).extract("\n\n".join([sentence + " It rained." * 70] * n))
-        for n in (1, 6)
-    )
+@pytest.mark.parametrize("after", [" ", "\n\n", " It rained." * 70 + "\n\n"], ids=len)
+def test_repeating_a_sentence_does_not_make_it_surer(after):
+    extractor = kgbuild.load(min_confidence=0.05)
+    sentence = "Eva Falk has long worked with Brook Mills."
+    once, often = (extractor.extract((sentence + after) * n) for n in (1, 6))
     assert max(f.confidence for f in often) == pytest.approx(
-        max(f.confidence for f in once), abs=0.1
+        max(f.confidence for f in once), abs=0.01
     )
 
 

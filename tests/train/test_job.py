@@ -34,6 +34,8 @@ def test_one_command_gives_a_model_that_reads_raw_text_with_unseen_names(toy_mod
 
 def test_the_model_folder_describes_itself_and_holds_a_spacy_pipeline(toy_model):
     assert "| treats |" in (toy_model.folder / "README.md").read_text()
+    modes = {path.stat().st_mode for path in toy_model.folder.rglob("*") if path.is_file()}
+    assert len(modes) == 1, "every file is as readable as the user's others"
     metrics = [json.loads(line) for line in (toy_model.folder / "metrics.jsonl").open()]
     assert [line["epoch"] for line in metrics if line["network"] == "relations"] == [*range(1, 13)]
     doc = spacy.load(toy_model.folder / "entities")(
