@@ -16,7 +16,7 @@ from pathlib import Path
 import click
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
 
-from kgbuild.knowledge.index import build_index
+from kgbuild.knowledge.building import build_index
 from kgbuild.knowledge.triples import ALIAS, LABEL, TYPE
 
 ENTITY = "http://www.wikidata.org/entity/"

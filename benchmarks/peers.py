@@ -67,6 +67,23 @@ def kgbuild_run(folder: str) -> dict[str, float]:
     return {"seconds": sum(spent)}
 
 
+def stages(folder: str) -> dict[str, float]:
+    """The seconds that one core takes to detect, and that the best device takes to score."""
+    from kgbuild.extraction import Finisher, Preparer, Setup
+    from kgbuild.models.backends import choose_device
+    from kgbuild.models.folder import open_model
+
+    setup = Setup(open_model(), device=choose_device("auto"))
+    prepare, finish = Preparer(setup), Finisher(setup)
+    texts = [path.read_text(encoding="utf-8") for path in sorted(Path(folder).iterdir())]
+    finish([prepare(texts[0])])  # loads the detector and warms the device
+    started = time.monotonic()
+    prepared = list(map(prepare, texts))
+    detected = time.monotonic()
+    finish(prepared)
+    return {"detecting": detected - started, "scoring": time.monotonic() - detected}
+
+
 if __name__ == "__main__":
-    peers = {peer.__name__: peer for peer in (parse, pass_a_pair, kgbuild_run)}
+    peers = {peer.__name__: peer for peer in (parse, pass_a_pair, kgbuild_run, stages)}
     print(json.dumps(peers[sys.argv[1]](sys.argv[2])))

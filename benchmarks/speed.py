@@ -1,40 +1,82 @@
 """kgbuild and its peers in turn, as whole processes: `python -m benchmarks.speed`.
 
-Needs KGBUILD_DATA, and EN_CORE_WEB_SM set to that pipeline's folder or name.
+Needs KGBUILD_DATA, and EN_CORE_WEB_SM set to that pipeline's folder or name. CoreNLP joins in
+where Java and Maven are installed, and the GPU where CUDA is.
 """
 
 import argparse
 import json
+import shutil
+import statistics
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from random import Random
 
+from benchmarks import corenlp
+from benchmarks.peers import paragraphs
 from benchmarks.processes import KGBUILD, Measured, measure, write_articles
 from kgbuild.models.backends import has_cuda, usable_cores
+
+_PARAGRAPHS = 60  # timed on CoreNLP
+
+
+def peer(name: str, corpus: Path, cores: int = 1) -> tuple[Measured, dict[str, float]]:
+    run = measure([sys.executable, "-m", "benchmarks.peers", name, corpus], cores)
+    return run, json.loads(run.output)
+
+
+def run_on(device: str, corpus: Path) -> Measured:
+    places = ["--out", str(corpus.with_name("graph.ttl")), "--work", str(corpus.with_name(device))]
+    return measure([*KGBUILD, "run", corpus, *places, "--device", device])
+
+
+def corenlp_estimate(corpus: Path, words: int) -> Measured:
+    """Its start-up once, and a sample's rate for the rest."""
+    sample = Random(0).sample(list(paragraphs(str(corpus))), _PARAGRAPHS)
+    start, run = (corenlp.annotate(texts, corpus.parent)[0] for texts in (sample[:1], sample))
+    share = sum(len(text.split()) for text in sample[1:]) / words
+    return Measured(start.seconds + (run.seconds - start.seconds) / share, run.megabytes, "")
+
+
+def gpu_run(corpus: Path, words: int) -> Measured:
+    """Also prints how busy the GPU stays, and how many detecting cores would keep it so."""
+    query = "nvidia-smi --id=0 --query-gpu=utilization.gpu --format=csv,noheader,nounits -lms 200"
+    with subprocess.Popen(query.split(), stdout=subprocess.PIPE, text=True) as watcher:
+        try:
+            run = run_on("cuda", corpus)
+        finally:
+            watcher.terminate()
+        busy = statistics.mean(map(int, watcher.communicate()[0].split()))
+    stages = peer("stages", corpus)[1]
+    print(
+        f"The GPU was {busy:.0f}% busy. It scores {words / stages['scoring']:,.0f} words a second, "
+        f"which {stages['detecting'] / stages['scoring']:.0f} CPU actors supply."
+    )
+    return run
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--articles", type=int, default=96)
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        corpus = folder / "articles"
+        corpus = Path(name, "articles")
         words = write_articles(corpus, parser.parse_args().articles)
-        ours, parse, pairs = (
-            measure([sys.executable, "-m", "benchmarks.peers", peer, corpus], cores=1)
-            for peer in ("kgbuild_run", "parse", "pass_a_pair")
+        (ours, encoders), (parse, _), (pairs, passes) = (
+            peer(name, corpus) for name in ("kgbuild_run", "parse", "pass_a_pair")
         )
-        encoders, passes = (json.loads(run.output)["seconds"] for run in (ours, pairs))
         rows = {
             "kgbuild, one core": ours,
-            "its encoders alone": Measured(encoders, 0, ""),
+            "its encoders alone": Measured(encoders["seconds"], 0, ""),
+            f"kgbuild, {usable_cores()} cores": run_on("cpu", corpus),
             "en_core_web_sm parsing, one core": parse,
-            "a bert-base pass a pair, one core": Measured(passes, pairs.megabytes, ""),
+            "a bert-base pass a pair, one core": Measured(passes["seconds"], pairs.megabytes, ""),
         }
-        for device in ("cpu", "cuda") if has_cuda() else ("cpu",):
-            places = ["--out", folder / "graph.ttl", "--work", folder / device]
-            run = measure([*KGBUILD, "run", corpus, *places, "--device", device])  # type: ignore[list-item]
-            rows[f"kgbuild, {usable_cores()} cores, {device}"] = run
+        if shutil.which("java") and shutil.which("mvn"):
+            rows["CoreNLP kbp, one core"] = corenlp_estimate(corpus, words)
+        if has_cuda():
+            rows["kgbuild, CUDA"] = gpu_run(corpus, words)
     print(f"{words:,} words\n{'':36}{'seconds':>9}{'words/s':>9}{'peak MB':>9}{'time ratio':>12}")
     for title, row in rows.items():
         memory = f"{row.megabytes:,.0f}" if row.megabytes else ""
@@ -42,7 +84,8 @@ def main() -> None:
             f"{title:36}{row.seconds:9.1f}{words / row.seconds:9,.0f}{memory:>9}"
             f"{row.seconds / ours.seconds:12.2f}"
         )
-    print(f"Outside the encoders: {(ours.seconds - encoders) / parse.seconds:.0%} of the parse")
+    outside = ours.seconds - encoders["seconds"]
+    print(f"Outside the encoders: {outside / parse.seconds:.0%} of the parse")
 
 
 if __name__ == "__main__":

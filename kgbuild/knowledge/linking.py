@@ -16,8 +16,13 @@ from kgbuild.records import Link, Mention, Named
 
 _OF_A_LANGUAGE = re.compile(
     r"[ -](?:language|speak(?:er|ing)|word|name|term|phrase|spelling|dialect|grammar|alphabet"
-    r"|letter|translation|writing|text|verb|noun)s?\b|:"
+    r"|letter|translation|writing|text|verb|noun|script|literature|prefix|suffix|root)s?\b|:"
 )
+_BEFORE_A_LANGUAGE = re.compile(r"\b(?:[Ii]n|into|from|from the|speaks?|spoke) \Z")
+_ENDS = re.compile(r"\s*[^\w\s-]| (?:and|or|as|by|is|was)\b")
+_CAPITAL_PLURAL = re.compile(r" [A-Z][a-z]+s\b")
+_ADJECTIVE_ENDINGS = ("an", "ese", "ch", "ic", "i", "eek", "sh")
+_LONGEST_NAME = 80
 _CATCH_ALLS = ("thing", "misc", "other", "entity", "product")
 
 
@@ -46,7 +51,7 @@ class Linker:
 
     def link(self, text: str, entities: Sequence[Named]) -> list[Link | None]:
         """The node that each entity is. None for a literal, an unknown name or a doubtful one."""
-        candidates = [self._namesakes.candidates(e) if _can_link(text, e) else [] for e in entities]
+        candidates = [self._candidates(text, entity) for entity in entities]
         nodes = self._resolve(entities, candidates)
         if not nodes:
             return [None] * len(entities)
@@ -71,6 +76,21 @@ class Linker:
         spelling = tidy(name)
         nodes = {n.node for n in self._index.names(key_of(name)) if n.spelling == spelling}
         return self._index.iri(nodes.pop()) if len(nodes) == 1 else None
+
+    def _candidates(self, text: str, entity: Named) -> list[Candidate]:
+        if entity.value is not None or _is_literal(entity.type) or _is_no_place(text, entity):
+            return []
+        found = self._namesakes.candidates(entity)
+        if found and entity.mentions and self._index.is_encyclopedia:
+            return [] if all(self._is_piece(text, *span) for span in entity.mentions) else found
+        return found
+
+    def _is_piece(self, text: str, start: int, end: int) -> bool:
+        """Whether a longer name of the graph starts here, as "Trinidad and Tobago" can."""
+        limit = min(start + _LONGEST_NAME, len(text))
+        left, right, _ = next(spot(self._index, text, start, limit), (start, end, ()))
+        more = text[end:right]
+        return left == start and bool(more) and "," not in more
 
     def _resolve(
         self, entities: Sequence[Named], candidates: Sequence[Sequence[Candidate]]
@@ -105,15 +125,19 @@ class Linker:
         return types.pop() if len(types) == 1 else self._other
 
 
-def _can_link(text: str, entity: Named) -> bool:
-    if entity.value is not None or _is_literal(entity.type):
-        return False
-    # "French" stands for France, but not in "the French word".
-    is_language = kind_of(entity.type) == "place" and all(
-        text[start:end] != entity.label and _OF_A_LANGUAGE.match(text, end)
+def _is_no_place(text: str, entity: Named) -> bool:
+    """An adjective stands for its country, but not in "in French" or "French Canadians"."""
+    others = sum(
+        _names_a_language_or_people(text, start, end)
         for start, end in entity.mentions
+        if text[start:end] != entity.label and text[start:end].endswith(_ADJECTIVE_ENDINGS)
     )
-    return not (is_language and entity.mentions)
+    return kind_of(entity.type) == "place" and 2 * others >= max(len(entity.mentions), 1)
+
+
+def _names_a_language_or_people(text: str, start: int, end: int) -> bool:
+    alone = _BEFORE_A_LANGUAGE.search(text, max(0, start - 10), start) and _ENDS.match(text, end)
+    return bool(alone or _OF_A_LANGUAGE.match(text, end) or _CAPITAL_PLURAL.match(text, end))
 
 
 def _is_literal(entity_type: str) -> bool:

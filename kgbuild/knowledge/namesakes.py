@@ -169,6 +169,8 @@ def _may_be_a_namesake(entity_type: str, written: str, name: Name, profile: Prof
         return True  # a novel, its film and its series share a title
     if " " in key_of(written):
         return False
+    if profile.kind == PERSON:
+        return True  # Paul is seldom the apostle
     if name.is_label:
         return profile.degree < _WELL_KNOWN
     return profile.degree < _FAME * _WELL_KNOWN or (is_symbol(written) and profile.kind != PLACE)

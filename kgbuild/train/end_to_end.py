@@ -46,7 +46,7 @@ def judge_end_to_end(
         for number, iri, confidence, *spans in graph.rows(_EVIDENCE):
             relation, found = names.get(iri, iri), predicted[number]
             subject, object_ = (
-                _entity_at(documents[number], spans[n], spans[n + 1], unlabelled[number])
+                entity_at(documents[number], spans[n], spans[n + 1], unlabelled[number])
                 for n in (0, 2)
             )
             triples = [(subject, relation, object_)]
@@ -64,7 +64,7 @@ def judge_end_to_end(
     )
 
 
-def _entity_at(document: Labelled, start: int, end: int, unlabelled: list[str]) -> int:
+def entity_at(document: Labelled, start: int, end: int, unlabelled: list[str]) -> int:
     """The entity whose mention this overlaps most, by at least half their union.
 
     Words that match none join `unlabelled`, and get a negative number by their place in it.

@@ -96,6 +96,8 @@ def test_a_language_is_not_its_country(world):
     france = [Named("Place", "France", ((2, 8),))]
     assert world.link("a French town", france)[0].iri == EX + "france"
     assert world.link("a French word", france) == [None]
+    assert world.link("2 French Canadians", france) == [None]
+    assert world.link("In French, no", [Named("Place", "France", ((3, 9),))]) == [None]
 
 
 def test_a_shared_surname_links_nobody(world):
@@ -231,7 +233,10 @@ def test_kberts_medical_graph_finds_labelled_entities(data, tmp_path):
 def test_in_an_encyclopedia_an_obscure_bearer_of_a_short_name_needs_support(index_of):
     rows = [f"Town {n}\tcountry\tCanada" for n in range(5000)] + ["London\tcountry\tCanada"]
     rows += [f"noun{n}\tuses\tautumn" for n in range(50)] + ["Jules Verne\towned by\tSNCF"]
+    rows += ["Canada and Back\tuses\tautumn"]
     linker = Linker(index_of("g.spo", "\n".join(rows)), TYPES)
+    canada = [Named("Place", "Canada", ((0, 6),))]
+    assert linker.link("Canada and Back", canada) == [None] != linker.link("Canada and I", canada)
     assert linked(linker, "[London|Place] [Jules Verne|Person]") == [None, None]
     assert linked(linker, "[London|Place] [Canada|Place]") == [None, "Canada"]
     assert linked(linker, "[London|Place|Canada]") == ["London"]
