@@ -58,7 +58,8 @@ def annotate(texts: Sequence[str], folder: Path) -> tuple[Measured, list[dict[st
         "outputFormat": "json",
     }
     java = ["java", "-Xmx6g", "-cp", jars.read_text(), "edu.stanford.nlp.pipeline.StanfordCoreNLP"]
-    run = measure([*java, *(f"-{name}={value}" for name, value in options.items())], cores=1)
+    flags = [part for name, value in options.items() for part in (f"-{name}", value)]
+    run = measure([*java, *flags], cores=1)
     return run, [json.loads(Path(f"{file}.json").read_bytes()) for file in files]
 
 
@@ -67,10 +68,12 @@ def _triples(document: Labelled, output: dict[str, Any]) -> Iterator[Triple]:
 
     def entity(tokens: list[dict[str, Any]], words: str, span: list[int]) -> int:
         """A pronoun's triple has the name's words, and a date's has its normal form."""
-        start = document.text.find(words)
-        end = start + len(words)
-        if (start < 0 or words[0].isdigit()) and (own := tokens[slice(*span)]):
+        start = end = 0
+        if own := tokens[slice(*span)]:
             start, end = own[0]["characterOffsetBegin"], own[-1]["characterOffsetEnd"]
+        named = (m[:2] for m in document.mentions if document.text[m.start : m.end] == words)
+        if not words[0].isdigit():
+            start, end = next(named, (start, end))
         return entity_at(document, start, end, unlabelled)
 
     for sentence in output["sentences"]:

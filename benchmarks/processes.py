@@ -43,7 +43,7 @@ def measure(
             root = psutil.Process(process.pid)
             peak = max(peak, sum(p.memory_full_info().pss for p in [root, *root.children(True)]))
         with suppress(subprocess.TimeoutExpired):
-            output = process.communicate(timeout=0.5)[0]
+            output = process.communicate(timeout=2)[0]
             break
     if process.returncode:
         raise SystemExit(f"Failed: {' '.join(map(str, command))}")
