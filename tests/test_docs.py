@@ -10,6 +10,7 @@ import rdflib
 import kgbuild
 from kgbuild.cli import commands
 from kgbuild.config import RunSettings, load_settings
+from kgbuild.models.folder import BUNDLED
 from kgbuild.train.settings import RelationSchedule, TaggerSchedule, TrainSettings
 
 ROOT = Path(__file__).parent.parent
@@ -28,6 +29,10 @@ def test_the_readmes_sentences_give_its_turtle():
     assert turtle in written
     facts = [p for p in rdflib.Graph().parse("graph.ttl").predicates() if "wikidata" in p]
     assert len(facts) == turtle.count("wdt:") > 0
+
+
+def test_the_bundled_model_is_under_50_mb():
+    assert 30e6 < sum(file.stat().st_size for file in BUNDLED.rglob("*")) < 50e6
 
 
 def test_the_python_example_runs(capsys):

@@ -1,5 +1,6 @@
 """Fits a model's confidences and default threshold on held-out documents, with its int8 weights."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -16,7 +17,7 @@ from kgbuild.train.settings import TrainSettings
 
 _WIDE = Calibration(slope=0.6)  # spreads logits from -5 to 11 over the confidences that shards keep
 _THRESHOLDS = [round(step / 100, 2) for step in range(10, 96, 5)]
-_ENOUGH = 8  # held-out predictions before a relation's precision is believed
+_ENOUGH = 8  # held-out documents with a prediction, before a relation's precision is believed
 
 
 def calibrate(
@@ -35,14 +36,22 @@ def calibrate(
         update={
             "calibration": calibration,
             "threshold": threshold,
-            "switched_off": [
-                name
-                for name, tally in tallies.items()
-                if tally.predicted >= _ENOUGH and tally.precision < settings.min_relation_precision
-            ],
+            "switched_off": unreliable(everything, threshold, settings.min_relation_precision),
             "scores": {n: metrics.overall(some, threshold).to_json() for n, some in judged.items()},
             "relation_scores": {name: tally.to_json() for name, tally in tallies.items()},
         }
+    )
+
+
+def unreliable(judged: Sequence[Judged], threshold: float, least: float) -> list[str]:
+    """Each document counts once, as one misread list of names makes dozens of wrong pairs."""
+    precisions = defaultdict(list)
+    for item in judged:
+        for name, tally in metrics.by_relation([item], threshold).items():
+            if tally.predicted:
+                precisions[name].append(tally.precision)
+    return sorted(
+        name for name, some in precisions.items() if len(some) >= _ENOUGH and np.mean(some) < least
     )
 
 

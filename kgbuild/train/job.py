@@ -18,6 +18,7 @@ from kgbuild.knowledge.building import build_index
 from kgbuild.models import folder as layout
 from kgbuild.models.folder import Manifest, Model, open_model
 from kgbuild.models.scorer import Scorer
+from kgbuild.models.spec import FLOAT_FILE
 from kgbuild.models.weights import save_network
 from kgbuild.progress import log, progress
 from kgbuild.train.calibrate import calibrate
@@ -124,7 +125,8 @@ def train_part(job: Job, part: Part, workshop: Path, accelerator: Accelerator) -
         shutil.rmtree(workshop / "model" / part, ignore_errors=True)
     if schedule.epochs == 0:
         if job.old and has_own and accelerator.is_main_process:
-            shutil.copytree(source, folder)
+            unwanted = () if settings.float_weights else (FLOAT_FILE,)
+            shutil.copytree(source, folder, ignore=shutil.ignore_patterns(*unwanted))
         return
     torch.manual_seed(settings.seed)
     task = _entity_task(job, source) if part == "entities" else _relation_task(job, source)

@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 from kgbuild.train import metrics
-from kgbuild.train.calibrate import fit_platt
+from kgbuild.train.calibrate import fit_platt, unreliable
 from kgbuild.train.evaluate import evaluate
 from kgbuild.train.labelled import Labelled
+from kgbuild.train.metrics import Judged
 from tests.tiny import toy_documents, write_lines
 
 
@@ -77,3 +78,12 @@ def test_errors_name_the_wrong_and_the_missed_fact(tmp_path, toy_model):
         ("wrong", drug, "treats"),
     ]
     assert (scores["precision"], scores["recall"]) == (0.5, 0.5)
+
+
+def test_one_misread_document_does_not_switch_a_relation_off():
+    document = Labelled("d", "", ())
+    right = Judged(document, {(0, "p", 1): 1}, frozenset({(0, "p", 1)}))
+    wrong = Judged(document, {(0, "p", n): 1 for n in range(30)}, frozenset())
+    assert unreliable([right] * 9 + [wrong], 0.5, 0.6) == []
+    assert unreliable([right] * 5 + [wrong] * 5, 0.5, 0.6) == ["p"]
+    assert unreliable([wrong] * 3, 0.5, 0.6) == []

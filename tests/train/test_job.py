@@ -63,7 +63,8 @@ def test_rbert_runs_from_raw_text_and_counts_the_pairs_that_it_prunes(tmp_path, 
         {"epochs": 0},
         settings["relations"] | {"max_distance": 6},
     )
-    model = train(TrainSettings(**settings))
+    model = train(TrainSettings(**settings | {"float_weights": False}))
+    assert not list(model.folder.rglob("float*")), "not even those of the tagger that it keeps"
     Path("a.txt").write_text("Zabox relieves mulitis. Kedan can cause fotia.")
     summary = kgbuild.run("a.txt", "out.jsonl", model=model.folder)
     assert summary.dropped["pairs whose types have no relation"] == 2
