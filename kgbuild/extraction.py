@@ -17,6 +17,7 @@ from kgbuild import shards
 from kgbuild.corpus.language import looks_foreign
 from kgbuild.corpus.sentences import keep_spans_whole, split_sentences
 from kgbuild.entities.aliases import join_mentions
+from kgbuild.entities.bridges import opening_end, points_back
 from kgbuild.entities.countries import ADJECTIVES
 from kgbuild.entities.identity import key_of
 from kgbuild.models.backends import load_backend, load_scorer
@@ -136,7 +137,7 @@ class Finisher:
         starts = [sentence.start for sentence in sentences]
         entities: dict[tuple[int, str | None], int] = {}
         excerpts: dict[tuple[int, int], int] = {}
-        facts = []
+        facts, opening = [], opening_end(sentences)
         for subject, number, object_, logit, one, other in scores:
             relation = self._scorer.spec.relations[number]
             as_written = self._adjective_types.get(relation)
@@ -144,12 +145,18 @@ class Finisher:
                 as_written = None
             first = sentences[bisect_right(starts, min(one[0], other[0])) - 1]
             last = sentences[bisect_right(starts, max(one[1], other[1]) - 1) - 1]
+            if first != last and last.start >= opening:
+                earlier = document.entities[subject if one < other else object_]
+                if not points_back(text[last.start : last.end], earlier.type):
+                    logit -= self._calibration.untied
+            if (confidence := self._calibration.confidence(logit)) < FLOOR:
+                continue
             facts.append(
                 {
                     "subject": entities.setdefault((subject, None), len(entities)),
                     "relation": relation,
                     "object": entities.setdefault((object_, as_written), len(entities)),
-                    "confidence": self._calibration.confidence(logit),
+                    "confidence": confidence,
                     "excerpt": excerpts.setdefault((first.start, last.end), len(excerpts)),
                     "subject_start": one[0],
                     "subject_end": one[1],

@@ -14,6 +14,7 @@ from kgbuild.names import ORGANISATIONS, kind_of
 from kgbuild.records import Mention, Sentence
 
 _THINGS = "thing misc product event work_of_art law language norp".split()
+_JOINING_WORDS = frozenset("the The THE a an of Of OF and And AND in for on at to".split())
 _UNUSED = ("tagger", "morphologizer", "parser", "senter", "lemmatizer", "attribute_ruler")
 _CHUNK = 20_000  # characters; spaCy's memory grows with the length of a text
 _MOST_STRINGS = 300_000  # spaCy's vocabulary keeps every new word; after so many it is reloaded
@@ -83,7 +84,7 @@ class Detector:
                     types[label] = self._type_of(label)
                 if not (kind := types[label]):
                     untyped += 1
-                elif any(character.isalnum() for character in text[first:last]):
+                elif _can_be_a_name(text[first:last]):
                     mentions.append(Mention(first, last, kind))
         date_type = self._type_of("date")
         return add_dates(text, mentions, date_type) if date_type else mentions, untyped
@@ -95,6 +96,11 @@ def _chunks(sentences: Sequence[Sentence]) -> Iterator[tuple[int, int]]:
         if index == len(sentences) or sentences[index].end - sentences[first].start > _CHUNK:
             yield sentences[first].start, sentence.end
             first = index
+
+
+def _can_be_a_name(words: str) -> bool:
+    """A tagger sometimes parts "the" or "of" from the name that it belongs to."""
+    return any(map(str.isalnum, words)) and words not in _JOINING_WORDS
 
 
 def _trim(text: str, start: int, end: int) -> tuple[int, int]:

@@ -31,6 +31,7 @@ class Calibration(BaseModel):
 
     slope: float = 1.0
     intercept: float = 0.0
+    untied: float = 0.0  # logits off a pair in two sentences that no word ties together
 
     def confidence(self, logit: float) -> float:
         """To three places, and never certain."""

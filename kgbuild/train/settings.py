@@ -73,6 +73,7 @@ class TrainSettings(_Table):
         default=None, gt=0, lt=1
     )  # aim of the threshold; default: best F1
     min_relation_precision: float = Field(default=0, ge=0, lt=1)
+    untied_penalty: float = Field(default=0, ge=0)
     float_weights: bool = True
     checkpoint_seconds: float = Field(default=120, ge=0)
     name: str | None = None

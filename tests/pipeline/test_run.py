@@ -60,6 +60,18 @@ def test_a_pronoun_reaches_the_name_that_opened_a_long_paragraph(extractor):
     assert ("Corvin Hale", "place of birth", "Leeds") in found
 
 
+def test_past_the_opening_a_pair_in_two_sentences_needs_a_word_that_ties_them():
+    extractor = kgbuild.load(min_confidence=0.05)
+
+    def surest(text):
+        return max((fact.confidence for fact in extractor.extract(text)), default=0)
+
+    untied = "Aldby is a village near the coast. Most villages in Norway are small."
+    tied = "Corvin Hale is an engineer. He was born in Leeds."
+    assert surest(f"Notes.\n\n{untied}") < surest(f"Notes. {untied}") - 0.15
+    assert surest(f"Notes.\n\n{tied}") == surest(f"Notes. {tied}") > 0.8
+
+
 def test_evidence_points_at_the_mention_that_states_the_fact():
     text = f"Lyon was foggy. {BASED}"
     [evidence] = seat(facts_of({"a.txt": text})[0])["evidence"]
@@ -173,7 +185,7 @@ def test_a_nationality_is_its_country_but_a_language_is_itself(extractor):
 
 def test_another_pipelines_types_are_mapped():
     nlp = spacy.blank("en")
-    patterns = {"the Orvane Labs": "FIRM", "Lyon": "GPE", "first": "ORDINAL"}
+    patterns = {"the Orvane Labs": "FIRM", "Lyon": "GPE", "first": "ORDINAL", "in": "GPE"}
     nlp.add_pipe("entity_ruler").add_patterns(
         [{"label": k, "pattern": p} for p, k in patterns.items()]
     )
@@ -183,6 +195,7 @@ def test_another_pipelines_types_are_mapped():
         {"a.txt": text}, entities="pipeline", entity_types={"FIRM": "Organization"}
     )
     assert SEAT in triples(facts) and seat(facts)["subject"]["type"] == "Organization"
+    assert summary.entities == 2, "a lone joining word is no name"
     assert summary.dropped["mentions of a type that the model lacks"] == 1
 
 
