@@ -1,4 +1,4 @@
-"""Kills, reruns and growth: `python -m benchmarks.scale kills|resume|tenfold|merge`."""
+"""Kills and growth: `python -m benchmarks.scale kills|resume|cores|tenfold|merge`."""
 
 import argparse
 import json
@@ -84,6 +84,17 @@ def resume(folder: Path, articles: int) -> None:
     )
 
 
+def cores(folder: Path, _: int) -> None:
+    """All of the `prose` set with no flags, on one core and on two."""
+    (folder / "corpus").symlink_to(public("prose").resolve())
+    one, two = (
+        measure(run_of(folder, name), n, ray_environment(folder))
+        for name, n in (("clean", 1), ("two", 2))
+    )
+    check_same(folder, "two")
+    print(f"One core: {one.seconds:.0f} s. Two are {one.seconds / two.seconds:.2f} times as fast.")
+
+
 def tenfold(folder: Path, _: int) -> None:
     """All of the `prose` set, then ten copies, each with its own capitals, and so its own names."""
     [prose] = resolve_corpora([str(public("prose"))])
@@ -127,7 +138,7 @@ def merge_shards(folder: str) -> None:
 
 def main() -> None:
     cases: dict[str, Callable[[Path, int], None]]
-    cases = {"kills": kills, "resume": resume, "tenfold": tenfold, "merge": merging}
+    cases = {"kills": kills, "resume": resume, "cores": cores, "tenfold": tenfold, "merge": merging}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("case", choices=cases)
     parser.add_argument("--articles", type=int, default=96, help="for kills and resume")
