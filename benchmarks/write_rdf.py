@@ -27,14 +27,14 @@ _CLOCKS = {"wall": time.perf_counter, "cpu": time.process_time}
 
 
 @contextmanager
-def _merged(shards: Any, folder: Path, memory: str) -> Iterator[Graph]:
+def _merged(shards: Any, folder: Path, memory: int) -> Iterator[Graph]:
     texts, scores, sources = shards
-    options = MergeOptions(general_rules(), 0.5, memory=memory)
+    options = MergeOptions(general_rules(), 0.5, memory_mb=memory)
     with merge(texts, scores, sources, options, folder) as graph:
         yield graph
 
 
-def time_kgbuild(shards: Any, folder: Path, memory: str, clock: str) -> tuple[float, float]:
+def time_kgbuild(shards: Any, folder: Path, memory: int, clock: str) -> tuple[float, float]:
     """Seconds to write, its queries included, and the process's peak memory in megabytes."""
     with _merged(shards, folder, memory) as graph:
         start = _CLOCKS[clock]()
@@ -44,7 +44,7 @@ def time_kgbuild(shards: Any, folder: Path, memory: str, clock: str) -> tuple[fl
     return seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
-def time_rdflib(shards: Any, folder: Path, memory: str, clock: str) -> tuple[float, int]:
+def time_rdflib(shards: Any, folder: Path, memory: int, clock: str) -> tuple[float, int]:
     """Seconds and triples. The triples are fetched before the clock starts, in rdflib's favour."""
     import rdflib
 
@@ -79,7 +79,7 @@ def _alone(function: Callable[..., Any], *arguments: object) -> Any:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Turtle writing, against rdflib on a tenth.")
     parser.add_argument("--facts", type=int, default=1_000_000)
-    parser.add_argument("--memory", default="400MB", help="DuckDB's limit")
+    parser.add_argument("--memory", type=int, default=500, help="as merge_memory_mb")
     parser.add_argument("--clock", choices=_CLOCKS, default="wall", help="cpu suits a busy machine")
     arguments = parser.parse_args()
 
@@ -91,7 +91,7 @@ def main() -> None:
     facts, sample = arguments.facts, max(arguments.facts // 10, 1)
     ours, peak = measure(time_kgbuild, facts)
     print(f"kgbuild: {facts:,} facts in {ours:.1f} s ({arguments.clock})", flush=True)
-    print(f"peak memory: {peak:.0f} MB, with DuckDB held to {arguments.memory}", flush=True)
+    print(f"peak memory: {peak:.0f} MB, with DuckDB held to {arguments.memory} MB", flush=True)
     theirs, triples = measure(time_rdflib, sample)
     print(f"rdflib: {sample:,} facts ({triples:,} triples) in {theirs:.1f} s")
     print(f"ratio: {(facts / ours) / (sample / theirs):.1f} times as many facts a second")

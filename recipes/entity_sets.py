@@ -1,7 +1,7 @@
 """The data sets that label entities only, mapped to the bundled model's types."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from kgbuild.entities.countries import ADJECTIVES
 from kgbuild.records import Entity
@@ -80,7 +80,7 @@ def _gum() -> Iterator[Labelled]:
                 yield _document(name, list(zip((r[1] for r in rows), tags, strict=True)), True)
 
 
-def sets() -> Mapping[str, list[Labelled]]:
+def sets() -> dict[str, list[Labelled]]:
     crossner = sorted(str(path) for path in public("crossner").resolve().glob("*/*.txt.gz"))
     wnut = ["wnut17train.conll", "emerging.dev.conll", "emerging.test.annotated"]
     return {

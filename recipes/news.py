@@ -33,7 +33,8 @@ def passage(place: str) -> str:
 def parse(line: str) -> Labelled:
     place, listed, facts = (part.strip() for part in line.split("##"))
     text = passage(place)
-    types, owners = {}, {}
+    types = {}
+    owners: dict[str, str] = {}
     for entry in filter(str.strip, listed.split(";")):
         key, kind, names = entry.split(maxsplit=2)
         types[key] = TYPES[kind]

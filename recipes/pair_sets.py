@@ -84,7 +84,7 @@ class PairSets:
             facts, coverage = [], {_KNOWLEDGENET[row["property"]]: 1.0 for row in rows}
             for row in (row for row in rows if row["subject"]):
                 predicate = _KNOWLEDGENET[row["property"]]
-                ends = [_named(text, *row[end], predicate) for end in ("subject", "object")]
+                ends = [_named(text, row[end], predicate) for end in ("subject", "object")]
                 subject, object_ = ends[::-1] if predicate == "P40" else ends
                 # KnowledgeNet counts a birthplace as a residence; the other sets do not.
                 if subject and object_ and not (predicate == "P551" and "born" in text.lower()):
@@ -141,8 +141,9 @@ def _overlap(mention: Mention, span: Span) -> bool:
     return mention.start < span[1] and span[0] < mention.end
 
 
-def _named(text: str, start: int, end: int, predicate: str) -> Span | None:
+def _named(text: str, span: Span, predicate: str) -> Span | None:
     """None for a pronoun or a common noun. Of "Austin, Texas", the town."""
+    start, end = span
     words = text[start:end]
     if words.lower() in _PRONOUNS or (words.islower() and not re.search(r"\d", words)):
         return None

@@ -30,7 +30,7 @@ def read_file(file: File, settings: ReadSettings) -> Iterator[Document | Skip]:
     """
     with Stored(file.url) as stored:
         allowance = Allowance(settings, stored, file.size)
-        stream = io.BufferedReader(stored, 1 << 16)
+        stream: io.BufferedReader = io.BufferedReader(stored, 1 << 16)
         for item in _guarded(file.path, file.path, lambda: stream, allowance, 0):
             if stored.failure:  # a parser swallowed it, so the item may be only a part
                 raise stored.failure

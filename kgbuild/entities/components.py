@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+import numpy as np
 import spacy
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -25,11 +26,9 @@ def make_sentences(nlp: Language, name: str) -> Callable[[Doc], Doc]:
 
 def _mark_sentences(doc: Doc) -> Doc:
     starts = {sentence.start for sentence in split_sentences(doc.text)[1:]} | {0}
-    offsets = doc.to_array(["IDX"]).reshape(-1, 1)
-    marks = [[1 if offset in starts else -1] for offset in offsets.ravel().tolist()]
+    marks = [[1 if offset in starts else -1] for offset in doc.to_array("IDX").tolist()]
     if marks:
-        offsets.view("int64")[:] = marks
-        doc.from_array(["SENT_START"], offsets)
+        doc.from_array(["SENT_START"], np.array(marks, np.int64).view(np.uint64))  # type: ignore[arg-type]
     return doc
 
 
@@ -77,7 +76,7 @@ def write_pipeline(folder: Path, name: str) -> None:
     """Wrap the network in `folder/tagger` as a pipeline that `spacy.load(folder)` opens."""
     nlp = spacy.blank("en")
     infixes = compile_infix_regex([*(nlp.Defaults.infixes or ()), *_INFIXES])
-    nlp.tokenizer.infix_finditer = infixes.finditer  # type: ignore[attr-defined]
+    nlp.tokenizer.infix_finditer = infixes.finditer  # type: ignore[union-attr]
     nlp.add_pipe("kgbuild_sentences", name="sentences")
     nlp.add_pipe("kgbuild_tagger", name="tagger").from_disk(folder / "tagger")  # type: ignore[attr-defined]
     nlp.meta |= {"name": name, "spacy_version": ">=3.8.0,<4.0.0"}

@@ -1,9 +1,11 @@
 """Merges shards into one graph with SQL, spilling to disk where memory is short."""
 
+import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeAlias
 
 import duckdb
 import pyarrow as pa
@@ -16,7 +18,8 @@ from kgbuild.graph.tables import load_table
 from kgbuild.rules import Rule, Rules
 
 DEFAULT_BASE = "https://example.org/kg/"
-Shards = Sequence[str] | pa.Table  # local Parquet files, or their rows
+_MEGABYTES_A_THREAD = 250  # twice the least that DuckDB asks for
+Shards: TypeAlias = Sequence[str] | pa.Table  # local Parquet files, or their rows
 
 
 @dataclass(frozen=True)
@@ -25,7 +28,7 @@ class MergeOptions:
     threshold: float
     base: str = DEFAULT_BASE
     switched_off: Collection[str] = ()
-    memory: str = "1500MB"
+    memory_mb: int = 1000
     corrections: Corrections | None = None
 
 
@@ -38,10 +41,13 @@ def merge(
     scratch: Path | None = None,
 ) -> Iterator[Graph]:
     """`sources` gives each corpus's short name, by the digest that its text shards hold."""
-    config = {"memory_limit": options.memory, "preserve_insertion_order": "false"}
+    config = {"memory_limit": f"{options.memory_mb}MB", "preserve_insertion_order": "false"}
     path = str(scratch / "merge.duckdb") if scratch else ":memory:"
     with duckdb.connect(path, config={**config}) as db:
         db.execute("SET enable_progress_bar = false")
+        # Each thread holds buffers that cannot spill, so many cores would exhaust the limit.
+        threads = min(os.cpu_count() or 1, max(1, options.memory_mb // _MEGABYTES_A_THREAD))
+        db.execute(f"SET threads = {threads}")
         db.execute("SET VARIABLE base = ?", [options.base])
         db.execute("SET VARIABLE threshold = ?::DOUBLE", [options.threshold])
         _view(db, "texts", texts, shards.TEXTS)

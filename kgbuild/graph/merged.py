@@ -1,6 +1,7 @@
 """The merged graph, as streams in a stable order. Writers read nothing else."""
 
 import json
+import uuid
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
@@ -11,19 +12,21 @@ import duckdb
 from kgbuild.records import Evidence, Fact, Node, Predicate, Value
 
 _NODE = "{0}.iri, {0}.label, {0}.type, {0}.type_iri, {0}.aliases"
-_FACT = f"""{_NODE.format("s")}, f.predicate, {_NODE.format("o")},
-    f.object, f.datatype, f.object_label, f.confidence, f.support, f.known"""
-_JOINS = """FROM facts f JOIN nodes s ON s.iri = f.subject
+_KEY = "subject, predicate, object, datatype"
+# DuckDB shares its memory among all the joins and sorts of a query, and with too many it fails
+# instead of spilling. So each of these is a step of its own.
+_FACTS = f"""SELECT f.subject, s.label, s.type, s.type_iri, s.aliases, f.predicate,
+        {_NODE.format("o")}, f.object, f.datatype, f.object_label, f.confidence, f.support, f.known
+    FROM facts f JOIN nodes s ON s.iri = f.subject
     LEFT JOIN nodes o ON o.iri = if(f.datatype = '', f.object, NULL)"""
-_ORDER = "ORDER BY f.subject, f.predicate, f.object, f.datatype"
-_RANKED = """
-    SELECT e.*, source, document, fields,
-        nullif(len(list_filter(pages, lambda page: page <= start)), 0) AS page,
-        row_number() OVER (
-            PARTITION BY subject, predicate, object, datatype
-            ORDER BY confidence DESC, doc, subject_start, object_start
-        ) AS rank
-    FROM evidence e JOIN documents USING (doc)"""
+_BEST = f"""FROM evidence SELECT *, row_number() OVER (
+        PARTITION BY {_KEY} ORDER BY confidence DESC, doc, subject_start, object_start
+    ) AS rank QUALIFY {{0}} = 0 OR rank <= {{0}}"""
+_PLACED = f"""SELECT {_KEY}, rank, source, document, start, "end", text, subject_start, subject_end,
+        object_start, object_end, confidence,
+        nullif(len(list_filter(pages, lambda page: page <= start)), 0) AS page, fields
+    FROM {{0}} JOIN documents USING (doc)"""
+_JOINED = f"""SELECT f.*, e.* EXCLUDE ({_KEY}) FROM {{0}} f LEFT JOIN {{1}} e USING ({_KEY})"""
 
 
 @dataclass(frozen=True)
@@ -57,13 +60,7 @@ class Graph:
     def facts(self, max_evidence: int = 0) -> Iterator[Fact]:
         """By subject, predicate and object. A `max_evidence` of 0 keeps all evidence."""
         predicates = {predicate.iri: predicate for predicate in self.predicates()}
-        rows = self.rows(
-            f"""SELECT {_FACT}, source, document, start, "end", text, subject_start, subject_end,
-                object_start, object_end, e.confidence, page, fields
-            {_JOINS} LEFT JOIN (SELECT * FROM ({_RANKED}) WHERE $1 = 0 OR rank <= $1) e
-            USING (subject, predicate, object, datatype) {_ORDER}, rank""",
-            [max_evidence],
-        )
+        rows = self._fact_rows(max_evidence)
         for _, group in groupby(rows, lambda row: (row[0], row[5], row[11], row[12])):
             some = list(group)
             row = some[0]
@@ -74,8 +71,23 @@ class Graph:
                 confidence=row[14],
                 support=row[15],
                 known=row[16],
-                evidence=tuple(_evidence(*r[17:]) for r in some if r[17] is not None),
+                evidence=tuple(_evidence(*r[18:]) for r in some if r[17] is not None),
             )
+
+    def _fact_rows(self, max_evidence: int) -> Iterator[tuple[Any, ...]]:
+        facts, best, placed, joined = names = [f"step_{uuid.uuid4().hex}" for _ in range(4)]
+        steps = (
+            _FACTS,
+            _BEST.format(max_evidence),
+            _PLACED.format(best),
+            _JOINED.format(facts, placed),
+        )
+        with self.db.cursor() as cursor:
+            for name, step in zip(names, steps, strict=True):
+                cursor.execute(f"CREATE TABLE {name} AS {step}")
+            cursor.execute(f"DROP TABLE {facts}; DROP TABLE {best}; DROP TABLE {placed}")
+            yield from self.rows(f"FROM {joined} ORDER BY {_KEY}, rank")
+            cursor.execute(f"DROP TABLE {joined}")
 
     def dropped(self) -> dict[str, int]:
         """Confident findings that are not in the graph, by reason."""

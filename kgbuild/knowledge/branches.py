@@ -45,7 +45,7 @@ def choose_branches(
     pointing: dict[str, Branch] = {}
     others: dict[str, Branch] = {}
     for text, end, key in facts:
-        target = by_node[end] if end in by_node else by_key.get(key)
+        target = by_node[end] if end is not None and end in by_node else by_key.get(key)
         if target is not None and target != own:
             pointing.setdefault(text, Branch(text, target))
         elif len(others) < MOST_BRANCHES:

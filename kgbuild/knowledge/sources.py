@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO, cast
 from urllib.parse import urlsplit
 
 from kgbuild import storage
@@ -37,7 +38,7 @@ class Snapshot:
                     yield from (Triple(*json.loads(line)) for line in file)
                 else:
                     read = read_rdf if self.kind in SYNTAXES else read_table
-                    yield from read(file, self.name, self.kind, base)
+                    yield from read(cast(IO[bytes], file), self.name, self.kind, base)
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
             raise KgbuildError(
                 f"{self.name}: the gzip file is damaged or cut short ({error}). Copy it again."

@@ -38,7 +38,7 @@ def connect(settings: RunSettings, guard: Guard) -> Iterator["Cluster"]:
     ours = not ray.is_initialized()
     if ours:
         log.info("Starting Ray" if address == "local" else f"Joining Ray at {address}")
-        here = {"num_cpus": usable_cores(), "include_dashboard": False}
+        here: dict[str, Any] = {"num_cpus": usable_cores(), "include_dashboard": False}
         try:
             ray.init(
                 address,
@@ -151,6 +151,7 @@ def _stage(
 
 
 def _outcomes(data: "ray.data.Dataset") -> Iterator[Outcome]:
+    batch: Any
     try:
         for batch in data.iter_batches(batch_size=None, batch_format="pyarrow", prefetch_batches=0):
             for item in batch["item"].to_pylist():

@@ -56,7 +56,8 @@ class Guard:
                     results += alone
                     break
             else:
-                failures.append((item, alone[0], alone[1]))
+                assert isinstance(alone, tuple)
+                failures.append((item, *alone))
         return results, failures
 
     def _attempt(

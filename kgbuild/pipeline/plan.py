@@ -68,7 +68,7 @@ def make_plan(settings: RunSettings) -> Plan:
         threshold,
         settings.base,
         switched_off=() if settings.ontology else manifest.switched_off,
-        memory=f"{settings.merge_memory_mb}MB",
+        memory_mb=settings.merge_memory_mb,
         corrections=read_corrections(settings.corrections) if settings.corrections else None,
     )
     return Plan(setup, merging, tuple(warnings))

@@ -164,7 +164,8 @@ class Worker:
         return Batch(task, prepared, list(copied.values()), [Skip(*why) for why in failed])
 
     def finish(self, batch: Batch) -> Outcome:
-        task, failures, rows = batch.task, list(batch.failures), []
+        task, failures = batch.task, list(batch.failures)
+        rows: list[dict[str, Any]] = []
         if batch.prepared:
             name = f"score-{task.corpus}-{next(iter(task.rows))}"
             rows, failed = self._guard.run(

@@ -38,8 +38,9 @@ def evaluate(
     if errors:
         storage.check_writable(errors, "the errors")
     documents = read_labelled(data)
+    extras: dict[str, Any] = {}
     if predictions:
-        judged, threshold, extras = _judge_file(predictions, documents), 1.0, {}
+        judged, threshold = _judge_file(predictions, documents), 1.0
     else:
         opened = open_model(model)
         threshold = opened.manifest.threshold if min_confidence is None else min_confidence

@@ -30,7 +30,8 @@ def start_network(
     else:
         encoder, tokenizer, weights = load_encoder(source, schedule.layers)
     room = encoder.positions - encoder.first_position - _SPECIAL_TOKENS
-    spec = NetworkSpec(encoder=encoder, **fields | {"window": min(fields["window"], room)})
+    fields["window"] = min(fields["window"], room)
+    spec = NetworkSpec(encoder=encoder, **fields)
     network = Network(spec, schedule.dropout)
     if old:
         _carry_over(old, network)
