@@ -1,6 +1,7 @@
-"""Reads `data/news`: labels for Wikinews passages, whose text stays in the public data."""
+"""Reads `data/news`: labels for passages of real news, whose text stays in the public data."""
 
 import csv
+import gzip
 import re
 from collections import defaultdict
 from functools import cache
@@ -9,13 +10,14 @@ from pathlib import Path
 
 from kgbuild.records import Entity
 from kgbuild.train.formats.docred import TYPES
+from kgbuild.train.formats.tokens import rejoin
 from kgbuild.train.labelled import Labelled
 from recipes.contrasts import guide_coverage
-from recipes.files import ROOT, read_text
+from recipes.files import ROOT, public, read_text
 from recipes.implied import complete
 
 FOLDER = ROOT / "data" / "news"
-_HELD_OUT = 7  # every seventh article
+_HELD_OUT = 7  # every seventh article, or hundred of sentences
 
 
 @cache
@@ -24,10 +26,23 @@ def articles() -> list[str]:
     return [row["text"] for row in rows]
 
 
+@cache
+def voa_sentences() -> list[list[str]]:
+    packed = public("gmb_voa/ner_dataset.csv.gz").read_bytes()
+    sentences: list[list[str]] = []
+    for row in csv.DictReader(StringIO(gzip.decompress(packed).decode("cp1252"))):
+        if row["Sentence #"]:
+            sentences.append([])
+        sentences[-1].append(row["Word"])
+    return sentences
+
+
 def passage(place: str) -> str:
-    """The text that `article:start-end` stands for, with its white space made plain."""
-    article, start, end = map(int, re.split("[:-]", place))
-    return " ".join(articles()[article][start:end].split())
+    """The text that `article:start-end` or `voa:first-end` stands for, with plain white space."""
+    source, start, end = re.split("[:-]", place)
+    if source == "voa":
+        return " ".join(rejoin(words)[0] for words in voa_sentences()[int(start) : int(end)])
+    return " ".join(articles()[int(source)][int(start) : int(end)].split())
 
 
 def parse(line: str) -> Labelled:
@@ -65,6 +80,7 @@ def splits() -> dict[str, list[Labelled]]:
     sets: dict[str, list[Labelled]] = defaultdict(list)
     for path in sorted(FOLDER.glob("*.txt")):
         for document in read(path):
-            held_out = int(document.id.partition(":")[0]) % _HELD_OUT == 0
-            sets["news_dev" if held_out else "news"].append(document)
+            source, start, _ = re.split("[:-]", document.id)
+            name, block = ("voa", int(start) // 100) if source == "voa" else ("news", int(source))
+            sets[name if block % _HELD_OUT else f"{name}_dev"].append(document)
     return sets

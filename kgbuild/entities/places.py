@@ -8,6 +8,7 @@ from kgbuild.names import tidy
 from kgbuild.records import Mention
 
 _COMMA = re.compile(r"\s?,\s+")
+_DISTRICT = re.compile(r"D\.? ?C\.?|District of Columbia")
 _LIST_END = re.compile(r",?\s+(?:and|or)\s+(?:the\s+)?", re.IGNORECASE)
 
 
@@ -31,6 +32,13 @@ def qualifiers(text: str, places: Sequence[Mention]) -> list[str]:
             if (listed and not _is_region(written)) or (index and commas[index - 1] and listed):
                 written = written if _is_region(names[index - 1]) and _is_region(written) else ""
         own_name = _is_region(town) or town.casefold() in ADJECTIVES
+        if _DISTRICT.fullmatch(written):
+            written, own_name = "DC", False
+        elif town != written and {town.casefold(), written.casefold()} <= STATES:
+            # Two states alone are a town and its state, as in "Washington, Kentucky".
+            after = gaps[index + (", " not in name)]
+            around = (gaps[index - 1] if index else "", after)
+            own_name = any(_COMMA.fullmatch(gap) or _LIST_END.fullmatch(gap) for gap in around)
         found.append("" if own_name or written.casefold() in ADJECTIVES else place_label(written))
     return found
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache, partial
 
+from kgbuild.entities.countries import ADJECTIVES
 from kgbuild.knowledge.branches import choose_branches, ranked_facts, value_keys
 from kgbuild.knowledge.index import KnowledgeIndex, Name
 from kgbuild.knowledge.kinds import kind_of_class
@@ -16,11 +17,14 @@ from kgbuild.records import Link, Mention, Named
 
 _OF_A_LANGUAGE = re.compile(
     r"[ -](?:language|speak(?:er|ing)|word|name|term|phrase|spelling|dialect|grammar|alphabet"
-    r"|letter|translation|writing|text|verb|noun|script|literature|prefix|suffix|root)s?\b|:"
+    r"|letter|translation|writing|text|verb|noun|script|literature|prefix|suffix|root"
+    r"|character|numeral|myth|mythology|people)s?\b|:"
 )
 _BEFORE_A_LANGUAGE = re.compile(r"\b(?:[Ii]n|into|from|from the|speaks?|spoke) \Z")
 _ENDS = re.compile(r"\s*[^\w\s-]| (?:and|or|as|by|is|was)\b")
 _CAPITAL_PLURAL = re.compile(r" [A-Z][a-z]+s\b")
+_OF_OLD = re.compile(r"\b(?:[Aa]ncient|[Cc]lassical|Roman) \Z")
+_DESCRIBES_A_NAME = re.compile(r"(?: [a-z-]+){0,2}(?<! and)(?<! or) [A-Z]")
 _ADJECTIVE_ENDINGS = ("an", "ese", "ch", "ic", "i", "eek", "sh")
 _LONGEST_NAME = 80
 _CATCH_ALLS = ("thing", "misc", "other", "entity", "product")
@@ -82,7 +86,8 @@ class Linker:
             return []
         found = self._namesakes.candidates(entity)
         if found and entity.mentions and self._index.is_encyclopedia:
-            return [] if all(self._is_piece(text, *span) for span in entity.mentions) else found
+            in_pieces = all(self._is_piece(text, *span) for span in entity.mentions)
+            return [] if in_pieces or _is_no_state_of_today(text, entity) else found
         return found
 
     def _is_piece(self, text: str, start: int, end: int) -> bool:
@@ -133,6 +138,21 @@ def _is_no_place(text: str, entity: Named) -> bool:
         if text[start:end] != entity.label and text[start:end].endswith(_ADJECTIVE_ENDINGS)
     )
     return kind_of(entity.type) == "place" and 2 * others >= max(len(entity.mentions), 1)
+
+
+def _is_no_state_of_today(text: str, entity: Named) -> bool:
+    """As in "ancient Egypt", or "Greek myth" where the text never says "Greece"."""
+    if kind_of(entity.type) != "place":
+        return False
+    before = [text[max(0, start - 12) : start] for start, _ in entity.mentions]
+    if 2 * sum(bool(_OF_OLD.search(words)) for words in before) >= len(before):
+        return True
+    named = re.search(rf"{re.escape(entity.label)}\b", text)
+    return not named and all(
+        text[start:end].casefold() in ADJECTIVES
+        and not (words.endswith((" a ", " an ")) or _DESCRIBES_A_NAME.match(text, end))
+        for words, (start, end) in zip(before, entity.mentions, strict=True)
+    )
 
 
 def _names_a_language_or_people(text: str, start: int, end: int) -> bool:

@@ -96,7 +96,7 @@ class Namesakes:
         for name in self.bearers(written):
             profile = self._index.profile(name.node)
             fit = _type_fit(entity.type, profile)
-            if fit is not None:
+            if fit is not None and not (self._index.is_encyclopedia and _is_stray(written, name)):
                 doubtful = fit < 0 or self._is_doubtful(written, name, profile)
                 if self._index.is_encyclopedia and not profile.is_term:
                     doubtful = doubtful or _may_be_a_namesake(entity.type, written, name, profile)
@@ -161,6 +161,13 @@ class Namesakes:
         return _TIE * ties + _MARGIN * shares_a_place
 
 
+def _is_stray(written: str, name: Name) -> bool:
+    """A common word that is some node's alias ("Navy"), or a title that spells a plain noun."""
+    if not name.is_label and is_common(key_of(written)):
+        return not is_symbol(written)
+    return " " in written and written.istitle() and name.spelling.islower()
+
+
 def _may_be_a_namesake(entity_type: str, written: str, name: Name, profile: Profile) -> bool:
     """In a graph of everything, a short name is often borne by something else that it lacks."""
     if kind_of_class(entity_type) == PERSON and profile.kind is None:
@@ -168,12 +175,13 @@ def _may_be_a_namesake(entity_type: str, written: str, name: Name, profile: Prof
     if profile.kind == WORK:
         return True  # a novel, its film and its series share a title
     if " " in key_of(written):
-        return False
+        return not name.is_label and profile.kind == PLACE and profile.degree < _WELL_KNOWN
     if profile.kind == PERSON:
         return True  # Paul is seldom the apostle
-    if name.is_label:
-        return profile.degree < _WELL_KNOWN
-    return profile.degree < _FAME * _WELL_KNOWN or (is_symbol(written) and profile.kind != PLACE)
+    if name.is_label:  # GUAM is a union of states, and Guam an island
+        return profile.degree < _WELL_KNOWN or (written.isupper() and not name.spelling.isupper())
+    famous = profile.degree >= _FAME * _WELL_KNOWN
+    return not (famous and is_symbol(written) and profile.kind == PLACE)
 
 
 def _type_fit(entity_type: str, profile: Profile) -> float | None:

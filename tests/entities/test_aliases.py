@@ -59,6 +59,17 @@ def test_namesake_places_are_told_apart_by_their_qualifiers():
     assert {"place/paris.texas", "place/paris.france"} <= found.keys()
 
 
+def test_a_town_is_not_the_state_of_its_name():
+    for capital in ("[L Washington, D.C.]", "[L Washington, DC]", "[L Washington], [L DC]"):
+        assert "place/washington.dc" in entities(f"She left {capital} in May.")
+    assert "place/washington.kentucky" in entities("Born in [L Washington], [L Kentucky], he…")
+    for states in (
+        "[L Washington], [L Oregon] and [L Idaho]",
+        "[L Ohio], [L Washington], [L Utah]",
+    ):
+        assert "place/washington" in entities(f"She left {states}.")
+
+
 def test_a_list_of_places_has_no_qualifiers():
     found = entities("It sells in [L Lyon], [L Oslo] and [L Rome], and in [L Chile], [L Peru].")
     assert found.keys() == {f"place/{name}" for name in ("lyon", "oslo", "rome", "chile", "peru")}

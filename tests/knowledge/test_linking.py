@@ -233,7 +233,7 @@ def test_kberts_medical_graph_finds_labelled_entities(data, tmp_path):
 def test_in_an_encyclopedia_an_obscure_bearer_of_a_short_name_needs_support(index_of):
     rows = [f"Town {n}\tcountry\tCanada" for n in range(5000)] + ["London\tcountry\tCanada"]
     rows += [f"noun{n}\tuses\tautumn" for n in range(50)] + ["Jules Verne\towned by\tSNCF"]
-    rows += ["Canada and Back\tuses\tautumn"]
+    rows += ["Canada and Back\tuses\tautumn", "natural history\tuses\tautumn"]
     linker = Linker(index_of("g.spo", "\n".join(rows)), TYPES)
     canada = [Named("Place", "Canada", ((0, 6),))]
     assert linker.link("Canada and Back", canada) == [None] != linker.link("Canada and I", canada)
@@ -241,3 +241,14 @@ def test_in_an_encyclopedia_an_obscure_bearer_of_a_short_name_needs_support(inde
     assert linked(linker, "[London|Place] [Canada|Place]") == [None, "Canada"]
     assert linked(linker, "[London|Place|Canada]") == ["London"]
     assert added(linker, "autumn in Canada") == ["Canada"]
+    assert linked(linker, "Pliny's [Natural History|Thing]") == [None]
+    for text, is_the_country in (
+        ("She is a [Canadian] poet.", True),
+        ("by the [Canadian] poet Anne Moor", True),
+        ("In [Canadian] folklore, and across Canada", True),
+        ("In [Canadian] folklore", False),
+        ("In ancient [Canada]", False),
+    ):
+        start, end = text.index("["), text.index("]") - 1
+        entity = Named("Place", "Canada", ((start, end),))
+        assert bool(linker.link(re.sub(r"[][]", "", text), [entity])[0]) == is_the_country, text
