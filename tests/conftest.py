@@ -1,3 +1,4 @@
+import logging
 import os
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import kgbuild
 from tests import tiny
 
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"  # no test looks for a cloud's credentials
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # tiny networks only wait for a second thread
 pytest_plugins = ["tests.neo4j_server", "tests.s3_server"]
 
 
@@ -49,3 +51,9 @@ def extractor():
 def _own_folders(tmp_path, monkeypatch):
     """No test leaves a work folder in the checkout."""
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def _own_log(monkeypatch):
+    """The command line's handler would outlive the stream that a test captures."""
+    monkeypatch.setattr(logging.getLogger("kgbuild"), "handlers", [])

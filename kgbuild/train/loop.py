@@ -2,9 +2,11 @@
 
 import json
 import time
+import timeit
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
 from random import Random
 from typing import Any, Protocol
@@ -60,20 +62,24 @@ def make_accelerator() -> Accelerator:
     if torch.cuda.is_available():
         precision = "bf16" if torch.cuda.is_bf16_supported() else "fp16"
     else:
-        faster = _product_seconds(torch.bfloat16) < 0.6 * _product_seconds(torch.float32)
-        precision = "bf16" if faster else "no"
+        precision = "bf16" if _bfloat16_is_faster() else "no"
     return Accelerator(cpu=not torch.cuda.is_available(), mixed_precision=precision)
 
 
+@cache  # Accelerate allows a process only one answer
+def _bfloat16_is_faster() -> bool:
+    """Some CPUs multiply it several times faster than float32, and others far slower."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)  # threads that wait for a busy core would decide the race
+    try:
+        return _product_seconds(torch.bfloat16) < 0.6 * _product_seconds(torch.float32)
+    finally:
+        torch.set_num_threads(threads)
+
+
 def _product_seconds(dtype: torch.dtype) -> float:
-    """Some CPUs multiply bfloat16 several times faster than float32, and others far slower."""
     matrix = torch.ones(384, 384, dtype=dtype)
-    times = []
-    for _ in range(5):
-        start = time.perf_counter()
-        nn.functional.linear(matrix, matrix)
-        times.append(time.perf_counter() - start)
-    return min(times)
+    return min(timeit.repeat(lambda: nn.functional.linear(matrix, matrix), number=1, repeat=20))
 
 
 def fit(

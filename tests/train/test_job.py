@@ -12,7 +12,7 @@ import kgbuild
 from kgbuild.errors import UsageError
 from kgbuild.models.folder import RELATIONS, open_model
 from kgbuild.models.spec import read_spec
-from kgbuild.train import relation_task
+from kgbuild.train import loop, relation_task
 from kgbuild.train.evaluate import evaluate
 from kgbuild.train.job import train
 from kgbuild.train.settings import TrainSettings
@@ -180,3 +180,10 @@ def test_a_model_of_a_later_format_is_refused(tmp_path):
     (tmp_path / "model.json").write_text('{"format": 2}')
     with pytest.raises(UsageError, match="format 2.*\nUpgrade"):
         open_model(tmp_path)
+
+
+def test_a_second_job_in_a_process_keeps_the_precision_of_the_first(monkeypatch):
+    first = loop.make_accelerator().mixed_precision
+    other_wins = {"torch.bfloat16": 9 if first == "bf16" else 0.1, "torch.float32": 1}
+    monkeypatch.setattr(loop, "_product_seconds", lambda dtype: other_wins[str(dtype)])
+    assert loop.make_accelerator().mixed_precision == first
