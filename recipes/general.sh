@@ -8,4 +8,5 @@ python -m recipes.prepare
 [ -d build/general-1 ] || kgbuild train --config configs/general-1.toml
 python -m recipes.second_round
 [ -d build/general-2 ] || kgbuild train --config configs/general-2.toml
-kgbuild train --config configs/general-3.toml
+[ -d build/general-3 ] || kgbuild train --config configs/general-3.toml
+kgbuild train --config configs/general-4.toml

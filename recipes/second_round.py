@@ -49,7 +49,7 @@ def main() -> None:
         "redocred_linked",
         (graph.attach(replace(d, coverage=no_chiefs)) for d in prepared("redocred")),
     )
-    for name in ("contrasts_short", "contrasts_long", "news"):
+    for name in ("contrasts_short", "contrasts_long", "news", "voa"):
         write(f"{name}_linked", map(graph.attach, prepared(name)))
 
 
