@@ -16,9 +16,9 @@ from typing import TYPE_CHECKING, Any
 from kgbuild import shards
 from kgbuild.corpus.language import looks_foreign
 from kgbuild.corpus.sentences import keep_spans_whole, split_sentences
+from kgbuild.countries import ADJECTIVES
 from kgbuild.entities.aliases import join_mentions
 from kgbuild.entities.bridges import opening_end, points_back
-from kgbuild.entities.countries import ADJECTIVES
 from kgbuild.entities.identity import key_of
 from kgbuild.models.backends import load_backend, load_scorer
 from kgbuild.models.folder import ENTITIES, Model

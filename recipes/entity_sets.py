@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from kgbuild.entities.countries import ADJECTIVES
+from kgbuild.countries import ADJECTIVES
 from kgbuild.records import Entity
 from kgbuild.train.formats.tokens import rejoin
 from kgbuild.train.labelled import Labelled

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from kgbuild.entities.countries import ADJECTIVES, COUNTRIES
+from kgbuild.countries import ADJECTIVES, COUNTRIES
 from kgbuild.train.formats import docred
 from kgbuild.train.labelled import Labelled
 from recipes import contrasts, entity_sets, news

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 import spacy
 from spacy.language import Language
 
+from kgbuild.countries import ADJECTIVES
 from kgbuild.entities import components
-from kgbuild.entities.countries import ADJECTIVES
 from kgbuild.entities.literals import add_dates
 from kgbuild.errors import UsageError
 from kgbuild.names import ORGANISATIONS, kind_of

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from kgbuild.entities.countries import ADJECTIVES, COUNTRIES, STATES
+from kgbuild.countries import ADJECTIVES, COUNTRIES, STATES
 from kgbuild.names import tidy
 from kgbuild.records import Mention
 

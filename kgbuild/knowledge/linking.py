@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache, partial
 
-from kgbuild.entities.countries import ADJECTIVES
+from kgbuild.countries import ADJECTIVES
 from kgbuild.knowledge.branches import choose_branches, ranked_facts, value_keys
 from kgbuild.knowledge.index import KnowledgeIndex, Name
 from kgbuild.knowledge.kinds import kind_of_class

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from kgbuild.entities.countries import ADJECTIVES
+from kgbuild.countries import ADJECTIVES
 from kgbuild.extraction import FLOOR, Finisher, Preparer, Setup
 from kgbuild.graph.in_memory import merge_rows
 from kgbuild.graph.merge import MergeOptions
