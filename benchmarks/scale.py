@@ -84,7 +84,7 @@ def resume(folder: Path, articles: int) -> None:
     )
 
 
-def cores(folder: Path, _: int) -> None:
+def cores(folder: Path) -> None:
     """All of the `prose` set with no flags, on one core and on two."""
     (folder / "corpus").symlink_to(public("prose").resolve())
     one, two = (
@@ -95,7 +95,7 @@ def cores(folder: Path, _: int) -> None:
     print(f"One core: {one.seconds:.0f} s. Two are {one.seconds / two.seconds:.2f} times as fast.")
 
 
-def tenfold(folder: Path, _: int) -> None:
+def tenfold(folder: Path, model: str) -> None:
     """All of the `prose` set, then ten copies, each with its own capitals, and so its own names."""
     [prose] = resolve_corpora([str(public("prose"))])
     files = [file for file in list_files(prose) if isinstance(file, File)]
@@ -107,7 +107,7 @@ def tenfold(folder: Path, _: int) -> None:
             for copy in range(copies):
                 shift = str.maketrans(capitals, capitals[copy:] + capitals[:copy])
                 stream.writelines(json.dumps({"text": t.translate(shift)}) + "\n" for t in texts)
-        command = run_of(folder, f"x{copies}", corpus=f"{copies}.jsonl")
+        command = run_of(folder, f"x{copies}", "--model", model, corpus=f"{copies}.jsonl")
         runs.append(measure(command, env=ray_environment(folder)))
         print(f"{copies} times: {runs[-1].seconds:.0f} s, {runs[-1].megabytes:,.0f} MB", flush=True)
     one, ten = runs
@@ -117,7 +117,7 @@ def tenfold(folder: Path, _: int) -> None:
     )
 
 
-def merging(folder: Path, _: int) -> None:
+def merging(folder: Path) -> None:
     (folder / "shards.json").write_text(json.dumps(write_shards(folder, 2_000_000, 5)))
     code = "import sys; from benchmarks.scale import merge_shards; merge_shards(sys.argv[1])"
     run = measure([sys.executable, "-c", code, folder])
@@ -137,14 +137,20 @@ def merge_shards(folder: str) -> None:
 
 
 def main() -> None:
-    cases: dict[str, Callable[[Path, int], None]]
-    cases = {"kills": kills, "resume": resume, "cores": cores, "tenfold": tenfold, "merge": merging}
+    cases: dict[str, Callable[[Path], None]] = {
+        "kills": lambda folder: kills(folder, options.articles),
+        "resume": lambda folder: resume(folder, options.articles),
+        "cores": cores,
+        "tenfold": lambda folder: tenfold(folder, options.model),
+        "merge": merging,
+    }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("case", choices=cases)
     parser.add_argument("--articles", type=int, default=96, help="for kills and resume")
+    parser.add_argument("--model", default="bundled", help="for tenfold")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        cases[options.case](Path(folder), options.articles)
+        cases[options.case](Path(folder))
 
 
 if __name__ == "__main__":
