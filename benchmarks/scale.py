@@ -130,9 +130,10 @@ def merge_shards(folder: str) -> None:
     with merge(
         texts, scores, sources, MergeOptions(open_model().rules(), 0.05), Path(folder)
     ) as graph:
-        rows, facts = graph.count("evidence"), graph.count("facts")
+        sizes = [len(fact.evidence) for fact in graph.facts()]
+    seconds = time.monotonic() - started
     print(
-        f"{rows:,} evidence rows merged into {facts:,} facts in {time.monotonic() - started:.0f} s"
+        f"{sum(sizes):,} evidence rows merged and streamed as {len(sizes):,} facts in {seconds:.0f} s"
     )
 
 

@@ -41,7 +41,7 @@ class RunSettings(ReadSettings):
     texts: str | None = None
     max_mentions: int = Field(default=128, ge=8)
     document_timeout: float = Field(default=120, gt=0)
-    merge_memory_mb: int = Field(default=1000, ge=100)
+    merge_memory_mb: int = Field(default=1000, ge=250)
 
     ray: str | None = None
     device: Literal["auto", "cpu", "cuda", "torch-cpu"] = "auto"

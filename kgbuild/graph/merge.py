@@ -45,9 +45,7 @@ def merge(
     path = str(scratch / "merge.duckdb") if scratch else ":memory:"
     with duckdb.connect(path, config={**config}) as db:
         db.execute("SET enable_progress_bar = false")
-        # Each thread holds buffers that cannot spill, so many cores would exhaust the limit.
-        threads = min(os.cpu_count() or 1, max(1, options.memory_mb // _MEGABYTES_A_THREAD))
-        db.execute(f"SET threads = {threads}")
+        _limit_memory(db, options.memory_mb)
         db.execute("SET VARIABLE base = ?", [options.base])
         db.execute("SET VARIABLE threshold = ?::DOUBLE", [options.threshold])
         _view(db, "texts", texts, shards.TEXTS)
@@ -63,6 +61,15 @@ def merge(
         correct_findings(db, corrections, identities)
         db.execute(facts)
         yield Graph(db, options.base)
+
+
+def _limit_memory(db: duckdb.DuckDBPyConnection, megabytes: int) -> None:
+    # Each thread holds buffers that cannot spill, so many cores would exhaust the limit. Yet a
+    # grouping spills in parts that must each fit, and with few threads those are too large.
+    threads = min(max(4, os.cpu_count() or 1), max(2, megabytes // _MEGABYTES_A_THREAD))
+    db.execute(f"SET threads = {threads}")
+    # This one would turn the windows of merge.sql back into aggregates.
+    db.execute("SET disabled_optimizers = 'top_n_window_elimination'")
 
 
 def _view(db: duckdb.DuckDBPyConnection, name: str, source: Shards, schema: pa.Schema) -> None:

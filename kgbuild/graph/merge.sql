@@ -1,29 +1,37 @@
 -- From shards to one graph. Reads the views `texts` and `scores`, the tables that merge.py makes
 -- from the ontology, and the variables `base` and `threshold`. Every choice breaks its ties, so
 -- the order of shards never shows in the result.
+--
+-- Each statement has one large join, window or grouping at most: they share the memory limit, and
+-- several together fail instead of spilling. Aggregates of strings and lists cannot spill at all,
+-- so windows stand in for them. `step` holds what one statement hands to the next.
 
 -- Records that share an id and a text are one document. With another text, the id gets a number.
+CREATE TABLE step AS
+SELECT corpus, document, content, file, sequence, fields, pages FROM texts
+WHERE content IS NOT NULL
+QUALIFY row_number() OVER (PARTITION BY corpus, document, content ORDER BY file, sequence) = 1;
+
+CREATE OR REPLACE TABLE step AS
+SELECT *, row_number() OVER (PARTITION BY corpus, document ORDER BY file, sequence) AS copy
+FROM step;
+
+CREATE OR REPLACE TABLE step AS FROM step SEMI JOIN scores USING (content);
+
 CREATE TABLE documents AS
-WITH distinct_texts AS (
-    SELECT corpus, document, content, file, sequence, fields, pages FROM texts
-    WHERE content IS NOT NULL
-    QUALIFY row_number() OVER (PARTITION BY corpus, document, content ORDER BY file, sequence) = 1
-), numbered AS (
-    SELECT *, row_number() OVER (PARTITION BY corpus, document ORDER BY file, sequence) AS copy
-    FROM distinct_texts
-)
-SELECT row_number() OVER (ORDER BY source, numbered.document, copy) AS doc, corpus, source, file,
+SELECT row_number() OVER (ORDER BY source, step.document, copy) AS doc, corpus, source, file,
     CASE copy WHEN 1 THEN document ELSE document || '#' || copy END AS document,
     copy, content, fields, pages
-FROM numbered JOIN corpora USING (corpus)
-WHERE content IN (SELECT content FROM scores);
+FROM step JOIN corpora USING (corpus);
 
 -- Two runs can each have scored a text. Their rows are equal, so one is kept.
-CREATE TABLE chosen AS
-SELECT content, min(filename) AS filename FROM scores
-WHERE content IN (SELECT content FROM documents) GROUP BY content;
+CREATE TABLE unused AS
+SELECT content, filename FROM scores
+QUALIFY dense_rank() OVER (PARTITION BY content ORDER BY filename) > 1;
 
-CREATE VIEW results AS SELECT * FROM scores SEMI JOIN chosen USING (content, filename);
+INSERT INTO unused SELECT content, filename FROM scores ANTI JOIN documents USING (content);
+
+CREATE VIEW results AS SELECT * FROM scores ANTI JOIN unused USING (content, filename);
 
 CREATE TABLE named AS
 SELECT content, place - 1 AS entity, coalesce(e.link, getvariable('base') || e.key, e.value) AS term,
@@ -34,25 +42,29 @@ FROM (SELECT content, unnest(entities) AS e, generate_subscripts(entities, 1) AS
 -- Corrections apply here.
 
 -- Every finding that is confident enough, as the ontology would write it, or why it would not.
+CREATE OR REPLACE TABLE step AS
+SELECT content, f.* FROM (SELECT content, unnest(facts) AS f FROM results)
+WHERE f.confidence >= getvariable('threshold');
+
+CREATE OR REPLACE TABLE step AS
+SELECT c.*, s.term AS s_term, s.type AS s_type
+FROM step c JOIN named s ON s.content = c.content AND s.entity = c.subject;
+
 CREATE TABLE findings AS
-WITH confident AS (
-    SELECT content, f.* FROM (SELECT content, unnest(facts) AS f FROM results)
-    WHERE f.confidence >= getvariable('threshold')
-), ruled AS (
+WITH ruled AS (
     SELECT c.*, r.predicate, r.excludes_reverse,
-        r.flip OR (r.one_way AND s.term > o.term) AS flip,
-        s.term AS s_term, o.term AS o_term, o.datatype, o.label,
+        r.flip OR (r.one_way AND s_term > o.term) AS flip,
+        o.term AS o_term, o.datatype, o.label,
         CASE
             WHEN c.relation IN (SELECT relation FROM switched_off) THEN 'relation is off by default'
             WHEN c.relation NOT IN (SELECT relation FROM matched) THEN 'relation not in the ontology'
             WHEN r.predicate IS NULL THEN 'outside the domain or range'
-            WHEN s.term IS NULL OR o.term IS NULL THEN 'date or number incomplete or ambiguous'
-            WHEN s.term = o.term THEN 'subject and object are one entity'
+            WHEN s_term IS NULL OR o.term IS NULL THEN 'date or number incomplete or ambiguous'
+            WHEN s_term = o.term THEN 'subject and object are one entity'
         END AS reason
-    FROM confident c
-    JOIN named s ON s.content = c.content AND s.entity = c.subject
+    FROM step c
     JOIN named o ON o.content = c.content AND o.entity = c.object
-    LEFT JOIN rules r ON r.relation = c.relation AND r.subject_type = s.type AND r.object_type = o.type
+    LEFT JOIN rules r ON r.relation = c.relation AND r.subject_type = s_type AND r.object_type = o.type
 )
 SELECT content, predicate, excludes_reverse, datatype, confidence, excerpt, reason,
     CASE WHEN datatype != '' THEN label END AS object_label,
@@ -78,55 +90,79 @@ WHERE f.reason IS NULL AND r.reason IS NULL AND r.content = f.content
 
 -- Corrections apply here.
 
+CREATE OR REPLACE TABLE step AS
+SELECT * EXCLUDE (reason, excludes_reverse) FROM findings WHERE reason IS NULL
+QUALIFY row_number() OVER (
+    PARTITION BY content, subject_entity, predicate, object_entity
+    ORDER BY confidence DESC, subject_start, object_start
+) = 1;
+
+CREATE OR REPLACE TABLE step AS SELECT doc, step.* FROM step JOIN documents USING (content);
+
+CREATE TABLE excerpts AS
+SELECT content, place - 1 AS excerpt, e.*
+FROM (SELECT content, unnest(excerpts) AS e, generate_subscripts(excerpts, 1) AS place FROM results);
+
 CREATE TABLE evidence AS
-WITH best AS (
-    SELECT * EXCLUDE (reason, excludes_reverse) FROM findings WHERE reason IS NULL
-    QUALIFY row_number() OVER (
-        PARTITION BY content, subject_entity, predicate, object_entity
-        ORDER BY confidence DESC, subject_start, object_start
-    ) = 1
-), excerpts AS (
-    SELECT content, place - 1 AS excerpt, e.* FROM (
-        SELECT content, unnest(excerpts) AS e, generate_subscripts(excerpts, 1) AS place FROM results
-    )
-)
-SELECT doc, best.*, start, "end", text
-FROM best JOIN excerpts USING (content, excerpt) JOIN documents USING (content);
+SELECT step.*, start, "end", text FROM step JOIN excerpts USING (content, excerpt);
+
+DROP TABLE excerpts;
 
 -- What each document calls the entities of its facts.
+CREATE OR REPLACE TABLE step AS
+SELECT doc, content, subject_entity AS entity, subject AS iri FROM evidence
+UNION SELECT doc, content, object_entity, object FROM evidence WHERE datatype = '';
+
 CREATE TABLE namings AS
-WITH used AS (
-    SELECT doc, content, subject_entity AS entity, subject AS iri FROM evidence
-    UNION SELECT doc, content, object_entity, object FROM evidence WHERE datatype = ''
-)
 SELECT doc, iri, linked, classes.label AS type, classes.iri_of_class AS type_iri, named.label, names
-FROM used JOIN named USING (content, entity) JOIN classes USING (type);
+FROM step JOIN named USING (content, entity) JOIN classes USING (type);
 
 -- The commonest type and label win, but a label in capitals only where there is no other.
-CREATE TABLE nodes AS
-WITH types AS (
-    SELECT iri, type, type_iri FROM namings GROUP BY iri, type, type_iri
-    QUALIFY row_number() OVER (PARTITION BY iri ORDER BY count(*) DESC, type) = 1
-), labels AS (
-    SELECT iri, label FROM namings GROUP BY iri, label
-    QUALIFY row_number() OVER (
-        PARTITION BY iri
-        ORDER BY length(label) > 6 AND label = upper(label), count(*) DESC, length(label) DESC, label
-    ) = 1
-), aliases AS (
-    SELECT iri, list_sort(list(name)) AS aliases
-    FROM (SELECT DISTINCT iri, unnest(names) AS name FROM namings) JOIN labels USING (iri)
-    WHERE name != label GROUP BY iri
+CREATE OR REPLACE TABLE step AS SELECT iri, type, type_iri, count(*) AS uses FROM namings GROUP BY ALL;
+
+CREATE TABLE node_types AS
+FROM step QUALIFY row_number() OVER (PARTITION BY iri ORDER BY uses DESC, type) = 1;
+
+CREATE OR REPLACE TABLE step AS SELECT iri, label, count(*) AS uses FROM namings GROUP BY ALL;
+
+CREATE TABLE node_labels AS
+FROM step QUALIFY row_number() OVER (
+    PARTITION BY iri
+    ORDER BY length(label) > 6 AND label = upper(label), uses DESC, length(label) DESC, label
+) = 1;
+
+CREATE OR REPLACE TABLE step AS SELECT DISTINCT iri, unnest(names) AS name FROM namings;
+
+CREATE OR REPLACE TABLE step AS
+SELECT iri, name FROM step JOIN node_labels USING (iri) WHERE name != label;
+
+CREATE OR REPLACE TABLE step AS
+SELECT iri, list(name) OVER by_name AS aliases FROM step
+WINDOW by_name AS (
+    PARTITION BY iri ORDER BY name ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
 )
-SELECT iri, label, type, type_iri, coalesce(aliases, []) AS aliases
-FROM types JOIN labels USING (iri) LEFT JOIN aliases USING (iri);
+QUALIFY row_number() OVER by_name = 1;
+
+CREATE OR REPLACE TABLE step AS SELECT iri, label, aliases FROM node_labels LEFT JOIN step USING (iri);
+
+CREATE TABLE nodes AS
+SELECT iri, label, type, type_iri, coalesce(aliases, []) AS aliases FROM node_types JOIN step USING (iri);
+
+CREATE TABLE value_labels AS
+SELECT subject, predicate, object, datatype, object_label FROM evidence WHERE datatype != ''
+QUALIFY row_number() OVER (PARTITION BY subject, predicate, object, datatype ORDER BY object_label) = 1;
+
+-- Repeats of one wording support a fact once.
+CREATE OR REPLACE TABLE step AS
+SELECT subject, predicate, object, datatype, md5_number(text), max(confidence) AS confidence
+FROM evidence GROUP BY ALL;
+
+CREATE OR REPLACE TABLE step AS
+SELECT subject, predicate, object, datatype, max(confidence) AS confidence, count(*) AS support
+FROM step GROUP BY ALL;
 
 CREATE TABLE facts AS
-WITH by_text AS (
-    SELECT subject, predicate, object, datatype, md5_number(text) AS wording,
-        min(object_label) AS object_label, max(confidence) AS confidence
-    FROM evidence GROUP BY ALL
-)
-SELECT subject, predicate, object, datatype, min(object_label) AS object_label,
-    max(confidence) AS confidence, count(*) AS support, false AS known
-FROM by_text GROUP BY ALL;
+SELECT subject, predicate, object, datatype, object_label, confidence, support, false AS known
+FROM step LEFT JOIN value_labels USING (subject, predicate, object, datatype);
+
+DROP TABLE step;
