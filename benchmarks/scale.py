@@ -132,9 +132,7 @@ def merge_shards(folder: str) -> None:
     ) as graph:
         sizes = [len(fact.evidence) for fact in graph.facts()]
     seconds = time.monotonic() - started
-    print(
-        f"{sum(sizes):,} evidence rows merged and streamed as {len(sizes):,} facts in {seconds:.0f} s"
-    )
+    print(f"{sum(sizes):,} evidence rows streamed as {len(sizes):,} facts in {seconds:.0f} s")
 
 
 def main() -> None:
