@@ -15,6 +15,8 @@ from kgbuild.records import Mention, Sentence
 
 _THINGS = "thing misc product event work_of_art law language norp".split()
 _JOINING_WORDS = frozenset("the The THE a an of Of OF and And AND in for on at to".split())
+_OPEN_END = re.compile(r"\s+(?:of|for|and)(?:\s+the)?$")
+_GAP = re.compile(r"\s+(?:the\s+)?")
 _UNUSED = ("tagger", "morphologizer", "parser", "senter", "lemmatizer", "attribute_ruler")
 _CHUNK = 20_000  # characters; spaCy's memory grows with the length of a text
 _MOST_STRINGS = 300_000  # spaCy's vocabulary keeps every new word; after so many it is reloaded
@@ -86,6 +88,7 @@ class Detector:
                     untyped += 1
                 elif _can_be_a_name(text[first:last]):
                     mentions.append(Mention(first, last, kind))
+        mentions = _mend_open_ends(text, mentions)
         date_type = self._type_of("date")
         return add_dates(text, mentions, date_type) if date_type else mentions, untyped
 
@@ -101,6 +104,18 @@ def _chunks(sentences: Sequence[Sentence]) -> Iterator[tuple[int, int]]:
 def _can_be_a_name(words: str) -> bool:
     """A tagger sometimes parts "the" or "of" from the name that it belongs to."""
     return any(map(str.isalnum, words)) and words not in _JOINING_WORDS
+
+
+def _mend_open_ends(text: str, mentions: Sequence[Mention]) -> list[Mention]:
+    """A name that ends in "of" takes in the name that follows, or else loses that word."""
+    mended: list[Mention] = []
+    for mention in reversed(mentions):
+        start, end = mention.start, mention.end
+        if open_end := _OPEN_END.search(text, start, end):
+            runs_on = mended and _GAP.fullmatch(text, end, mended[-1].start)
+            end = mended.pop().end if runs_on else open_end.start()
+        mended.append(Mention(start, end, mention.type))
+    return mended[::-1]
 
 
 def _trim(text: str, start: int, end: int) -> tuple[int, int]:
