@@ -14,7 +14,7 @@ from kgbuild import shards
 from kgbuild.graph.correct import correct_entities, correct_findings
 from kgbuild.graph.corrections import Corrections
 from kgbuild.graph.merged import Graph
-from kgbuild.graph.tables import load_table
+from kgbuild.graph.tables import load_table, script
 from kgbuild.rules import Rule, Rules
 
 DEFAULT_BASE = "https://example.org/kg/"
@@ -52,14 +52,14 @@ def merge(
         _view(db, "scores", scores, shards.SCORES)
         _load_rules(db, options)
         load_table(db, "corpora", "corpus TEXT, source TEXT", list(sources.items()))
-        script = Path(__file__).with_suffix(".sql").read_text(encoding="utf-8")
-        entities, findings, facts = script.split("-- Corrections apply here.")
+        entities, findings, facts = script("merge").split("-- Corrections apply here.")
         corrections = options.corrections or Corrections()
         db.execute(entities)
         identities = correct_entities(db, corrections, options.base)
         db.execute(findings)
         correct_findings(db, corrections, identities)
         db.execute(facts)
+        db.execute(script("vote"))
         yield Graph(db, options.base)
 
 

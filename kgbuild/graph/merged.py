@@ -31,7 +31,7 @@ _JOINED = f"""SELECT f.*, e.* EXCLUDE ({_KEY}) FROM {{0}} f LEFT JOIN {{1}} e US
 
 @dataclass(frozen=True)
 class Graph:
-    """Over the tables that `merge.sql` leaves: documents, evidence, namings, nodes and facts."""
+    """Over the tables that a merge leaves: documents, evidence, namings, nodes and facts."""
 
     db: duckdb.DuckDBPyConnection
     base: str

@@ -1,6 +1,7 @@
-"""Puts Python rows into the merge's database."""
+"""What goes into the merge's database: Python rows, and this package's SQL scripts."""
 
 from collections.abc import Sequence
+from pathlib import Path
 
 import duckdb
 import pyarrow as pa
@@ -14,3 +15,7 @@ def load_table(
     if rows:
         arrays = {str(n): list(column) for n, column in enumerate(zip(*rows, strict=True))}
         db.from_arrow(pa.table(arrays)).insert_into(name)
+
+
+def script(name: str) -> str:
+    return (Path(__file__).parent / f"{name}.sql").read_text(encoding="utf-8")

@@ -1,13 +1,10 @@
 """Recomputes each touched entity, and the facts about it, from all the evidence in Neo4j."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
 
 import duckdb
 
-from kgbuild.graph import merge
 from kgbuild.graph.merged import Graph
 from kgbuild.graph.neo4j.adding import touch
 from kgbuild.graph.neo4j.connection import Connection, Row, batches
@@ -23,7 +20,7 @@ from kgbuild.graph.neo4j.schema import (
     only_ours,
     unattached,
 )
-from kgbuild.graph.tables import load_table
+from kgbuild.graph.tables import load_table, script
 
 _WEIGHT = 10  # the relationships that an entity has, roughly
 _EACH = "UNWIND $iris AS iri MATCH (n:Entity {iri: iri})"
@@ -132,12 +129,10 @@ def _settle_entities(graph: Graph, connection: Connection, iris: list[str]) -> N
 
 
 def _vote(namings: list[Row]) -> list[Row]:
-    """Entity rows, by the very statement that votes in a merge, so that the two cannot differ."""
-    script = Path(merge.__file__).with_suffix(".sql").read_text(encoding="utf-8")
-    (vote,) = re.findall(r"^CREATE TABLE nodes AS.*?;$", script, re.DOTALL | re.MULTILINE)
+    """Entity rows, chosen as in a merge."""
     with duckdb.connect() as db:
         load_table(db, "tally", "iri TEXT, type TEXT, label TEXT, names TEXT[], n BIGINT", namings)
         db.execute("CREATE VIEW namings AS SELECT *, '' AS type_iri, unnest(range(n)) FROM tally")
-        db.execute(vote)
+        db.execute(script("vote"))
         rows = db.execute(f"SELECT iri, {NAME_COLUMNS}, aliases, type FROM nodes").fetchall()
     return [(*row[:-1], node_label(row[-1])) for row in rows]

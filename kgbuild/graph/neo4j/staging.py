@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import Path
 
 from kgbuild.graph.merged import Graph
 from kgbuild.graph.neo4j import schema
 from kgbuild.graph.neo4j.identifiers import node_label, relationship_types
-from kgbuild.graph.tables import load_table
+from kgbuild.graph.tables import load_table, script
 
 # Unused predicates count too, and the ontology's come first, so that no type depends on which
 # documents came first.
@@ -21,7 +20,6 @@ def staged(graph: Graph, stored_types: Mapping[str, str]) -> Iterator[None]:
     predicates = list(graph.rows(_PREDICATES))
     types = relationship_types(predicates, stored_types)
     labels = [(name, node_label(name)) for (name,) in graph.rows("SELECT DISTINCT type FROM nodes")]
-    script = Path(__file__).with_suffix(".sql").read_text(encoding="utf-8")
     graph.db.execute("CREATE SCHEMA neo4j")
     try:
         load_table(graph.db, "neo4j.labels", "type TEXT, kg_label TEXT", labels)
@@ -31,7 +29,7 @@ def staged(graph: Graph, stored_types: Mapping[str, str]) -> Iterator[None]:
             "predicate TEXT, label TEXT, relationship_type TEXT",
             [(iri, label, types[iri]) for iri, label in predicates],
         )
-        graph.db.execute(script.replace("{name_columns}", schema.NAME_COLUMNS))
+        graph.db.execute(script("neo4j/staging").replace("{name_columns}", schema.NAME_COLUMNS))
         yield
     finally:
         graph.db.execute("DROP SCHEMA neo4j CASCADE")
