@@ -107,7 +107,15 @@ def test_fifty_copies_of_a_story_are_one_support_and_scored_once():
     assert (seat(facts)["support"], len(seat(facts)["evidence"]), summary.extracted) == (1, 50, 1)
 
 
-@pytest.mark.parametrize("after", [" ", "\n\n", " It rained." * 70 + "\n\n"], ids=len)
+WEATHER = (
+    " The morning was cold and the roads were wet. Few people were out, and the shops opened late."
+    " By noon the sky had cleared, though the wind kept up until dark."
+    " The harvest had been poor that year, so prices stayed high all winter."
+)
+
+
+# The longest filler puts each repeat in a passage of its own.
+@pytest.mark.parametrize("after", [" ", "\n\n", WEATHER * 5 + "\n\n"], ids=len)
 def test_repeating_a_sentence_does_not_make_it_surer(after):
     extractor = kgbuild.load(min_confidence=0.05)
     sentence = "Eva Falk has long worked for Brook Mills."
