@@ -26,9 +26,15 @@ class Measured:
 
 
 def measure(
-    command: Sequence[str | Path], cores: int = 0, env: Mapping[str, str] | None = None
+    command: Sequence[str | Path],
+    cores: int = 0,
+    env: Mapping[str, str] | None = None,
+    every: float | None = 2,
 ) -> Measured:
-    """With `cores`, the process may use only that many."""
+    """With `cores`, the process may use only that many.
+
+    Memory is read `every` so many seconds, which takes time from a run that uses every core.
+    """
     allowed = sorted(os.sched_getaffinity(0))[: cores or None]
     started, peak = time.monotonic(), 0
     process = subprocess.Popen(
@@ -43,7 +49,7 @@ def measure(
             root = psutil.Process(process.pid)
             peak = max(peak, sum(p.memory_full_info().pss for p in [root, *root.children(True)]))
         with suppress(subprocess.TimeoutExpired):
-            output = process.communicate(timeout=2)[0]
+            output = process.communicate(timeout=every)[0]
             break
     if process.returncode:
         raise SystemExit(f"Failed: {' '.join(map(str, command))}")

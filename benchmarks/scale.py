@@ -88,7 +88,7 @@ def cores(folder: Path) -> None:
     """All of the `prose` set with no flags, on one core and on two."""
     (folder / "corpus").symlink_to(public("prose").resolve())
     one, two = (
-        measure(run_of(folder, name), n, ray_environment(folder))
+        measure(run_of(folder, name), n, ray_environment(folder), every=None)
         for name, n in (("clean", 1), ("two", 2))
     )
     check_same(folder, "two")

@@ -23,7 +23,7 @@ from kgbuild.errors import KgbuildError, UsageError
 from kgbuild.extraction import Setup
 from kgbuild.models.backends import usable_cores
 from kgbuild.pipeline.guard import Guard
-from kgbuild.pipeline.pools import Pools, plan_pools
+from kgbuild.pipeline.pools import Pools, giants_first, plan_pools
 from kgbuild.pipeline.tasks import Outcome, ReadTask, ScoreTask, TrimTask, Worker
 from kgbuild.progress import log
 
@@ -90,7 +90,7 @@ class Cluster:
     def score(self, tasks: Sequence[ScoreTask], setup: Setup) -> Iterator[Outcome]:
         pools = self.pools
         shipped = (_ship(replace(setup, device=pools.device)), self.guard)
-        data, actors = _dataset(tasks), min(pools.cpu_actors, len(tasks))
+        data, actors = _dataset(giants_first(tasks)), min(pools.cpu_actors, len(tasks))
         if not pools.scoring_actors:
             return _outcomes(_stage(data, _Extract, shipped, actors))
         data = _stage(data, _Detect, shipped, actors)

@@ -1,10 +1,12 @@
-"""How many actors of each kind a cluster gets."""
+"""How many actors of each kind a cluster gets, and the order of their tasks."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from statistics import median_low
 
 from kgbuild.config import RunSettings
 from kgbuild.errors import UsageError
+from kgbuild.pipeline.tasks import ScoreTask
 
 
 @dataclass(frozen=True)
@@ -40,3 +42,12 @@ def plan_pools(settings: RunSettings, resources: Mapping[str, float]) -> Pools:
             "Add workers, or lower cpu_actors or scoring_actors."
         )
     return Pools(cpu_actors, scoring, share, device)
+
+
+def giants_first(tasks: Sequence[ScoreTask]) -> list[ScoreTask]:
+    """A book that starts last keeps one actor busy while the others idle.
+
+    Tasks of ordinary size keep their order, so that an actor reads each text shard once.
+    """
+    giant = 2 * median_low(task.size for task in tasks) + 1
+    return sorted(tasks, key=lambda task: -(task.size // giant))

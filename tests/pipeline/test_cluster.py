@@ -11,7 +11,8 @@ import pytest
 import kgbuild
 from kgbuild.config import RunSettings
 from kgbuild.models.folder import BUNDLED
-from kgbuild.pipeline.pools import Pools, plan_pools
+from kgbuild.pipeline.pools import Pools, giants_first, plan_pools
+from kgbuild.pipeline.tasks import ScoreTask
 from tests.corpora import KGBUILD, command, life, read_facts, shards, triples, write_corpus
 from tests.ports import wait_until
 from tests.ray_cluster import kill_tree, local_cluster, ray_environment
@@ -175,3 +176,9 @@ def test_pools_come_from_the_clusters_resources(settings, resources, pools):
 def test_more_actors_than_cores_are_refused():
     with pytest.raises(kgbuild.UsageError, match="3 actors need a core each"):
         plan_pools(RunSettings(cpu_actors=2, scoring_actors=1), {"CPU": 2})
+
+
+def test_books_start_first_and_other_tasks_keep_their_order():
+    sizes = [38, 41, 900, 12, 40, 300, 39]
+    tasks = [ScoreTask("corpus", "shard", {}, size, "scores") for size in sizes]
+    assert [task.size for task in giants_first(tasks)] == [900, 300, 38, 41, 12, 40, 39]
