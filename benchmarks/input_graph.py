@@ -1,4 +1,4 @@
-"""Measures indexing, and writes Wiki27K as an input graph. See docs/input-graphs.md."""
+"""Measures indexing and linking, and writes Wiki27K as an input graph. See docs/input-graphs.md."""
 
 import gzip
 import json
@@ -16,6 +16,7 @@ from pathlib import Path
 import click
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
 
+from benchmarks.processes import measure, run_of, write_articles
 from kgbuild.knowledge.building import build_index
 from kgbuild.knowledge.triples import ALIAS, LABEL, TYPE
 
@@ -63,6 +64,20 @@ def synthetic(nodes: int) -> Iterator[str]:
         yield f'{node} <{BASE}since> "{1800 + number % 200}-01-{1 + number % 28:02}" .\n'
         for _ in range(2):
             yield f"{node} <{BASE}p{rng.randrange(100)}> <{BASE}n{rng.randrange(nodes)}> .\n"
+
+
+@main.command()
+@click.argument("graph", type=click.Path(exists=True, dir_okay=False))
+def cost(graph: str) -> None:
+    """Time a run on 96 articles without this graph and with it, indexing included."""
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        write_articles(folder / "corpus")
+        plain, linked = (
+            measure(command, every=None).seconds
+            for command in (run_of(folder, "plain"), run_of(folder, "linked", "--kg", graph))
+        )
+    click.echo(f"Without: {plain:.0f} s. With the graph: {linked / plain:.2f} times as long.")
 
 
 @main.command()

@@ -56,6 +56,11 @@ def measure(
     return Measured(time.monotonic() - started, peak / 1e6, output)
 
 
+def run_of(folder: Path, name: str, *options: str, corpus: str = "corpus") -> list[str]:
+    places = ["--out", f"{folder / name}.ttl", "--work", str(folder / name)]
+    return [*KGBUILD, "run", str(folder / corpus), *places, *options]
+
+
 def write_articles(folder: Path, count: int = 96) -> int:
     """The Wikipedia articles of the `prose` set, a text file each. Returns their words."""
     lines = gzip.decompress(public("prose/wikipedia_articles.jsonl.gz").read_bytes()).splitlines()

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from random import Random
 
-from benchmarks.processes import KGBUILD, measure, write_articles
+from benchmarks.processes import measure, run_of, write_articles
 from benchmarks.synthetic import write_shards
 from kgbuild.corpus.listing import File, list_files, resolve_corpora
 from kgbuild.corpus.reading import read_file
@@ -21,11 +21,6 @@ from kgbuild.records import Document
 from recipes.files import public
 from tests.ports import wait_until
 from tests.ray_cluster import kill_tree, local_cluster, ray_environment
-
-
-def run_of(folder: Path, name: str, *options: str, corpus: str = "corpus") -> list[str]:
-    places = ["--out", f"{folder / name}.ttl", "--work", str(folder / name)]
-    return [*KGBUILD, "run", str(folder / corpus), *places, *options]
 
 
 def killed_after(command: list[str], seconds: float) -> bool:
