@@ -43,6 +43,14 @@ def write_encoder(spec: EncoderSpec, weights: Mapping[str, np.ndarray], path: Pa
         parts = f"{name}.weight", f"{name}.scale", "", f"{name}.bias"
         return node("DynamicQuantizeMatMul", states, *parts, domain=_FUSED)
 
+    def linear_by_token(states: str, name: str) -> str:
+        """For GELU's output, where a few tokens' peaks would take all 8 bits from the others."""
+        peaks = node("ReduceMax", states, node("Constant", value_ints=[2]))
+        sizes = node("Add", peaks, node("Constant", value_float=1.0))  # GELU is above -0.17
+        parts = node("Div", states, sizes), f"{name}.weight", f"{name}.scale"
+        product = node("DynamicQuantizeMatMul", *parts, domain=_FUSED)
+        return node("Add", node("Mul", product, sizes), f"{name}.bias")
+
     def add_norm(states: str, skip: str, name: str) -> str:
         # ONNX Runtime's fused SkipLayerNormalization took 8 times as long as these two steps.
         parts = node("Add", states, skip), f"{name}.weight", f"{name}.bias"
@@ -68,7 +76,7 @@ def write_encoder(spec: EncoderSpec, weights: Mapping[str, np.ndarray], path: Pa
         )
         middle = add_norm(linear(seen, f"{layer}.attended"), last, f"{layer}.attended_norm")
         inner = node("Gelu", linear(middle, f"{layer}.up"), domain=_FUSED)
-        change = linear(inner, f"{layer}.down")
+        change = linear_by_token(inner, f"{layer}.down")
         previous, last = last, add_norm(change, middle, f"{layer}.down_norm")
     outputs = {"previous": previous, "last": last}
     nodes += [helper.make_node("Identity", [source], [name]) for name, source in outputs.items()]

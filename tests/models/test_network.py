@@ -105,6 +105,25 @@ def test_int8_agrees_with_float_with_and_without_knowledge(tmp_path, tiny_encode
         assert error < 0.05 * exact.std()
 
 
+@torch.no_grad()
+def test_a_neuron_that_peaks_on_one_token_leaves_the_others_precise(tmp_path, tiny_encoder):
+    """BERT has such neurons, for [SEP] and punctuation."""
+    network, tokenizer = network_on(tiny_encoder)
+    batch = collate(network.spec, [passage_input(network.spec, passage())])
+    layer, seen = network.encoder.layers[-1], []
+    layer.up.register_forward_pre_hook(lambda _, arguments: seen.append(arguments[0][0]))
+    network.encoder(network.tensors(batch))
+    for linear in (layer.up, layer.down):
+        torch.nn.init.normal_(linear.weight, std=0.2)
+    separator = seen[0][-1]
+    layer.up.weight[0] = 5000 * separator / separator.dot(separator)
+    layer.up.bias[0], layer.down.weight[:, 0] = -4500, 0
+    save_network(network, tokenizer, tmp_path, keep_float=False)
+    exact = network.encoder(network.tensors(batch))[1].numpy()
+    error = abs(CpuBackend(tmp_path, network.spec).encode(batch)[1] - exact)
+    assert error[0, :-1].mean() < 0.05 * exact.std()
+
+
 def test_the_int8_encoder_obeys_the_visible_matrix(tmp_path, tiny_encoder):
     network, tokenizer = network_on(tiny_encoder)
     save_network(network, tokenizer, tmp_path, keep_float=False)
