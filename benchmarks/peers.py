@@ -1,4 +1,4 @@
-"""What `benchmarks.speed` sets kgbuild against. Each runs as a process of its own."""
+"""What the speed benchmarks time. Each runs as a process of its own."""
 
 import json
 import os
@@ -68,20 +68,24 @@ def kgbuild_run(folder: str) -> dict[str, float]:
 
 
 def stages(folder: str) -> dict[str, float]:
-    """The seconds that one core takes to detect, and that the best device takes to score."""
+    """The seconds that one core takes to detect, and to score alone and with a GPU."""
     from kgbuild.extraction import Finisher, Preparer, Setup
-    from kgbuild.models.backends import choose_device
     from kgbuild.models.folder import open_model
 
-    setup = Setup(open_model(), device=choose_device("auto"))
-    prepare, finish = Preparer(setup), Finisher(setup)
+    model = open_model()
+    prepare = Preparer(Setup(model))
     texts = [path.read_text(encoding="utf-8") for path in sorted(Path(folder).iterdir())]
-    finish([prepare(texts[0])])  # loads the detector and warms the device
+    first = prepare(texts[0])  # loads the detector
     started = time.monotonic()
     prepared = list(map(prepare, texts))
-    detected = time.monotonic()
-    finish(prepared)
-    return {"detecting": detected - started, "scoring": time.monotonic() - detected}
+    seconds = {"detecting": time.monotonic() - started}
+    for device in ("cpu", "cuda"):
+        finish = Finisher(Setup(model, device=device))
+        finish([first])  # warms the device
+        started = time.monotonic()
+        finish(prepared)
+        seconds[f"scoring, {device}"] = time.monotonic() - started
+    return seconds
 
 
 if __name__ == "__main__":

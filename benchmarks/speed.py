@@ -1,14 +1,12 @@
 """kgbuild and its peers in turn, as whole processes: `python -m benchmarks.speed`.
 
 Needs KGBUILD_DATA, and EN_CORE_WEB_SM set to that pipeline's folder or name. CoreNLP joins in
-where Java and Maven are installed, and the GPU where CUDA is.
+where Java and Maven are installed.
 """
 
 import argparse
 import json
 import shutil
-import statistics
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -17,7 +15,7 @@ from random import Random
 from benchmarks import corenlp
 from benchmarks.peers import paragraphs
 from benchmarks.processes import KGBUILD, Measured, measure, write_articles
-from kgbuild.models.backends import has_cuda, usable_cores
+from kgbuild.models.backends import usable_cores
 
 _PARAGRAPHS = 60  # timed on CoreNLP
 
@@ -27,9 +25,9 @@ def peer(name: str, corpus: Path, cores: int = 1) -> tuple[Measured, dict[str, f
     return run, json.loads(run.output)
 
 
-def run_on(device: str, corpus: Path) -> Measured:
-    places = ["--out", str(corpus.with_name("graph.ttl")), "--work", str(corpus.with_name(device))]
-    return measure([*KGBUILD, "run", corpus, *places, "--device", device])
+def on_every_core(corpus: Path) -> Measured:
+    places = ["--out", str(corpus.with_name("graph.ttl")), "--work", str(corpus.with_name("work"))]
+    return measure([*KGBUILD, "run", corpus, *places, "--device", "cpu"])
 
 
 def corenlp_estimate(corpus: Path, words: int) -> Measured:
@@ -38,23 +36,6 @@ def corenlp_estimate(corpus: Path, words: int) -> Measured:
     start, run = (corenlp.annotate(texts, corpus.parent)[0] for texts in (sample[:1], sample))
     share = sum(len(text.split()) for text in sample[1:]) / words
     return Measured(start.seconds + (run.seconds - start.seconds) / share, run.megabytes, "")
-
-
-def gpu_run(corpus: Path, words: int) -> Measured:
-    """Also prints how busy the GPU stays, and how many detecting cores would keep it so."""
-    query = "nvidia-smi --id=0 --query-gpu=utilization.gpu --format=csv,noheader,nounits -lms 200"
-    with subprocess.Popen(query.split(), stdout=subprocess.PIPE, text=True) as watcher:
-        try:
-            run = run_on("cuda", corpus)
-        finally:
-            watcher.terminate()
-        busy = statistics.mean(map(int, watcher.communicate()[0].split()))
-    stages = peer("stages", corpus)[1]
-    print(
-        f"The GPU was {busy:.0f}% busy. It scores {words / stages['scoring']:,.0f} words a second, "
-        f"which {stages['detecting'] / stages['scoring']:.0f} CPU actors supply."
-    )
-    return run
 
 
 def main() -> None:
@@ -69,14 +50,12 @@ def main() -> None:
         rows = {
             "kgbuild, one core": ours,
             "its encoders alone": Measured(encoders["seconds"], 0, ""),
-            f"kgbuild, {usable_cores()} cores": run_on("cpu", corpus),
+            f"kgbuild, {usable_cores()} cores": on_every_core(corpus),
             "en_core_web_sm parsing, one core": parse,
             "a bert-base pass a pair, one core": Measured(passes["seconds"], pairs.megabytes, ""),
         }
         if shutil.which("java") and shutil.which("mvn"):
             rows["CoreNLP kbp, one core"] = corenlp_estimate(corpus, words)
-        if has_cuda():
-            rows["kgbuild, CUDA"] = gpu_run(corpus, words)
     print(f"{words:,} words\n{'':36}{'seconds':>9}{'words/s':>9}{'peak MB':>9}{'time ratio':>12}")
     for title, row in rows.items():
         memory = f"{row.megabytes:,.0f}" if row.megabytes else ""

@@ -16,9 +16,10 @@ _RARE = -6.0  # the logit that every relation starts from: most pairs have none
 
 
 class Layer(nn.Module):
-    def __init__(self, spec: EncoderSpec, dropout: float) -> None:
+    def __init__(self, spec: EncoderSpec, dropout: float, attention_dropout: float) -> None:
         super().__init__()
         self.attention_heads = spec.attention_heads
+        self.attention_dropout = attention_dropout
         self.qkv = nn.Linear(spec.hidden, 3 * spec.hidden)
         self.attended = nn.Linear(spec.hidden, spec.hidden)
         self.attended_norm = nn.LayerNorm(spec.hidden, spec.epsilon)
@@ -31,13 +32,16 @@ class Layer(nn.Module):
         """states: (batch, tokens, hidden). visible: (batch, tokens, tokens)."""
         parts = self.qkv(states).unflatten(2, (3, self.attention_heads, -1))
         query, key, value = parts.permute(2, 0, 3, 1, 4)
+        dropped = self.attention_dropout if self.training else 0.0
         if query.requires_grad and query.device.type == "cpu":
             # On a CPU, the fused kernel's backward pass is 2 to 6 times slower than these lines.
             scores = (query * query.shape[-1] ** -0.5) @ key.transpose(2, 3)
             hidden = torch.where(visible[:, None], 0.0, -torch.inf).to(scores.dtype)
-            seen = (scores + hidden).softmax(-1) @ value
+            seen = functional.dropout((scores + hidden).softmax(-1), dropped) @ value
         else:
-            seen = functional.scaled_dot_product_attention(query, key, value, visible[:, None])
+            seen = functional.scaled_dot_product_attention(
+                query, key, value, visible[:, None], dropped
+            )
         seen = self.attended(seen.transpose(1, 2).flatten(2))
         states = self.attended_norm(states + self.dropout(seen))
         change = self.down(functional.gelu(self.up(states)))
@@ -47,7 +51,9 @@ class Layer(nn.Module):
 class Encoder(nn.Module):
     """BERT's encoder with K-BERT's inputs, and one more embedding for marks, which starts at 0."""
 
-    def __init__(self, spec: EncoderSpec, marks: int, dropout: float) -> None:
+    def __init__(
+        self, spec: EncoderSpec, marks: int, dropout: float, attention_dropout: float
+    ) -> None:
         super().__init__()
         self.tokens = nn.Embedding(spec.vocabulary, spec.hidden)
         self.positions = nn.Embedding(spec.positions, spec.hidden)
@@ -55,7 +61,9 @@ class Encoder(nn.Module):
         nn.init.zeros_(self.marks.weight)
         self.norm = nn.LayerNorm(spec.hidden, spec.epsilon)
         self.dropout = nn.Dropout(dropout)
-        self.layers = nn.ModuleList(Layer(spec, dropout) for _ in range(spec.layers))
+        self.layers = nn.ModuleList(
+            Layer(spec, dropout, attention_dropout) for _ in range(spec.layers)
+        )
 
     def forward(self, batch: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
         """The states of the last layer but one, and of the last: (batch, tokens, hidden)."""
@@ -71,19 +79,24 @@ class Encoder(nn.Module):
 
 
 class Network(nn.Module):
-    def __init__(self, spec: NetworkSpec, dropout: float = 0.0) -> None:
+    def __init__(
+        self, spec: NetworkSpec, dropout: float = 0.0, attention_dropout: float = 0.0
+    ) -> None:
         super().__init__()
         self.spec = spec
         self.head_dropout = dropout
         marks = tagger.CASE_MARKS if spec.head == "tagger" else mark_names(spec.types)
-        self.encoder = Encoder(spec.encoder, len(marks), dropout)
+        self.encoder = Encoder(spec.encoder, len(marks), dropout, attention_dropout)
         self.head = nn.ParameterDict(
             {name: _initial(name, shape) for name, shape in _head_shapes(spec).items()}
         )
 
+    def tensor(self, array: np.ndarray) -> Tensor:
+        """On the network's device. A blocking copy would wait for all the work that a GPU has."""
+        return torch.from_numpy(array).to(self.encoder.norm.weight.device, non_blocking=True)
+
     def tensors(self, batch: Mapping[str, np.ndarray]) -> dict[str, Tensor]:
-        device = self.encoder.norm.weight.device
-        return {name: torch.from_numpy(array).to(device) for name, array in batch.items()}
+        return {name: self.tensor(array) for name, array in batch.items()}
 
     def forward(self, batch: Mapping[str, Tensor]) -> Tensor:
         """The head's logits; each head's module gives their shape."""

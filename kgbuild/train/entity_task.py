@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from random import Random
 
 import numpy as np
-import torch
 from tokenizers import Tokenizer
 from torch import Tensor
 
@@ -60,8 +59,9 @@ class EntityTask:
         network = self.network
         batch = collate(network.spec, [example.window.input for example in examples])
         logits = network(network.tensors(batch)).float()
-        words = torch.cat([logits[i, e.window.words] for i, e in enumerate(examples)])
-        allowed = torch.from_numpy(np.concatenate([e.allowed for e in examples])).to(words.device)
+        places = [np.add(e.window.words, i * logits.shape[1]) for i, e in enumerate(examples)]
+        words = logits.flatten(0, 1)[network.tensor(np.concatenate(places))]
+        allowed = network.tensor(np.concatenate([e.allowed for e in examples]))
         return (words.logsumexp(1) - words.masked_fill(~allowed, -1e4).logsumexp(1)).mean()
 
     def score(self) -> float:

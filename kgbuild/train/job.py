@@ -28,13 +28,15 @@ from kgbuild.train.entity_task import EntityTask
 from kgbuild.train.labels import Labels, labels_of
 from kgbuild.train.loop import fit, make_accelerator
 from kgbuild.train.relation_task import RelationTask
-from kgbuild.train.settings import TrainSettings
+from kgbuild.train.settings import Schedule, TrainSettings
 from kgbuild.train.start import start_network
 
 Part = Literal["entities", "relations"]
 METRICS_FILE = "metrics.jsonl"
 _FOLDERS = {"entities": layout.TAGGER, "relations": layout.RELATIONS}
 _WORDS = 1_200_000  # by default a network reads about this many, in 4 to 30 epochs
+# At their defaults these stay out of a checkpoint's name, so that one made without them is found.
+_LATER_KEYS = ("early_stopping", "attention_dropout")
 
 
 @dataclass(frozen=True)
@@ -183,7 +185,11 @@ def _relation_task(job: Job, source: str | Path) -> RelationTask:
 
 def _fingerprint(job: Job, part: Part, workers: int) -> str:
     """A checkpoint is taken up only by a job with the same data and settings."""
-    chosen = job.settings.model_dump_json(include={part, "start", "head", "seed", "names"})
+    schedule = getattr(job.settings, part)
+    unused = {key for key in _LATER_KEYS if getattr(schedule, key) == getattr(Schedule(), key)}
+    chosen = job.settings.model_dump_json(
+        include={part, "start", "head", "seed", "names"}, exclude={part: unused}
+    )
     sets = [
         json.dumps([getattr(p, part), p.rename, p.join, [d.to_json() for d in documents]])
         for p, documents in job.data.mix.parts

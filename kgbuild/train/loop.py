@@ -94,6 +94,7 @@ def fit(
 ) -> Position:
     """Train until the epochs or the patience run out, and leave the best weights in the network.
 
+    Without early stopping, every epoch is trained and the last one counts as the best.
     `report` hears the share that is done after each step, with metrics when there are new ones.
     """
     network = task.network
@@ -117,7 +118,8 @@ def fit(
             partial.replace(checkpoint)
         clock = time.monotonic()
 
-    while at.epoch < epochs and at.epoch - at.best_epoch < schedule.patience:
+    patience = schedule.patience if schedule.early_stopping else epochs
+    while at.epoch < epochs and at.epoch - at.best_epoch < patience:
         steps = list(_steps(task, schedule, accelerator, Random(f"{seed} {at.epoch}")))
         network.train()
         losses = []
@@ -142,7 +144,7 @@ def fit(
         network.eval()
         score = task.score()
         at.epoch, at.step = at.epoch + 1, 0
-        if score >= at.best:
+        if score >= at.best or not schedule.early_stopping:
             best = {name: w.detach().cpu().clone() for name, w in network.state_dict().items()}
         if score > at.best or score == 0:  # patience starts only once something is learned
             at.best, at.best_epoch = score, at.epoch

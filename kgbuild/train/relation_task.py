@@ -90,8 +90,7 @@ class RelationTask:
                 labels[names.index(predicate)] |= (pairs == (object_, subject)).all(1)
         asked = np.array([(s != o or reflexive) and document.asks(s, o) for s, o in pairs.tolist()])
         coverage = np.outer([document.covers(name) for name in names], asked).astype(np.float32)
-        device = self.network.encoder.norm.weight.device
-        return torch.from_numpy(labels).to(device), torch.from_numpy(coverage).to(device)
+        return self.network.tensor(labels), self.network.tensor(coverage)
 
     def _pair_loss(self, logits: Sequence[Tensor], example: Example) -> Tensor:
         """Binary cross-entropy on pairs of entities, each pooled over its pairs of mentions."""
@@ -102,7 +101,7 @@ class RelationTask:
             axis=0,
             return_inverse=True,
         )
-        group = torch.from_numpy(index.reshape(-1)).to(cells.device)
+        group = self.network.tensor(index.reshape(-1))
         cells = cells.T * _SHARPNESS
         peak = cells.new_full((len(pairs), cells.shape[1]), -torch.inf)
         peak.scatter_reduce_(0, group[:, None].expand_as(cells), cells.detach(), "amax")

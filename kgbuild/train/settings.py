@@ -15,12 +15,14 @@ class Schedule(_Table):
     """How one network is trained. `epochs = 0` keeps the one in the `from` model as it is."""
 
     epochs: int | None = Field(default=None, ge=0)  # default: by the amount of data
+    early_stopping: bool = True  # false: train every epoch, and keep the last
     patience: int = Field(default=4, ge=1)
     learning_rate: float | None = Field(default=None, gt=0)  # default: by the encoder's width
     head_learning_rate: float = Field(default=1e-3, gt=0)
     batch_tokens: int = Field(default=512, ge=16)
     accumulate: int = Field(default=1, ge=1)
     dropout: float = Field(default=0.1, ge=0, lt=1)
+    attention_dropout: float = Field(default=0, ge=0, lt=1)  # slow on a CPU
     freeze_words: bool = True
     layers: int = Field(default=0, ge=0)  # 0 keeps all of the encoder's
 

@@ -32,7 +32,7 @@ def start_network(
     room = encoder.positions - encoder.first_position - _SPECIAL_TOKENS
     fields["window"] = min(fields["window"], room)
     spec = NetworkSpec(encoder=encoder, **fields)
-    network = Network(spec, schedule.dropout)
+    network = Network(spec, schedule.dropout, schedule.attention_dropout)
     if old:
         _carry_over(old, network)
     else:

@@ -1,0 +1,38 @@
+"""A GPU gives the CPU's facts, in one process and on Ray."""
+
+from pathlib import Path
+
+import pytest
+import torch
+
+import kgbuild
+from tests.corpora import command, read_facts, triples, write_corpus
+from tests.ray_cluster import ray_environment
+
+pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
+
+
+def assert_as_on_the_cpu():
+    kgbuild.run("corpus", "cpu.jsonl", work="cpu", device="cpu")
+    on_gpu, on_cpu = read_facts(), read_facts("cpu.jsonl")
+    assert triples(on_gpu) == triples(on_cpu) != set()
+    confidences = [[fact["confidence"] for fact in facts] for facts in (on_gpu, on_cpu)]
+    assert confidences[0] == pytest.approx(confidences[1], abs=0.05)
+
+
+def test_a_run_takes_the_gpu_unasked():
+    torch.cuda.reset_peak_memory_stats()
+    before = torch.cuda.memory_allocated()
+    kgbuild.run(write_corpus(12), "out.jsonl")
+    assert torch.cuda.max_memory_allocated() > before
+    assert_as_on_the_cpu()
+
+
+def test_two_scoring_actors_share_a_gpu(tmp_path):
+    Path("run.toml").write_text(
+        "cpu_actors = 2\nscoring_actors = 2\ngpus_per_actor = 0.5\nbatch_chars = 100"
+    )
+    options = "--out", "out.jsonl", "--config", "run.toml", "--ray", "local"
+    result = command("run", write_corpus(12), *options, env=ray_environment(tmp_path))
+    assert result.returncode == 0, result.stderr
+    assert_as_on_the_cpu()
