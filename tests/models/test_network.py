@@ -47,6 +47,18 @@ def test_without_knowledge_the_encoder_equals_hugging_faces(tmp_path, family):
     assert batch["positions"][0, 0] == (2 if "roberta" in family else 0)
 
 
+@pytest.mark.parametrize("gradients", [True, False])  # each takes its own attention kernel
+def test_attention_dropout_acts_only_in_training(tiny_encoder, gradients):
+    plain, _ = network_on(tiny_encoder)
+    schedule = Schedule(dropout=0, attention_dropout=0.5)
+    network, _ = start_network(tiny_encoder, schedule, head="tagger", types=("A",), window=64)
+    batch = tensors(plain, passage())
+    with torch.set_grad_enabled(gradients):
+        expected = plain.encoder(batch)[1]
+        assert torch.equal(network.eval().encoder(batch)[1], expected)
+        assert not torch.allclose(network.train().encoder(batch)[1], expected, atol=0.01)
+
+
 def test_an_encoder_of_another_design_is_refused(tmp_path):
     transformers.GPT2Config().save_pretrained(tmp_path)
     with pytest.raises(UsageError, match="gpt2 model is not built like BERT"):

@@ -12,9 +12,10 @@ import kgbuild
 from kgbuild.errors import UsageError
 from kgbuild.models.folder import RELATIONS, open_model
 from kgbuild.models.spec import read_spec
+from kgbuild.models.weights import load_network
 from kgbuild.train import loop, relation_task
 from kgbuild.train.evaluate import evaluate
-from kgbuild.train.job import train
+from kgbuild.train.job import _fingerprint, prepare, train
 from kgbuild.train.settings import TrainSettings
 from tests.tiny import toy_documents, toy_settings, write_encoder, write_lines
 
@@ -89,6 +90,34 @@ def test_an_interrupted_job_resumes_to_the_same_weights(tmp_path, tiny_encoder, 
         train(TrainSettings(**settings, name="toy"))
     assert train(TrainSettings(**settings, name="toy")).manifest.files == whole.manifest.files
     assert sum(calls) == 2 * 180 + calls[19], "only the step that was cut off is done twice"
+
+
+def test_checkpoints_keep_the_names_that_released_versions_gave_them(tmp_path):
+    def name(**changes):
+        settings = toy_settings(tmp_path, "an encoder")
+        settings["relations"] = settings["relations"] | changes
+        return _fingerprint(prepare(TrainSettings(**settings)), "relations", 1)
+
+    assert name() == "2fcc72146955"
+    assert len({name(), name(early_stopping=False), name(attention_dropout=0.1)}) == 3
+
+
+@pytest.mark.parametrize(("early_stopping", "trained", "kept"), [(True, 3, 1), (False, 4, 4)])
+def test_early_stopping_keeps_the_best_epoch_and_its_absence_the_last(
+    tmp_path, tiny_encoder, monkeypatch, early_stopping, trained, kept
+):
+    biases = []
+
+    def ever_worse(task):
+        biases.append(task.network.head["relation_bias"].tolist())
+        return 1 / len(biases)
+
+    monkeypatch.setattr(relation_task.RelationTask, "score", ever_worse)
+    settings = toy_settings(tmp_path, tiny_encoder, epochs=4, entities={"epochs": 0})
+    settings["relations"] |= {"patience": 2, "early_stopping": early_stopping}
+    network, _ = load_network(train(TrainSettings(**settings)).folder / RELATIONS)
+    assert len(biases) == trained
+    assert biases.index(network.head["relation_bias"].tolist()) + 1 == kept
 
 
 def test_two_workers_train_one_model(tmp_path, tiny_encoder, unseen):
