@@ -6,6 +6,7 @@ Needs KGBUILD_DATA and CUDA.
 import argparse
 import json
 import statistics
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -16,6 +17,7 @@ from recipes.files import public
 from tests.ray_cluster import ray_environment
 
 _ARTICLES = 16
+_WATCH = "nvidia-smi --id=0 --query-gpu=utilization.gpu --format=csv,noheader,nounits -lms 200"
 _PARTS = ("subject", "predicate", "object")
 Facts = dict[tuple[str, ...], float]
 
@@ -62,8 +64,14 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         stage_rates(folder / "articles")
-        (cpu, on_cpu), (gpu, on_gpu) = (run_on(d, corpus, folder) for d in ("cpu", "cuda"))
-    print(f"{usable_cores()} cores: {cpu:.1f} s. With the GPU: {gpu:.1f} s.")
+        cpu, on_cpu = run_on("cpu", corpus, folder)
+        with subprocess.Popen(_WATCH.split(), stdout=subprocess.PIPE, text=True) as watcher:
+            try:
+                gpu, on_gpu = run_on("cuda", corpus, folder)
+            finally:
+                watcher.terminate()
+            busy = statistics.mean(map(int, watcher.communicate()[0].split()))
+    print(f"{usable_cores()} cores: {cpu:.1f} s. With the GPU: {gpu:.1f} s, {busy:.0f}% busy.")
     compare(on_cpu, on_gpu)
 
 
