@@ -188,7 +188,7 @@ def _fingerprint(job: Job, part: Part, workers: int) -> str:
     schedule = getattr(job.settings, part)
     unused = {key for key in _LATER_KEYS if getattr(schedule, key) == getattr(Schedule(), key)}
     chosen = job.settings.model_dump_json(
-        include={part, "start", "head", "seed", "names"}, exclude={part: unused}
+        include={part, "start", "head", "seed", "names"}, exclude={str(part): unused}
     )
     sets = [
         json.dumps([getattr(p, part), p.rename, p.join, [d.to_json() for d in documents]])
