@@ -4,16 +4,15 @@ Needs KGBUILD_DATA and CUDA.
 """
 
 import argparse
-import json
 import statistics
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.processes import KGBUILD, measure, write_articles
+from benchmarks.processes import measure, peer, run_of, write_articles
 from kgbuild.models.backends import choose_device, usable_cores
 from recipes.files import public
+from tests.corpora import read_facts
 from tests.ray_cluster import ray_environment
 
 _ARTICLES = 16
@@ -24,20 +23,19 @@ Facts = dict[tuple[str, ...], float]
 
 def run_on(device: str, corpus: Path, folder: Path) -> tuple[float, Facts]:
     """The seconds of a whole run on local Ray, and the confidence of each of its facts."""
-    out = folder / f"{device}.jsonl"
-    options = ["--out", str(out), "--work", str(folder / device), "--device", device]
-    command = [*KGBUILD, "run", str(corpus), *options, "--ray", "local"]
+    options = "--device", device, "--ray", "local"
+    command = run_of(folder, device, *options, corpus=corpus.absolute(), suffix="jsonl")
     seconds = measure(command, env=ray_environment(folder), every=None).seconds
-    facts = map(json.loads, out.read_bytes().splitlines())
     return seconds, {
         tuple(fact[part].get("iri") or fact[part]["value"] for part in _PARTS): fact["confidence"]
-        for fact in facts
+        for fact in read_facts(folder / f"{device}.jsonl")
     }
 
 
 def compare(on_cpu: Facts, on_gpu: Facts) -> None:
     gaps = [abs(on_cpu[fact] - on_gpu[fact]) for fact in on_cpu.keys() & on_gpu.keys()]
-    alone = [(on_cpu | on_gpu)[fact] for fact in on_cpu.keys() ^ on_gpu.keys()]
+    either = on_cpu | on_gpu
+    alone = [either[fact] for fact in on_cpu.keys() ^ on_gpu.keys()]
     print(
         f"Facts: {len(on_cpu):,} on the CPU, {len(on_gpu):,} on the GPU, {len(gaps):,} on both, "
         f"whose confidences differ by {statistics.mean(gaps):.4f} on average."
@@ -49,8 +47,7 @@ def compare(on_cpu: Facts, on_gpu: Facts) -> None:
 def stage_rates(folder: Path) -> None:
     """Words a second of each stage, from one core and with no start-up."""
     words = write_articles(folder, _ARTICLES)
-    output = measure([sys.executable, "-m", "benchmarks.peers", "stages", folder], 1, every=None)
-    seconds = json.loads(output.output)
+    seconds = peer("stages", folder)[1]
     for stage, spent in seconds.items():
         print(f"{stage}: {words / spent:,.0f} words a second")
     print(f"{seconds['detecting'] / seconds['scoring, cuda']:.1f} CPU actors feed a scoring actor.")

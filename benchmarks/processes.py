@@ -56,8 +56,15 @@ def measure(
     return Measured(time.monotonic() - started, peak / 1e6, output)
 
 
-def run_of(folder: Path, name: str, *options: str, corpus: str = "corpus") -> list[str]:
-    places = ["--out", f"{folder / name}.ttl", "--work", str(folder / name)]
+def peer(name: str, corpus: Path, cores: int = 1) -> tuple[Measured, dict[str, float]]:
+    run = measure([sys.executable, "-m", "benchmarks.peers", name, corpus], cores)
+    return run, json.loads(run.output)
+
+
+def run_of(
+    folder: Path, name: str, *options: str, corpus: str | Path = "corpus", suffix: str = "ttl"
+) -> list[str]:
+    places = ["--out", f"{folder / name}.{suffix}", "--work", str(folder / name)]
     return [*KGBUILD, "run", str(folder / corpus), *places, *options]
 
 

@@ -5,29 +5,17 @@ where Java and Maven are installed.
 """
 
 import argparse
-import json
 import shutil
-import sys
 import tempfile
 from pathlib import Path
 from random import Random
 
 from benchmarks import corenlp
 from benchmarks.peers import paragraphs
-from benchmarks.processes import KGBUILD, Measured, measure, write_articles
+from benchmarks.processes import Measured, measure, peer, run_of, write_articles
 from kgbuild.models.backends import usable_cores
 
 _PARAGRAPHS = 60  # timed on CoreNLP
-
-
-def peer(name: str, corpus: Path, cores: int = 1) -> tuple[Measured, dict[str, float]]:
-    run = measure([sys.executable, "-m", "benchmarks.peers", name, corpus], cores)
-    return run, json.loads(run.output)
-
-
-def on_every_core(corpus: Path) -> Measured:
-    places = ["--out", str(corpus.with_name("graph.ttl")), "--work", str(corpus.with_name("work"))]
-    return measure([*KGBUILD, "run", corpus, *places, "--device", "cpu"])
 
 
 def corenlp_estimate(corpus: Path, words: int) -> Measured:
@@ -47,10 +35,11 @@ def main() -> None:
         (ours, encoders), (parse, _), (pairs, passes) = (
             peer(name, corpus) for name in ("kgbuild_run", "parse", "pass_a_pair")
         )
+        every_core = measure(run_of(Path(name), "every-core", "--device", "cpu", corpus=corpus))
         rows = {
             "kgbuild, one core": ours,
             "its encoders alone": Measured(encoders["seconds"], 0, ""),
-            f"kgbuild, {usable_cores()} cores": on_every_core(corpus),
+            f"kgbuild, {usable_cores()} cores": every_core,
             "en_core_web_sm parsing, one core": parse,
             "a bert-base pass a pair, one core": Measured(passes["seconds"], pairs.megabytes, ""),
         }

@@ -9,6 +9,7 @@ from tests import tiny
 
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"  # no test looks for a cloud's credentials
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # tiny networks only wait for a second thread
+pytest.register_assert_rewrite("tests.corpora")
 pytest_plugins = ["tests.neo4j_server", "tests.s3_server"]
 
 

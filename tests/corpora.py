@@ -6,6 +6,9 @@ import sys
 from pathlib import Path
 
 import pyarrow.parquet as pq
+import pytest
+
+import kgbuild
 
 NAMES = (
     "Anna Brook, Carl Dunn, Eva Falk, Gus Hart, Ida Jones, Karl Lund, Mia Nord, Olaf Park".split(
@@ -37,6 +40,15 @@ def read_facts(path="out.jsonl"):
 
 def triples(facts):
     return {(f["subject"]["label"], f["predicate"]["label"], f["object"]["label"]) for f in facts}
+
+
+def assert_as_with_int8():
+    """The facts that torch gave in `out.jsonl` are those of a run on the CPU."""
+    kgbuild.run("corpus", "int8.jsonl", work="int8", device="cpu")
+    on_torch, on_int8 = read_facts(), read_facts("int8.jsonl")
+    assert triples(on_torch) == triples(on_int8) != set()
+    confidences = [[fact["confidence"] for fact in facts] for facts in (on_torch, on_int8)]
+    assert confidences[0] == pytest.approx(confidences[1], abs=0.05)
 
 
 def shards(kind, work=".kgbuild"):

@@ -13,7 +13,14 @@ from kgbuild.config import RunSettings
 from kgbuild.models.folder import BUNDLED
 from kgbuild.pipeline.pools import Pools, giants_first, plan_pools
 from kgbuild.pipeline.tasks import ScoreTask
-from tests.corpora import KGBUILD, command, life, read_facts, shards, triples, write_corpus
+from tests.corpora import (
+    KGBUILD,
+    assert_as_with_int8,
+    command,
+    life,
+    shards,
+    write_corpus,
+)
 from tests.ports import wait_until
 from tests.ray_cluster import kill_tree, local_cluster, ray_environment
 
@@ -72,11 +79,7 @@ def test_one_file_spreads_over_nodes_that_are_sent_the_model_and_the_input_graph
 def test_the_split_form_with_the_gpu_scorer_agrees_with_int8(cluster):
     write_corpus(12)
     run_on(cluster, scoring_actors=1, device="torch-cpu", batch_chars=200)
-    kgbuild.run("corpus", "alone.jsonl", work="alone", device="cpu")
-    on_torch, on_int8 = read_facts(), read_facts("alone.jsonl")
-    assert triples(on_torch) == triples(on_int8)
-    confidences = [[fact["confidence"] for fact in facts] for facts in (on_torch, on_int8)]
-    assert confidences[0] == pytest.approx(confidences[1], abs=0.05)
+    assert_as_with_int8()
 
 
 def test_a_gpu_that_the_cluster_lacks_is_refused_at_once(cluster):

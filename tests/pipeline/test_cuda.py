@@ -6,18 +6,10 @@ import pytest
 import torch
 
 import kgbuild
-from tests.corpora import command, read_facts, triples, write_corpus
+from tests.corpora import assert_as_with_int8, command, write_corpus
 from tests.ray_cluster import ray_environment
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
-
-
-def assert_as_on_the_cpu():
-    kgbuild.run("corpus", "cpu.jsonl", work="cpu", device="cpu")
-    on_gpu, on_cpu = read_facts(), read_facts("cpu.jsonl")
-    assert triples(on_gpu) == triples(on_cpu) != set()
-    confidences = [[fact["confidence"] for fact in facts] for facts in (on_gpu, on_cpu)]
-    assert confidences[0] == pytest.approx(confidences[1], abs=0.05)
 
 
 def test_a_run_takes_the_gpu_unasked():
@@ -25,7 +17,7 @@ def test_a_run_takes_the_gpu_unasked():
     before = torch.cuda.memory_allocated()
     kgbuild.run(write_corpus(12), "out.jsonl")
     assert torch.cuda.max_memory_allocated() > before
-    assert_as_on_the_cpu()
+    assert_as_with_int8()
 
 
 def test_two_scoring_actors_share_a_gpu(tmp_path):
@@ -35,4 +27,4 @@ def test_two_scoring_actors_share_a_gpu(tmp_path):
     options = "--out", "out.jsonl", "--config", "run.toml", "--ray", "local"
     result = command("run", write_corpus(12), *options, env=ray_environment(tmp_path))
     assert result.returncode == 0, result.stderr
-    assert_as_on_the_cpu()
+    assert_as_with_int8()
