@@ -1,0 +1,1 @@
+"""The labels of `data/statements`: choosing passages, showing them, and checking their labels."""
