@@ -9,12 +9,15 @@ FORMAT_VERSION = 1  # of graph files; rises when a reader of the old ones would 
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """One text. `id` is its path within the corpus, or a record's id."""
+    """One text. `id` is its path within the corpus, and for a record `#` and its id or number."""
 
     id: str
     text: str
     fields: Mapping[str, str] = field(default_factory=dict)
     pages: tuple[int, ...] = ()  # the offset at which each page starts
+    title: str | None = None
+    date: str | None = None  # 2019, 2019-03 or 2019-03-04
+    url: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
