@@ -90,9 +90,10 @@ def _fill(graph: Graph, folder: Path) -> None:
     # A file of its own, since DuckDB would rename the headings of fields that differ only in case.
     headings = [":ID(Document)", ":LABEL", *schema.DOCUMENT, *map(field_key, fields)]
     (folder / "documents.header.csv").write_text(",".join(headings) + "\n", encoding="utf-8")
-    files = [f"--nodes={name}.csv" for name in _NODES if name != "documents"]
-    files += ["--nodes=documents.header.csv,documents.csv"]
-    files += [f"--relationships={name}.csv" for name in _RELATIONSHIPS]
+    # Neo4j 2026 fails on a path that names no folder.
+    files = [f"--nodes=./{name}.csv" for name in _NODES if name != "documents"]
+    files += ["--nodes=./documents.header.csv,./documents.csv"]
+    files += [f"--relationships=./{name}.csv" for name in _RELATIONSHIPS]
     script = _SCRIPT.format(delimiter=delimiter, files=" \\\n  ".join(files))
     (folder / "import.sh").write_text(script, encoding="utf-8", newline="\n")
     afterwards = (*schema.CONSTRAINTS, _NO_ALIASES, schema.NAME_INDEX)
