@@ -24,6 +24,10 @@ __all__ = [
     "run",
 ]
 
+# ONNX Runtime reads this once, as it loads. Every way into kgbuild, a Ray worker's and spaCy's
+# too, comes through this file first.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+
 _Location = str | os.PathLike[str]
 
 
