@@ -93,8 +93,10 @@ def _document(
     name: str, row: Row, text: str, identifier: str | None, kept: Sequence[str]
 ) -> Document | Skip:
     assert isinstance(row.values, dict)
-    where = f"{row.place} of {name.rpartition('#')[0]}"
-    name = identifier and _string(_value(identifier, row.values)).strip() or name
+    path = name.rpartition("#")[0]
+    where = f"{row.place} of {path}"
+    if own := identifier and _string(_value(identifier, row.values)).strip():
+        name = f"{path}#{own}"
     body = _value(text, row.values)
     if isinstance(body, list) and all(isinstance(part, str) for part in body):
         body = "\n\n".join(body)

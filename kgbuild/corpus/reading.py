@@ -18,7 +18,7 @@ from kgbuild.corpus.unreadable import Unreadable, past_limit
 from kgbuild.errors import UsageError
 from kgbuild.records import Document, Skip
 
-READER_VERSION = 1  # raise it when the same file would give other documents
+READER_VERSION = 2  # raise it when the same file would give other documents
 
 _KNOWN = "txt, md, html, pdf, docx, jsonl, json, csv, tsv or parquet"
 

@@ -1,6 +1,7 @@
 import datetime
 import gzip
 import json
+from dataclasses import replace
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -43,7 +44,7 @@ def outline(items):
     ids=lambda value: value[:12],
 )
 def test_ordinary_layouts_give_the_same_documents(read, name, content):
-    assert outline(read(name, content)) == [("1", ADA), ("2", ZOE)]
+    assert outline(read(name, content)) == [(f"{name}#1", ADA), (f"{name}#2", ZOE)]
 
 
 def test_a_lone_column_keeps_its_commas(read):
@@ -51,7 +52,9 @@ def test_a_lone_column_keeps_its_commas(read):
 
 
 def test_tsv_text_may_open_with_a_quote(read):
-    assert outline(read("a.tsv", 'id\ttext\n1\t"Yes," she said.\n')) == [("1", '"Yes," she said.')]
+    assert outline(read("a.tsv", 'id\ttext\n1\t"Yes," she said.\n')) == [
+        ("a.tsv#1", '"Yes," she said.')
+    ]
 
 
 def test_a_broken_json_line_costs_only_itself(read):
@@ -59,9 +62,9 @@ def test_a_broken_json_line_costs_only_itself(read):
     items = read("a.jsonl", b"\n".join([*lines, '{"text": "é \\ud83d"}'.encode()]))
     assert outline(items) == [
         ("a.jsonl#1", "broken line"),
-        ("1", ADA),
+        ("a.jsonl#1", ADA),
         ("a.jsonl#3", "broken line"),
-        ("7", "empty"),
+        ("a.jsonl#7", "empty"),
         ("a.jsonl#5", "wrong encoding"),
         ("a.jsonl#6", "broken line"),
         ("a.jsonl#7", "é \ufffd"),
@@ -73,16 +76,16 @@ def test_a_broken_row_costs_only_itself(read):
     items = read("a.csv", f'id,text\n1,"never closed\n2,{QUOTED}\n3,{ADA}\n4,"two\r\nlines"\n')
     assert outline(items) == [
         ("a.csv#1", "broken line"),
-        ("2", ZOE),
+        ("a.csv#2", ZOE),
         ("a.csv#3", "broken line"),
-        ("4", "two\r\nlines"),
+        ("a.csv#4", "two\r\nlines"),
     ]
 
 
 def test_records_before_a_cut_are_kept(read):
     records = [{"id": n, "text": f"{ADA} {n}"} for n in range(3_000)]
     *documents, skip = read("a.json", json.dumps(records, indent=1)[:-20])
-    assert outline(documents) == [(str(r["id"]), r["text"]) for r in records[:-1]]
+    assert outline(documents) == [(f"a.json#{r['id']}", r["text"]) for r in records[:-1]]
     assert skip.reason == "damaged" and "2,999" in skip.detail
     *documents, skip = read("a.jsonl.gz", gzip.compress(("\n".join(LINES) + "\n").encode())[:-4])
     assert (len(documents), skip.reason) == (2, "damaged")
@@ -108,10 +111,10 @@ def test_named_fields_are_found_in_any_case_and_depth(read, read_corpus, tmp_pat
     day = datetime.date(2024, 5, 3)
     record = {"Key": 7, "Prose": ADA, "text": "no", "Day": day, "meta": {"url": "u"}, "note": None}
     asked = {"text_field": "prose", "id_field": "KEY", "keep_field": ["day", "meta.url", "note"]}
-    expected = [Document("7", ADA, {"day": "2024-05-03", "meta.url": "u"})]
-    assert read("a.jsonl", json.dumps(record, default=str), **asked) == expected
+    expected = Document("a.jsonl#7", ADA, {"day": "2024-05-03", "meta.url": "u"})
+    assert read("a.jsonl", json.dumps(record, default=str), **asked) == [expected]
     pq.write_table(pa.Table.from_pylist([record]), tmp_path / "a.parquet")
-    assert read_corpus(tmp_path / "a.parquet", **asked) == expected
+    assert read_corpus(tmp_path / "a.parquet", **asked) == [replace(expected, id="a.parquet#7")]
     with pytest.raises(UsageError, match="'Key', 'Prose', 'text', 'Day', 'meta'"):
         read_corpus(tmp_path / "a.parquet", text_field="nope")
 

@@ -130,11 +130,11 @@ def test_records_keep_their_fields_and_a_repeated_id_is_reported():
     lines = "".join(json.dumps(record) + "\n" for record in records)
     facts, summary = facts_of({"a.jsonl": lines}, keep_field=["url"], texts="texts.jsonl")
     places = {(e["document"], e["fields"]["url"]) for f in facts for e in f["evidence"]}
-    assert places == {("r1", "u0"), ("r1#2", "u1")}
-    assert "corpus/r1#2" in summary.warnings[0]
+    assert places == {("a.jsonl#r1", "u0"), ("a.jsonl#r1#2", "u1")}
+    assert "corpus/a.jsonl#r1#2" in summary.warnings[0]
     assert [(t["document"], t["text"]) for t in read_facts("texts.jsonl")] == [
-        ("r1", life(0)),
-        ("r1#2", life(1)),
+        ("a.jsonl#r1", life(0)),
+        ("a.jsonl#r1#2", life(1)),
     ]
 
 
