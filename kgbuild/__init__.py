@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from kgbuild.errors import KgbuildError, UsageError
+from kgbuild.logins import without_passwords
 from kgbuild.records import Evidence, Fact, Node, Predicate, Value
 from kgbuild.summary import Summary
 
@@ -41,11 +42,12 @@ def run(
     """Build the graph of one corpus or several. Each key of a config file is an argument."""
     from kgbuild.config import RunSettings, load_settings
 
-    checked = load_settings(RunSettings, config, {"corpus": corpus, "out": out, **settings})
+    with without_passwords(config):
+        checked = load_settings(RunSettings, config, {"corpus": corpus, "out": out, **settings})
 
-    from kgbuild.pipeline.run import run
+        from kgbuild.pipeline.run import run
 
-    return run(checked)
+        return run(checked)
 
 
 def load(
@@ -60,4 +62,6 @@ def load(
     from kgbuild.pipeline.extractor import Extractor
 
     given = {"model": model, "entities": entities, "ontology": ontology}
-    return Extractor(load_settings(RunSettings, None, given | {"min_confidence": min_confidence}))
+    with without_passwords(given):
+        settings = load_settings(RunSettings, None, given | {"min_confidence": min_confidence})
+        return Extractor(settings)

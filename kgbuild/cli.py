@@ -1,6 +1,7 @@
 """The command line: thin commands over plain functions, imported only when called."""
 
 import importlib.util
+import io
 import json
 import logging
 import os
@@ -13,6 +14,8 @@ from click import argument, option
 
 import kgbuild
 from kgbuild.errors import KgbuildError, UsageError
+from kgbuild.logins import without_passwords
+from kgbuild.redaction import redacted
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
@@ -110,7 +113,7 @@ def train(config: str | None, from_: str | None, **flags: Any) -> None:
     if model := train(settings):
         for name, scores in model.manifest.scores.items():
             click.echo(f"Held-out F1 on {name}: {scores['f1']:.3f}", err=True)
-        click.echo(f"Wrote {settings.out}", err=True)
+        click.echo(redacted(f"Wrote {settings.out}"), err=True)
 
 
 @commands.command()
@@ -148,10 +151,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
     log.setLevel(logging.INFO if os.environ.get("RANK", "0") == "0" else logging.ERROR)
     log.propagate = False
     try:
-        sys.exit(commands.main(arguments, "kgbuild", standalone_mode=False))
-    except click.ClickException as error:
-        error.show()
-        sys.exit(error.exit_code)
+        with without_passwords(sys.argv[1:] if arguments is None else arguments):
+            try:
+                sys.exit(commands.main(arguments, "kgbuild", standalone_mode=False))
+            except click.ClickException as error:
+                error.show(message := io.StringIO())
+                click.echo(redacted(message.getvalue()), err=True, nl=False)
+                sys.exit(error.exit_code)
     except click.Abort:
         sys.exit("Stopped. Finished work is safe: run the same command again to go on from it.")
     except KgbuildError as error:

@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.errors import UsageError
+from kgbuild.logins import protect_logins
 
 DEFAULT_BASE = "https://example.org/kg/"
 Settings = TypeVar("Settings", bound=BaseModel)
@@ -69,6 +70,7 @@ def load_settings(
 ) -> Settings:
     """The file's keys, from its top level or from one `table`, overridden by the flags given."""
     keys = _read(Path(config)) if config else {}
+    protect_logins([keys, flags])
     if table:
         keys = keys.get(table, keys) if isinstance(keys.get(table, keys), dict) else keys
     else:

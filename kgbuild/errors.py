@@ -1,10 +1,15 @@
 """The failures that users can act on. Each message says where, what, and how to go on."""
 
+from kgbuild.redaction import redacted
+
 
 class KgbuildError(Exception):
     """The job failed."""
 
     exit_code = 1
+
+    def __init__(self, message: str = "") -> None:
+        super().__init__(redacted(message))
 
 
 class UsageError(KgbuildError):

@@ -1,7 +1,6 @@
 """Local paths and fsspec URLs behind one interface, with atomic writes."""
 
 import os
-import re
 import tempfile
 import uuid
 from collections.abc import Iterator
@@ -10,10 +9,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from kgbuild.errors import UsageError
-
-# In Azure's URLs, what precedes the "@" is a container.
-_LOGIN = re.compile(r"(?<!abfs)(?<!abfss)://[^/?\s]*@")
-_SIGNED_QUERY = re.compile(r"\?(?=\S*(?:sig|token|key|secret|pass|auth|credential)\w*=)\S*", re.I)
+from kgbuild.redaction import shown
 
 
 def is_remote(location: str) -> bool:
@@ -22,16 +18,6 @@ def is_remote(location: str) -> bool:
 
 def local_path(location: str) -> Path:
     return Path(location.removeprefix("file://")).expanduser().resolve()
-
-
-def printable(name: str) -> str:
-    """A file's name with any byte that is not UTF-8 spelled out, as in `caf\\xe9.txt`."""
-    return name.encode("utf-8", "surrogateescape").decode("utf-8", "backslashreplace")
-
-
-def shown(text: str) -> str:
-    """A location, or a message that quotes one, without logins and signatures."""
-    return printable(_SIGNED_QUERY.sub("", _LOGIN.sub("://", text)) if "://" in text else text)
 
 
 def filesystem(location: str) -> tuple[Any, str]:

@@ -4,6 +4,8 @@ from collections import Counter
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from kgbuild.redaction import redacted
+
 _NAMED = 20  # skips named on the terminal; the report names them all
 
 
@@ -31,9 +33,12 @@ class Summary:
     skipped: list[Skipped] = field(default_factory=list)
     dropped: dict[str, int] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
+    # Of the entities in extracted facts, before --only-new and --add-known. None without --kg.
+    linked: int | None = None
+    unlinked: int | None = None
 
     def to_json(self) -> dict[str, Any]:
-        return {"format": 1} | asdict(self)
+        return {"format": 1} | asdict(self, dict_factory=_redacted_fields)
 
     def __str__(self) -> str:
         known = f" ({self.known:,} already known)" if self.known else ""
@@ -43,6 +48,9 @@ class Summary:
             f"{_count(self.entities, 'entity', 'entities')}, {_count(self.facts, 'fact')}{known}, "
             f"in {self.seconds:.1f} s",
         ]
+        if self.linked is not None:
+            found = _count(self.linked + (self.unlinked or 0), "entity", "entities")
+            lines.append(f"Linked to the input graph: {self.linked:,} of the {found} found")
         if self.skipped:
             reasons = Counter(skip.reason for skip in self.skipped).most_common()
             lines.append("Skipped: " + ", ".join(f"{n:,} {reason}" for reason, n in reasons))
@@ -53,7 +61,16 @@ class Summary:
             lines.append("Left out:")
             lines += [f"  {count:>7,}  {reason}" for reason, count in self.dropped.items()]
         lines += [f"Warning: {warning}" for warning in self.warnings]
-        return "\n".join([*lines, *(f"Wrote {target}" for target in self.targets)])
+        return redacted("\n".join([*lines, *(f"Wrote {target}" for target in self.targets)]))
+
+
+def _redacted_fields(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    def clean(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(clean, value))
+        return redacted(value) if isinstance(value, str) else value
+
+    return {name: clean(value) for name, value in fields}
 
 
 def _count(number: int, one: str, many: str = "") -> str:

@@ -15,7 +15,7 @@ from urllib.parse import unquote
 from kgbuild.corpus.storage import below, is_url, is_web, locate, storage_errors
 from kgbuild.errors import KgbuildError, UsageError
 from kgbuild.records import Skip
-from kgbuild.storage import printable, shown
+from kgbuild.redaction import printable, shown
 
 _NAMED = re.compile(r"(\w[\w .-]*)=(.+)", re.S)
 # What Windows, macOS and Spark leave beside people's files.

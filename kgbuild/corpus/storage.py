@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
-from kgbuild.storage import shown
+from kgbuild.redaction import shown
 
 _URL = re.compile(r"(?:\w+::)*[A-Za-z][\w+.-]+://")
 _CHAIN = re.compile(r"^\w+::|::[\w+]+://")

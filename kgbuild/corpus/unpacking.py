@@ -19,7 +19,7 @@ from kgbuild.corpus.listing import is_hidden
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.corpus.storage import Stored
 from kgbuild.corpus.unreadable import Unreadable, past_limit
-from kgbuild.storage import printable
+from kgbuild.redaction import printable
 
 Opener = Callable[[], io.BufferedReader]
 

@@ -12,7 +12,8 @@ from kgbuild.corpus.unreadable import Unreadable
 from kgbuild.errors import UsageError
 from kgbuild.graph.merged import Graph
 from kgbuild.names import tidy
-from kgbuild.storage import read_bytes, shown
+from kgbuild.redaction import shown
+from kgbuild.storage import read_bytes
 
 _COLUMNS = ("rule", "subject", "relation", "object")
 _RULES = ("same", "different", "wrong")

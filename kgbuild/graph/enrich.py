@@ -14,6 +14,10 @@ _KEY_COLUMNS = "subject TEXT, predicate TEXT, object TEXT, datatype TEXT"
 _LINKED = "SELECT iri FROM namings WHERE linked"
 
 
+def count_linked(graph: Graph) -> int:
+    return graph.count(f"nodes WHERE iri IN ({_LINKED})")
+
+
 def enrich(graph: Graph, index: KnowledgeIndex, only_new: bool, add_known: bool) -> int:
     """Mark the facts that the input graph holds, and return how many there are."""
     candidates = graph.rows(

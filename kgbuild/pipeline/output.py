@@ -13,7 +13,7 @@ from kgbuild.config import RunSettings
 from kgbuild.errors import KgbuildError
 from kgbuild.extraction import FOREIGN
 from kgbuild.graph.corrections import unmatched
-from kgbuild.graph.enrich import enrich
+from kgbuild.graph.enrich import count_linked, enrich
 from kgbuild.graph.merge import merge
 from kgbuild.graph.merged import Graph
 from kgbuild.graph.options import WriteOptions
@@ -47,6 +47,8 @@ def write_graph(
             with merge(texts, scores, sources, plan.merging, folder) as graph:
                 if plan.setup.index:
                     index = KnowledgeIndex(plan.setup.index)
+                    summary.linked = count_linked(graph)
+                    summary.unlinked = graph.count("nodes") - summary.linked
                     summary.known = enrich(graph, index, settings.only_new, settings.add_known)
                 _count(graph, plan, summary)
                 keys = {name: key for key, name in sources.items()}
