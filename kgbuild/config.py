@@ -4,7 +4,7 @@ import difflib
 import os
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
@@ -15,6 +15,13 @@ from kgbuild.errors import UsageError
 from kgbuild.logins import protect_logins
 
 DEFAULT_BASE = "https://example.org/kg/"
+# The keys of a run that training's tables have too, with a meaning of their own.
+SHARED_KEYS = {
+    "train": {"out", "ontology", "kg"},
+    "train.data": {"entities"},
+    "train.entities": {"batch_tokens"},
+    "train.relations": {"batch_tokens"},
+}
 Settings = TypeVar("Settings", bound=BaseModel)
 
 
@@ -71,14 +78,11 @@ def load_settings(
     """The file's keys, from its top level or from one `table`, overridden by the flags given."""
     keys = _read(Path(config)) if config else {}
     protect_logins([keys, flags])
-    if table:
-        keys = keys.get(table, keys) if isinstance(keys.get(table, keys), dict) else keys
-    else:
-        keys.pop("train", None)
+    keys = _own_keys({name.replace("-", "_"): value for name, value in keys.items()}, table, config)
     given = {
         name: _plain(value) for name, value in flags.items() if value is not None and value != ()
     }
-    values = {name.replace("-", "_"): value for name, value in keys.items()} | given
+    values = keys | given
     for name, spec in kind.model_fields.items():
         if get_origin(spec.annotation) is list and isinstance(values.get(name), str):
             values[name] = [values[name]]
@@ -89,6 +93,43 @@ def load_settings(
             _explain(kind, e, None if e["loc"][0] in given else config) for e in error.errors()
         )
         raise UsageError("\n".join(problems)) from None
+
+
+def _own_keys(keys: dict[str, Any], table: str, file: object) -> dict[str, Any]:
+    """One file can serve both commands, so each looks for its keys in the other's part too."""
+    train = keys.get("train")
+    if not isinstance(train, dict):
+        return keys
+    top = {name: value for name, value in keys.items() if name != "train"}
+    if not table:
+        if strays := list(_run_keys_in(train, "train")):
+            raise UsageError(
+                f"{file}: {', '.join(strays)}: keys of `kgbuild run` have no effect there.\n"
+                "In TOML a table lasts until the next one, so move them to the top of the file."
+            )
+        return top
+    if strays := [name for name, value in top.items() if not _is_run_key(name, value)]:
+        raise UsageError(
+            f"{file}: {', '.join(strays)}: not among the keys of `kgbuild run`, which are those "
+            "above [train].\nMove the keys for training below the line [train]."
+        )
+    return {name.replace("-", "_"): value for name, value in train.items()}
+
+
+def _is_run_key(name: str, value: object) -> bool:
+    return name in RunSettings.model_fields and not (name == "entities" and isinstance(value, dict))
+
+
+def _run_keys_in(table: Mapping[str, Any], path: str) -> Iterator[str]:
+    shared = SHARED_KEYS.get(path, ())
+    for key, value in table.items():
+        name = key.replace("-", "_")
+        if _is_run_key(name, value) and name not in shared:
+            yield f"{path}.{key}"
+            continue
+        for inner in value if isinstance(value, list) else [value]:
+            if isinstance(inner, dict):
+                yield from _run_keys_in(inner, f"{path}.{key}")
 
 
 def _plain(value: object) -> object:

@@ -9,7 +9,8 @@ from pathlib import Path
 import pyoxigraph as ox
 
 from kgbuild import storage
-from kgbuild.errors import UsageError
+from kgbuild.errors import UsageError, why_unread
+from kgbuild.redaction import shown
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"
@@ -77,15 +78,19 @@ def read_ontology(location: str) -> Ontology:
 
 def read_quads(location: str) -> list[ox.Quad]:
     """All that an ontology's file says, whatever its syntax."""
-    name = storage.shown(location)
+    name = shown(location)
     try:
-        text = storage.read_bytes(location).decode("utf-8-sig")
-        return list(ox.parse(text, _syntax(text, name), base_iri=f"{KG}ontology/"))
-    except OSError as error:
+        content = storage.read_bytes(location)
+    except UsageError:
+        raise
+    except Exception as error:  # each remote file system has its own exceptions
         raise UsageError(
-            f"{name}: cannot read this ontology ({error.strerror or error}).\n"
+            f"{name}: cannot read this ontology ({why_unread(error)}).\n"
             "Give the path of an RDFS or OWL file."
         ) from error
+    try:
+        text = content.decode("utf-8-sig")
+        return list(ox.parse(text, _syntax(text, name), base_iri=f"{KG}ontology/"))
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise UsageError(

@@ -1,6 +1,7 @@
 """Keeps the passwords and signatures in locations out of all that kgbuild shows."""
 
 import re
+from typing import Any
 
 # In Azure's URLs, what precedes the "@" is a container.
 _LOGIN = re.compile(r"(?<!abfs)(?<!abfss)://[^/?\s]*@")
@@ -36,6 +37,15 @@ def redacted(text: str) -> str:
         else:  # a piece of a password that was taken for a host
             text = re.sub(rf"(?<=host ){re.escape(secret)}\b", "***", text, flags=re.I)
     return _without_logins(text) if ":/" in text else text  # a Path keeps one slash of the two
+
+
+def redacted_values(value: Any) -> Any:
+    """For what is about to be written as JSON, whose escapes would disguise a secret."""
+    if isinstance(value, dict):
+        return {key: redacted_values(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(redacted_values, value))
+    return redacted(value) if isinstance(value, str) else value
 
 
 def _without_logins(text: str) -> str:

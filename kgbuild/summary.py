@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
-from kgbuild.redaction import redacted
+from kgbuild.redaction import redacted, redacted_values
 
 _NAMED = 20  # skips named on the terminal; the report names them all
 
@@ -38,7 +38,7 @@ class Summary:
     unlinked: int | None = None
 
     def to_json(self) -> dict[str, Any]:
-        return {"format": 1} | asdict(self, dict_factory=_redacted_fields)
+        return {"format": 1} | redacted_values(asdict(self))
 
     def __str__(self) -> str:
         known = f" ({self.known:,} already known)" if self.known else ""
@@ -62,15 +62,6 @@ class Summary:
             lines += [f"  {count:>7,}  {reason}" for reason, count in self.dropped.items()]
         lines += [f"Warning: {warning}" for warning in self.warnings]
         return redacted("\n".join([*lines, *(f"Wrote {target}" for target in self.targets)]))
-
-
-def _redacted_fields(fields: list[tuple[str, Any]]) -> dict[str, Any]:
-    def clean(value: Any) -> Any:
-        if isinstance(value, list):
-            return list(map(clean, value))
-        return redacted(value) if isinstance(value, str) else value
-
-    return {name: clean(value) for name, value in fields}
 
 
 def _count(number: int, one: str, many: str = "") -> str:

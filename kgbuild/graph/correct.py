@@ -8,6 +8,7 @@ import duckdb
 from kgbuild.graph.corrections import Correction, Corrections
 from kgbuild.graph.identities import Identities, Variant, lookups
 from kgbuild.graph.tables import load_table
+from kgbuild.knowledge.dates import date_in
 from kgbuild.ontology import local_name
 
 WRONG = "marked wrong by a correction"
@@ -31,6 +32,8 @@ _SYMMETRIC = """
     HAVING bool_or(one_way) OR count(DISTINCT flip) = 2"""
 _IS_WRONG = """f.reason IS NULL
     AND f.subject = w.subject AND f.predicate = w.predicate AND f.object = w.object"""
+# For refuted.py. Each end is the IRIs, values and names that a rule's cell can mean.
+_DENIALS = "line INT, subjects TEXT[], relation TEXT, predicate TEXT, label TEXT, objects TEXT[]"
 _REWRITTEN_DATE = re.compile(r"\d{1,4}[/.]\d{1,2}[/.]\d{1,4}|(\d{1,2}-)?[A-Za-z]{3}-\d{2,4}")
 
 
@@ -54,17 +57,29 @@ def correct_findings(
     db: duckdb.DuckDBPyConnection, corrections: Corrections, identities: Identities
 ) -> None:
     """Give each finding of a wrong fact its reason, by which it is left out and counted."""
+    load_table(db, "denials", _DENIALS, [])
     if not (rows := corrections.of("wrong")):
         return
     labels = db.execute("SELECT iri, label FROM predicates").fetchall()
     symmetric = {predicate for (predicate,) in db.execute(_SYMMETRIC).fetchall()}
-    predicates = {row: [p for p, label in labels if _names(row.relation, p, label)] for row in rows}
+    predicates = {
+        row: [p for p, label in labels if names_relation(row.relation, p, label)] for row in rows
+    }
     triples = [
         (row.line, *triple)
         for row in rows
         for predicate in predicates[row]
         for triple in _triples(row, predicate, predicate in symmetric, identities)
     ]
+    label_of, denials = dict(labels), []
+    for row in rows:
+        subjects, objects = _meanings(row.subject, identities), _meanings(row.object, identities)
+        for predicate in predicates[row] or [""]:
+            relation = row.relation, predicate, label_of.get(predicate, "")
+            denials.append((row.line, subjects, *relation, objects))
+            if predicate in symmetric:
+                denials.append((row.line, objects, *relation, subjects))
+    load_table(db, "denials", _DENIALS, denials)
     load_table(db, "wrong", "line INT, subject TEXT, predicate TEXT, object TEXT", triples)
     matches = db.execute(f"SELECT DISTINCT line FROM wrong w JOIN findings f ON {_IS_WRONG}")
     matched = {line for (line,) in matches.fetchall()}
@@ -89,7 +104,7 @@ def _variants(db: duckdb.DuckDBPyConnection, corrections: Corrections) -> list[V
     return [Variant(*row) for row in rows]
 
 
-def _names(written: str, iri: str, label: str) -> bool:
+def names_relation(written: str, iri: str, label: str) -> bool:
     """By IRI, by id ("P19", "wdt:P19"), or by label, also as Neo4j writes it (PLACE_OF_BIRTH)."""
 
     def words(text: str) -> list[str]:
@@ -99,10 +114,22 @@ def _names(written: str, iri: str, label: str) -> bool:
     return written == iri or by_id or words(written) == words(label)
 
 
+def _meanings(name: str, identities: Identities) -> list[str]:
+    called = identities.called(name, aliases=True)
+    meanings = {variant.term for variant in called}
+    if not any(variant.parted for variant in called):  # those answer to one spelling alone
+        meanings |= lookups(name)
+    if date := date_in(name):
+        meanings.add(date[0])
+    return sorted(meanings)
+
+
 def _triples(
     row: Correction, predicate: str, symmetric: bool, identities: Identities
 ) -> Iterator[tuple[str, str, str]]:
     objects = {variant.term for variant in identities.called(row.object, aliases=True)}
+    if date := date_in(row.object):  # a spreadsheet may have rewritten it
+        objects.add(date[0])
     for subject in {variant.term for variant in identities.called(row.subject, aliases=True)}:
         for object_ in objects:
             yield subject, predicate, object_
@@ -114,7 +141,7 @@ def _why_not(row: Correction, predicates: list[str], identities: Identities) -> 
     if not predicates:
         return f'the ontology has no relation "{row.relation}" that the model finds'
     for name in (row.subject, row.object):
-        if identities.called(name, aliases=True):
+        if identities.called(name, aliases=True) or date_in(name):
             continue
         if _REWRITTEN_DATE.fullmatch(name):
             return (

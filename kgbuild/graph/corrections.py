@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from kgbuild.corpus.decoding import read_text
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.corpus.unreadable import Unreadable
-from kgbuild.errors import UsageError
+from kgbuild.errors import UsageError, why_unread
 from kgbuild.graph.merged import Graph
-from kgbuild.names import tidy
-from kgbuild.redaction import shown
+from kgbuild.names import normalise, tidy
+from kgbuild.redaction import redacted, shown
 from kgbuild.storage import read_bytes
 
 _COLUMNS = ("rule", "subject", "relation", "object")
@@ -46,15 +46,17 @@ class Corrections:
 
 
 def read_corrections(location: str) -> Corrections:
-    file = shown(location)
+    file = redacted(shown(location))
     try:
         text = read_text(io.BytesIO(read_bytes(location)), ReadSettings())
-    except OSError as error:
-        reason = error.strerror or "no such file"
-        raise UsageError(f"{file}: cannot read the corrections ({reason}).") from error
     except Unreadable as error:
         advice = "Save a workbook as CSV UTF-8"
         raise UsageError(f"{file}: cannot be read ({error.reason}). {advice}.\n{_FORM}") from error
+    except UsageError:
+        raise
+    except Exception as error:  # each remote file system has its own exceptions
+        reason = why_unread(error)
+        raise UsageError(f"{file}: cannot read the corrections ({reason}).") from error
     rows = tuple(_corrections(text, file))
     _refuse_contradictions(rows, file)
     return Corrections(file, rows)
@@ -72,6 +74,7 @@ def _corrections(text: str, file: str) -> Iterator[Correction]:
     # Without a header the columns are in their usual order. Above one, there may be a title.
     titles = next((n for n, (_, cells) in enumerate(rows) if _is_header(cells)), 0)
     places, width = list(range(len(_COLUMNS))), None
+    lines = io.StringIO(text, newline="").readlines()
     for number, (line, cells) in enumerate(rows):
         if _is_header(cells):
             places, width = [_folded(cells).index(name) for name in _COLUMNS], len(cells)
@@ -81,6 +84,12 @@ def _corrections(text: str, file: str) -> Iterator[Correction]:
                 raise UsageError(
                     f"{where}: {len(cells)} cells, but the header has {width}.\n"
                     'Put a cell that holds the separator in quotes: "Paris, Texas".'
+                )
+            if torn := _torn_name(cells, places, lines[line - 1]):
+                raise UsageError(
+                    f"{where}: {torn} is two cells, as it has a comma and no quotes.\n"
+                    f'If it is one name or value, write "{torn}". If the second part is a note, '
+                    "start it with #."
                 )
             padded = cells + [""] * (max(places) + 1)
             yield _correction(line, where, *(padded[place] for place in places))
@@ -100,6 +109,31 @@ def _rows(text: str, delimiter: str, file: str) -> list[tuple[int, list[str]]]:
             rows.append((line, cells))
         line = reader.line_num + 1
     return rows
+
+
+def _torn_name(cells: list[str], places: list[int], line: str) -> str | None:
+    """A name such as London, England. Its end would pass for a note, and leave another name."""
+    for place in (places[1], places[3]):
+        start, end, *_ = [*cells[place : place + 2], "", ""]
+        # A row with too few cells to hide the piece is read as it stands, or refused later.
+        if not (start and end) or not any(cells[max(places) + 1 :]):
+            continue
+        if re.fullmatch(r"\d{1,3},\d{3}(\.\d+)?", whole := f"{start},{end}") and whole in line:
+            return whole
+        # The next column's own cell: a relation's id, or one in a row with spaces throughout.
+        own = place + 1 in places and (re.search(r"[\d_]", end) or f"{cells[places[0]]}, " in line)
+        whole = f"{start}, {end}"
+        if whole in tidy(line) and not own and _can_end_a_name(start, end):
+            return whole
+    return None
+
+
+def _can_end_a_name(start: str, end: str) -> bool:
+    words = end.split()
+    if start.islower():
+        return len(words) <= 2 and end[0].isalpha()
+    capitals = all(word[0].isupper() or word[0].isdigit() for word in (words[0], words[-1]))
+    return (capitals and len(words) <= 4) or normalise(f"{start}, {end}") == normalise(start)
 
 
 def _folded(cells: list[str]) -> list[str]:
@@ -123,7 +157,10 @@ def _correction(line: int, where: str, rule: str, *cells: str) -> Correction:
     elif row.rule == "wrong" and not (subject and relation and object_):
         problem = '"wrong" needs a subject, a relation and an object'
     elif row.rule != "wrong" and (relation or not (subject and object_)):
-        problem = f'"{row.rule}" needs a name under subject and under object, and no relation'
+        problem = (
+            f'"{row.rule}" needs a name under subject and under object, and no relation. '
+            "A name with a comma needs quotes"
+        )
     elif row.rule == "different" and subject == object_:
         problem = '"different" needs two spellings, since only spelling tells the entities apart'
     else:

@@ -5,6 +5,7 @@ from itertools import islice
 from typing import Any
 
 from kgbuild.graph.merged import Graph
+from kgbuild.graph.refuted import Refuted
 from kgbuild.graph.tables import load_table
 from kgbuild.knowledge.index import KnowledgeIndex
 from kgbuild.records import Node
@@ -46,9 +47,13 @@ def enrich(graph: Graph, index: KnowledgeIndex, only_new: bool, add_known: bool)
 
 
 def _copy_direct_facts(graph: Graph, index: KnowledgeIndex) -> None:
+    refuted = Refuted(graph, index)
+
     def rows() -> Iterator[tuple[Any, ...]]:
         for (iri,) in graph.rows(f"SELECT iri FROM nodes WHERE iri IN ({_LINKED})"):
-            for _, predicate, end in index.direct_facts(iri):
+            for subject, predicate, end in index.direct_facts(iri):
+                if refuted.denies(subject, predicate, end):
+                    continue
                 if isinstance(end, Node):
                     object_ = end.iri, "", end.label, end.type, end.type_iri
                 else:
@@ -57,6 +62,8 @@ def _copy_direct_facts(graph: Graph, index: KnowledgeIndex) -> None:
 
     columns = f"{_KEY_COLUMNS}, label TEXT, type TEXT, type_iri TEXT, predicate_label TEXT"
     _load(graph, "copied", columns, rows())
+    used = sorted(refuted.used_lines)
+    graph.db.execute("DELETE FROM unmatched_rules WHERE list_contains(?::INT[], line)", [used])
     graph.db.execute(
         f"""INSERT INTO facts BY NAME
         SELECT {_KEY}, min(label) FILTER (datatype != '') AS object_label,

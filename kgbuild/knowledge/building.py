@@ -15,21 +15,26 @@ from kgbuild.knowledge.sources import Snapshot, check_sources, snapshot
 from kgbuild.knowledge.spelling import keys_of
 from kgbuild.knowledge.triples import (
     CELL,
+    CELL_RANK,
     FIRST_ALIAS_RANK,
     NAME_RANKS,
+    NOTE,
     OA,
     OWL,
     RDF,
     SKOS,
+    TERM,
     TYPE,
+    WRITTEN,
     Triple,
 )
+from kgbuild.knowledge.variants import join_variants, variant_key
 from kgbuild.names import tidy
 
 FORMAT = 1
 
 _BATCH = 50_000
-_FOREIGN, _CELL = 10, 20  # added to a name's rank: a node keeps its best group of names
+_FOREIGN = 10  # added to a name's rank: a node keeps its best group of names
 _NOT_ENTITIES = frozenset(
     [RDF + "Statement", RDF + "Property", SKOS + "ConceptScheme", SKOS + "Collection"]
     + [OA + name for name in ("Annotation", "SpecificResource")]
@@ -45,9 +50,12 @@ CREATE TABLE raw.edges (subject, predicate, object);
 CREATE TABLE raw.literals (subject, predicate, value, datatype);
 CREATE TABLE raw.names (node, rank, spelling);
 CREATE TABLE raw.hidden (id INTEGER PRIMARY KEY);
+CREATE TABLE raw.written (key, node, source, spelling);
+CREATE TABLE raw.moved (old INTEGER PRIMARY KEY, new);
 CREATE TABLE equivalent (a, b);
+CREATE TABLE note (text);
 """
-_SORTING = f"""
+_SORTING = """
 CREATE TABLE edge (subject, predicate, object, PRIMARY KEY (subject, predicate, object))
     WITHOUT ROWID;
 INSERT OR IGNORE INTO edge SELECT * FROM edges WHERE subject NOT IN hidden ORDER BY 1, 2, 3;
@@ -57,6 +65,10 @@ CREATE TABLE literal (subject, predicate, value, datatype,
 INSERT OR IGNORE INTO literal SELECT * FROM literals WHERE subject NOT IN hidden
     ORDER BY 1, 2, 3, 4;
 
+CREATE TABLE node (id INTEGER PRIMARY KEY, iri);
+INSERT OR IGNORE INTO node SELECT * FROM nodes ORDER BY 1;
+"""
+_SUMMING = f"""
 CREATE TABLE incoming (object, predicate, count, PRIMARY KEY (object, predicate)) WITHOUT ROWID;
 INSERT INTO incoming SELECT object, predicate, count(*) FROM edge GROUP BY 1, 2;
 
@@ -64,13 +76,10 @@ CREATE TABLE predicate (id INTEGER PRIMARY KEY);
 INSERT OR IGNORE INTO predicate
     SELECT predicate FROM incoming UNION ALL SELECT predicate FROM literal;
 
-CREATE TABLE node (id INTEGER PRIMARY KEY, iri);
-INSERT OR IGNORE INTO node SELECT * FROM nodes ORDER BY 1;
-
 CREATE TABLE spelling (node, rank, spelling, PRIMARY KEY (node, rank, spelling)) WITHOUT ROWID;
 INSERT OR IGNORE INTO spelling SELECT node, rank % 10, spelling
     FROM (SELECT *, min(rank) OVER (PARTITION BY node) AS best FROM names)
-    WHERE rank / 10 = best / 10;
+    WHERE rank / 10 = best / 10 OR (rank = {CELL_RANK} AND best % 10 >= {FIRST_ALIAS_RANK});
 
 INSERT OR IGNORE INTO hidden SELECT id FROM predicate;
 CREATE TABLE raw.keys (key, node, spelling, is_label);
@@ -119,6 +128,8 @@ def _write(snapshots: Sequence[Snapshot], scratch: Path, base: str) -> Path:
         for source in snapshots:
             _stage(db, source.triples(base))
         db.executescript(_SORTING)
+        join_variants(db, id_of(TYPE), id_of(TERM))
+        db.executescript(_SUMMING)
         db.execute(
             "INSERT OR IGNORE INTO hidden SELECT object FROM incoming WHERE predicate = ?",
             [id_of(TYPE)],
@@ -157,6 +168,7 @@ def _stage(db: sqlite3.Connection, triples: Iterable[Triple]) -> None:
     stream = iter(triples)
     while batch := list(islice(stream, _BATCH)):
         edges, literals, names, hidden = [], [], [], []
+        written = set()
         for subject, predicate, end, datatype, language in batch:
             if datatype is None:
                 if predicate == RDF + "subject" or (predicate == TYPE and end in _NOT_ENTITIES):
@@ -170,14 +182,22 @@ def _stage(db: sqlite3.Connection, triples: Iterable[Triple]) -> None:
                 continue
             foreign = language is not None and language.partition("-")[0] not in ("en", "mul")
             if predicate in NAME_RANKS or predicate == CELL:
-                rank = _CELL if predicate == CELL else NAME_RANKS[predicate] + _FOREIGN * foreign
+                rank = (
+                    CELL_RANK if predicate == CELL else NAME_RANKS[predicate] + _FOREIGN * foreign
+                )
                 if spelling := tidy(end):
                     names.append((node(subject), rank, spelling))
+            elif predicate in WRITTEN:
+                written.add((node(subject), predicate, end))
+            elif predicate == NOTE:
+                db.execute("INSERT INTO note VALUES (?)", [end])
             else:
                 literals.append((node(subject), node(predicate), end, datatype))
         db.executemany("INSERT INTO edges VALUES (?, ?, ?)", edges)
         db.executemany("INSERT INTO literals VALUES (?, ?, ?, ?)", literals)
         db.executemany("INSERT INTO names VALUES (?, ?, ?)", set(names))
+        keyed = ((key, *row) for row in written if (key := variant_key(row[2])))
+        db.executemany("INSERT INTO written VALUES (?, ?, ?, ?)", keyed)
         db.executemany("INSERT OR IGNORE INTO hidden VALUES (?)", hidden)
         db.executemany("INSERT INTO nodes VALUES (?, ?)", nodes)
         nodes.clear()

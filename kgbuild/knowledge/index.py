@@ -119,6 +119,16 @@ class KnowledgeIndex:
                 return True
         return False
 
+    def same_predicates(self, predicate: str, label: str) -> set[str]:
+        """The IRIs under which `holds` looks for a fact."""
+        return set(map(self.iri, self._matching(predicate, label)))
+
+    def notes(self) -> list[str]:
+        """What the user should know of how the sources were read."""
+        if not self._db.execute("SELECT 1 FROM sqlite_master WHERE name = 'note'").fetchone():
+            return []  # a stored index of RDF or Neo4j can be older than this table
+        return [text for (text,) in self._db.execute("SELECT DISTINCT text FROM note")]
+
     def direct_facts(self, iri: str) -> Iterator[tuple[Node, Predicate, Node | Value]]:
         """A node's classes, then its other edges, then its literals; none for an unknown IRI."""
         node = id_of(iri)

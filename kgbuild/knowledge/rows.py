@@ -39,7 +39,7 @@ def read_rows(text: IO[str], name: str, delimiter: str, quoted: bool = True) -> 
     line = 1
     try:
         for row in reader:
-            cells = [cell.strip() for cell in row]
+            cells = [cell.strip("\0").strip() for cell in row]  # fixed-width exports pad with NUL
             if any(cells):
                 yield line, cells
             line = reader.line_num + 1

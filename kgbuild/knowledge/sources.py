@@ -11,11 +11,12 @@ from typing import IO, cast
 from urllib.parse import urlsplit
 
 from kgbuild import storage
-from kgbuild.errors import KgbuildError, UsageError
+from kgbuild.errors import KgbuildError, UsageError, why_unread
 from kgbuild.knowledge.database import SCHEMES, read_database
 from kgbuild.knowledge.rdf import SYNTAXES, read_rdf
-from kgbuild.knowledge.tables import SUFFIXES, read_table
+from kgbuild.knowledge.tables import SUFFIXES, VERSION, read_table
 from kgbuild.knowledge.triples import Triple
+from kgbuild.redaction import redacted, shown
 
 _DATABASE = "neo4j"
 
@@ -56,14 +57,18 @@ def check_sources(sources: Sequence[str]) -> None:
                 )
             continue
         files, path = storage.filesystem(source)
-        if not files.isfile(path):
+        try:
+            found = files.isfile(path)
+        except Exception as error:  # each remote file system has its own exceptions
+            raise UsageError(f"--kg {shown(source)}: {why_unread(error)}") from error
+        if not found:
             raise UsageError(
-                f"--kg {storage.shown(source)}: no such file, or no right to read it.\n"
+                f"--kg {shown(source)}: no such file, or no right to read it.\n"
                 "Give one --kg for each file."
             )
         if _kind(source) not in (*SYNTAXES, *SUFFIXES):
             raise UsageError(
-                f"--kg {storage.shown(source)}: unknown kind of input graph.\n"
+                f"--kg {shown(source)}: unknown kind of input graph.\n"
                 f"Give RDF ({', '.join(SYNTAXES)}) or a table ({', '.join(SUFFIXES)}), "
                 "gzipped or not, or a neo4j:// address."
             )
@@ -80,7 +85,7 @@ def snapshot(source: str, copy: Path, base: str) -> Snapshot:
                 spool.write(line)
         return Snapshot(source, _DATABASE, copy, f"{total:x}")
     files, path = storage.filesystem(source)
-    name = storage.shown(source)
+    name = redacted(shown(source))
     try:
         if storage.is_remote(source):
             files.get_file(path, str(copy))
@@ -88,9 +93,10 @@ def snapshot(source: str, copy: Path, base: str) -> Snapshot:
             copy = Path(path)
         with copy.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()
-    except OSError as error:
-        raise KgbuildError(f"{name}: cannot read the input graph: {error}") from error
-    return Snapshot(name, _kind(source), copy, digest)
+    except Exception as error:  # each remote file system has its own exceptions
+        raise KgbuildError(f"{name}: cannot read the input graph ({why_unread(error)}).") from error
+    kind = _kind(source)
+    return Snapshot(name, kind, copy, f"{digest} {VERSION}" if kind in SUFFIXES else digest)
 
 
 def _kind(source: str) -> str:

@@ -1,18 +1,30 @@
 """Reads term lists, tables of triples and K-BERT's .spo files."""
 
 import re
-from collections.abc import Iterator
-from contextlib import suppress
-from itertools import islice
+from collections.abc import Callable, Iterator
+from functools import lru_cache, partial
+from itertools import dropwhile
 from typing import IO
 
 from kgbuild.errors import KgbuildError
+from kgbuild.knowledge.dates import DayOrder, date_in, is_unclear
+from kgbuild.knowledge.headings import (
+    SYNONYM_HEADING,
+    TRIPLE_HEADINGS,
+    Columns,
+    find_header,
+    missed_ids,
+)
 from kgbuild.knowledge.rows import Row, decode, read_rows
 from kgbuild.knowledge.triples import (
     ALIAS,
     CELL,
     DEFINITION,
+    GIVEN_ID,
     LABEL,
+    LISTED,
+    MENTIONED,
+    NOTE,
     STRING,
     TERM,
     TYPE,
@@ -22,24 +34,13 @@ from kgbuild.knowledge.triples import (
     typed,
     words_of,
 )
+from kgbuild.names import tidy
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".spo")
+VERSION = 2  # raise it whenever the same table would give another index
 
-Columns = dict[str, list[int]]
+Records = Iterator[tuple[int, dict[str, str]]]
 
-# The headings of each column, best first.
-_TRIPLE_HEADINGS = {
-    "subject": "subject, head, source, from, s",
-    "predicate": "predicate, relation, relationship, property, p, type",
-    "object": "object, tail, target, to, o",
-}
-_TERM_HEADINGS = {
-    "id": "id, iri, uri, identifier, term id, concept id, curie, code",
-    "label": "label, preferred label, pref label, preflabel, name, term, preferred name, symbol",
-    "type": "type, class, category, entity type",
-    "description": "description, definition",
-}
-_SYNONYM_HEADING = re.compile(r"(synonyms?|alias(es)?|alt(ernative)? ?(label|name)s?) ?\d*")
 _TITLE_ROWS = 20
 _CODE = re.compile(r"(?:[A-Za-z]+:[A-Z]?|[QP])?\d+")  # Q42, MESH:D001241: an id, and no name
 _LITERALS = {
@@ -52,52 +53,38 @@ _TYPE_WORDS = ("rdf type", "type", "a")
 
 def read_table(file: IO[bytes], name: str, suffix: str, base: str) -> Iterator[Triple]:
     text = decode(file, name)
+    header, columns, body = _layout(text, name, suffix)
+    if "subject" in columns:
+        yield from _triples(lambda: _records(body(), header, columns, name), name, base)
+        return
+    if note := missed_ids(header, columns):
+        yield Triple("", NOTE, f"{name}: {note}", STRING)
+    yield from _terms(_records(body(), header, columns, name), name, base)
+
+
+def _layout(
+    text: IO[str], name: str, suffix: str
+) -> tuple[list[str], Columns, Callable[[], Iterator[Row]]]:
+    """The header, its columns, and a way to read the rows below it from their start."""
     for delimiter in "\t" if suffix == ".spo" else "\t,;|":
-        rows = read_rows(text, name, delimiter, quoted=suffix != ".spo")
-        if header := _find_header(rows, 1 if suffix == ".spo" else _TITLE_ROWS):
-            cells, columns = header
-            if "subject" in columns:
-                return _triples(_records(rows, cells, columns, name), name, base)
-            return _terms(_records(rows, cells, columns, name), name, base)
+        rows = partial(read_rows, text, name, delimiter, quoted=suffix != ".spo")
+        if found := find_header(rows(), 1 if suffix == ".spo" else _TITLE_ROWS):
+            break
+    if found:
+        header, columns = found
+        return header, columns, lambda: dropwhile(lambda row: row[1] != header, rows())
     first = next(read_rows(text, name, "\t", quoted=False), (1, []))
-    if suffix != ".spo" and len(first[1]) != len(_TRIPLE_HEADINGS):
+    if suffix != ".spo" and len(first[1]) != len(TRIPLE_HEADINGS):
         raise KgbuildError(
             f"{name}, line {first[0]}: found no header that names the columns.\n"
             "A term list starts with id,label,type,synonyms (only label is required), and a "
             "table of triples with subject,predicate,object."
         )
-    columns = {column: [index] for index, column in enumerate(_TRIPLE_HEADINGS)}
-    rows = read_rows(text, name, "\t", quoted=False)
-    return _triples(_records(rows, list(columns), columns, name), name, base)
+    columns = {column: [index] for index, column in enumerate(TRIPLE_HEADINGS)}
+    return list(columns), columns, partial(read_rows, text, name, "\t", quoted=False)
 
 
-def _find_header(rows: Iterator[Row], within: int) -> tuple[list[str], Columns] | None:
-    with suppress(KgbuildError):  # quotes look broken under the wrong delimiter
-        for position, (_, cells) in enumerate(islice(rows, within)):
-            headings = [words_of(cell) for cell in cells]
-            columns = _columns(headings, _TRIPLE_HEADINGS)
-            if len(columns) == len(_TRIPLE_HEADINGS):
-                return cells, columns
-            columns = _columns(headings, _TERM_HEADINGS)
-            synonyms = [i for i, words in enumerate(headings) if _SYNONYM_HEADING.fullmatch(words)]
-            # A lone "name" further down, or between two other cells, is a triple's predicate.
-            alone = position == 0 and (len(cells), columns.get("label")) != (3, [1])
-            if "label" in columns and (len(columns) > 1 or synonyms or alone):
-                return cells, columns | {"synonyms": synonyms}
-    return None
-
-
-def _columns(headings: list[str], known: dict[str, str]) -> Columns:
-    found = {
-        column: [headings.index(word) for word in words.split(", ") if word in headings][:1]
-        for column, words in known.items()
-    }
-    return {column: indexes for column, indexes in found.items() if indexes}
-
-
-def _records(
-    rows: Iterator[Row], header: list[str], columns: Columns, name: str
-) -> Iterator[tuple[int, dict[str, str]]]:
+def _records(rows: Iterator[Row], header: list[str], columns: Columns, name: str) -> Records:
     for line, cells in rows:
         if any(cells[len(header) :]):
             raise KgbuildError(
@@ -109,47 +96,79 @@ def _records(
             yield line, {key: "|".join(cells[i] for i in at) for key, at in columns.items()}
 
 
-def _triples(
-    records: Iterator[tuple[int, dict[str, str]]], name: str, base: str
-) -> Iterator[Triple]:
-    for line, record in records:
-        if empty := [column for column, cell in record.items() if not cell]:
+def _triples(records: Callable[[], Records], name: str, base: str) -> Iterator[Triple]:
+    dates, postponed = DayOrder(), False
+    for line, record in records():
+        if empty := [column for column, cell in record.items() if not tidy(cell)]:
             raise KgbuildError(
                 f"{name}, line {line}: the {empty[0]} is missing.\n"
                 "Each row needs a subject, a predicate and an object."
             )
-        subject, predicate, end = record["subject"], record["predicate"], record["object"]
-        start, verb = iri_for(subject, base), iri_for(predicate, base)
-        yield from _named(subject, start)
-        yield from _named(predicate, verb)
-        words = words_of(re.split("[#/]", predicate)[-1])
-        if words in ("label", "rdfs label", "name"):
-            yield Triple(start, LABEL, end, STRING)
-        elif _SYNONYM_HEADING.fullmatch(words.removeprefix("skos ")):
-            yield Triple(start, ALIAS, end, STRING)
-        elif datatype := next((iri for iri, form in _LITERALS.items() if form.fullmatch(end)), ""):
-            yield Triple(start, verb, end, datatype)
+        subject, predicate, end = (tidy(record[column]) for column in TRIPLE_HEADINGS)
+        if _is_unclear(predicate, end):
+            postponed = True
         else:
-            yield Triple(start, TYPE if words in _TYPE_WORDS else verb, iri_for(end, base))
-            yield from _named(end, iri_for(end, base))
+            dates.learn(end)
+            yield from _statement(subject, predicate, end, base)
+    for line, record in records() if postponed else ():
+        subject, predicate, end = (tidy(record[column]) for column in TRIPLE_HEADINGS)
+        if _is_unclear(predicate, end):
+            yield from _statement(subject, predicate, dates.read(end, f"{name}, line {line}"), base)
 
 
-def _named(cell: str, iri: str) -> Iterator[Triple]:
+def _is_unclear(predicate: str, end: str) -> bool:
+    return is_unclear(end) and _role(predicate) not in (LABEL, ALIAS)
+
+
+@lru_cache(maxsize=4096)
+def _role(predicate: str) -> str | None:
+    words = words_of(re.split("[#/]", predicate)[-1])
+    if words in ("label", "rdfs label", "name"):
+        return LABEL
+    if SYNONYM_HEADING.fullmatch(words.removeprefix("skos ")):
+        return ALIAS
+    return TYPE if words in _TYPE_WORDS else None
+
+
+def _statement(subject: str, predicate: str, end: str, base: str) -> Iterator[Triple]:
+    start, verb, role = iri_for(subject, base), iri_for(predicate, base), _role(predicate)
+    yield from _named(subject, start, GIVEN_ID if role == LABEL else MENTIONED)
+    yield from _named(predicate, verb)
+    if role and role != TYPE:
+        yield Triple(start, role, end, STRING)
+    elif datatype := next((iri for iri, form in _LITERALS.items() if form.fullmatch(end)), ""):
+        yield Triple(start, verb, end, datatype)
+    elif date := date_in(end):
+        yield Triple(start, verb, *date)
+    else:
+        yield Triple(start, role or verb, iri := iri_for(end, base))
+        yield from _named(end, iri, MENTIONED)
+
+
+def _named(cell: str, iri: str, place: str | None = None) -> Iterator[Triple]:
     if cell != iri and not _CODE.fullmatch(cell):
         yield Triple(iri, CELL, cell.replace("_", " "), STRING)
+        if place:
+            yield Triple(iri, place, cell, STRING)
 
 
-def _terms(records: Iterator[tuple[int, dict[str, str]]], name: str, base: str) -> Iterator[Triple]:
+def _terms(records: Records, name: str, base: str) -> Iterator[Triple]:
     for line, record in records:
         if empty := [column for column in ("label", "id") if record.get(column) == ""]:
             raise KgbuildError(
                 f"{name}, line {line}: the {empty[0]} is missing.\nFill it in, or remove the row."
             )
-        term = iri_for(record.get("id", record["label"]), base)
+        # Not everything is in a register, and "n/a" or 0 must not join those that are not.
+        registered = re.search("[1-9]", record.get("register", ""))
+        given = record["register"] if registered else record.get("id")
+        identifier = tidy(given or record["label"])
+        term = iri_for(identifier, base)
+        if term != identifier and not _CODE.fullmatch(identifier):
+            yield Triple(term, GIVEN_ID if given else LISTED, identifier, STRING)
         yield Triple(term, LABEL, record["label"], STRING)
         yield Triple(term, TYPE, TERM)
         for kind in _split(record.get("type", ""), commas=False):
-            yield from typed(term, kind, base)
+            yield from typed(term, tidy(kind), base)
         for synonym in _split(record["synonyms"], commas=True):
             yield Triple(term, ALIAS, synonym, STRING)
         if record.get("description"):

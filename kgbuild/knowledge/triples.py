@@ -26,8 +26,12 @@ TERM = "urn:kgbuild:Term"  # marks the rows of a term list; it never leaves the 
 DEFINITION = SKOS + "definition"
 STRING = XSD + "string"
 CELL = "cell"  # a table's own word for a node: its label, unless some source gives it a real one
+# Where a table's word for a node stood. Of several spellings, the first in this order is kept.
+WRITTEN = GIVEN_ID, LISTED, MENTIONED = "1 as an id", "2 as a term", "3 in a triple"
+NOTE = "note"  # its object is something that the user should hear at each run
 
 FIRST_ALIAS_RANK = 4
+CELL_RANK = 20
 NAME_RANKS = {
     SKOS + "prefLabel": 0,
     LABEL: 1,

@@ -47,6 +47,7 @@ def write_graph(
             with merge(texts, scores, sources, plan.merging, folder) as graph:
                 if plan.setup.index:
                     index = KnowledgeIndex(plan.setup.index)
+                    summary.warnings += index.notes()
                     summary.linked = count_linked(graph)
                     summary.unlinked = graph.count("nodes") - summary.linked
                     summary.known = enrich(graph, index, settings.only_new, settings.add_known)

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from kgbuild.models.folder import RELATIONS, Model
 from kgbuild.models.spec import read_spec
+from kgbuild.redaction import redacted_values
 from kgbuild.train.data import Data
 from kgbuild.train.settings import TrainSettings
 
@@ -52,7 +53,7 @@ less on new text.
 The settings that differ from the defaults:
 
 ```json
-{json.dumps(recipe, indent=1)}
+{json.dumps(redacted_values(recipe), indent=1)}
 ```
 """
 

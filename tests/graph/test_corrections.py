@@ -178,9 +178,10 @@ def test_symmetric_fact_is_wrong_in_either_direction(corrected, tmp_path, row, w
     assert (result.facts, result.dropped) == ({}, {WRONG: 1 + written_both_ways})
 
 
-def test_wrong_date_leaves_the_other_date(corrected):
+@pytest.mark.parametrize("date", ["<1990-03-04>", "4 Mar 1990", "1990-03-04 00:00:00"])
+def test_wrong_date_leaves_the_other_date(corrected, date):
     documents = [born("Ida Hale", day, "P569", "Date") for day in ("1990-03-04", "1991")]
-    result = corrected("wrong,Ida Hale,date of birth,<1990-03-04>", documents)
+    result = corrected(f"wrong,Ida Hale,date of birth,{date}", documents)
     assert set(result.facts) == {("Ida Hale", "1991")}
 
 
@@ -238,6 +239,15 @@ def test_table_reads_the_same_however_it_was_saved(table, content):
         ("rule,subject,relation,object\nwrong,A,P19,Paris, Texas", "line 2: 5 cells"),
         (HEADER + "same,A,,B\nsame,B,,C\ndifferent,C,,A", "line 4: .* rules join them"),
         (HEADER + 'same,A,,B,"open\nsame,C,,D\n', "line 2: .* quot"),
+        (HEADER + "same,Londres,,London, England", 'line 2: .*\n.*write "London, England"'),
+        ("same, Londres, , London, England", 'line 1: .*\n.*write "London, England"'),
+        ("same,londres,,london, england", 'line 1: .*\n.*write "london, england"'),
+        ("different,Elm Ltd,,Elm, inc.,a note", 'line 1: .*\n.*write "Elm, inc."'),
+        ("wrong,London, England,country,France", 'line 1: .*\n.*write "London, England"'),
+        ("wrong,A,P569,December 10, 1815", 'line 1: .*\n.*write "December 10, 1815"'),
+        ("wrong,A,P1128,1,200", 'line 1: .*\n.*write "1,200"'),
+        (HEADER + "same,London, England,,Londres", 'line 2: .*\n.*write "London, England"'),
+        (HEADER + "same,London,England,,Londres", "line 2: .* comma needs quotes"),
         ("from,to\nA,B", "line 1: expected a header or a rule"),
         (b"PK\x03\x04\x14\x00\x06\x00\x08\x00\x00\x00!\x00", "Save a workbook as CSV"),
     ],
@@ -245,6 +255,21 @@ def test_table_reads_the_same_however_it_was_saved(table, content):
 def test_bad_table_is_refused_with_its_place(table, content, message):
     with pytest.raises(UsageError, match=f"fixes.csv.*{message}"):
         table(content)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "wrong,Ida,P19,Lyon, she only studied there",
+        "wrong,Ida,P19,Lyon,Jon",
+        "wrong,Ida,P19,Lyon, # Jon",
+        'wrong,Ida,P19,"Lyon", Jon',
+        "wrong,Ida, P19, Lyon, ask Jon",
+        "wrong, Ida, Place of Birth, Lyon, ask Jon",
+    ],
+)
+def test_a_note_is_not_taken_for_the_end_of_a_name(table, row):
+    assert [(r.subject, r.object) for r in table(row).rows] == [("Ida", "Lyon")]
 
 
 def test_missing_table_is_a_wrong_call(tmp_path):

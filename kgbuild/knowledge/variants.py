@@ -1,0 +1,61 @@
+"""Where a table gives no id, a name is the id. This makes one node of its spellings."""
+
+import sqlite3
+import unicodedata
+from collections.abc import Iterator
+from itertools import groupby
+
+from kgbuild.knowledge.spelling import SHORT_NAME, is_common, is_symbol
+from kgbuild.knowledge.triples import CELL_RANK, FIRST_ALIAS_RANK, GIVEN_ID
+
+_GROUPS = """
+    SELECT key, node, min(source), min(spelling) FROM written
+    WHERE key IN (SELECT key FROM written GROUP BY key HAVING min(node) != max(node))
+    GROUP BY key, node ORDER BY key"""
+_CLASSES = (
+    "SELECT lower(iri) FROM edge JOIN node ON id = object WHERE subject = ? AND predicate = ?"
+)
+_MOVE = """UPDATE OR REPLACE {0} SET {1} = (SELECT new FROM moved WHERE old = {1})
+    WHERE {1} IN (SELECT old FROM moved)"""
+
+
+def variant_key(name: str) -> str | None:
+    """Equal for names that differ in case alone. None where case may matter: Tp53, Bill."""
+    words = unicodedata.normalize("NFKC", name).replace("’", "'").replace("_", " ").split()
+    key = " ".join(word if _has_digit(word) else word.casefold() for word in words)
+    if len(words) == 1 and (len(key) <= SHORT_NAME or is_symbol(name) or is_common(key)):
+        return None
+    return key
+
+
+def join_variants(db: sqlite3.Connection, type_predicate: int, term_class: int) -> None:
+    """Within an index that is being built, after its edges are sorted."""
+    db.executemany(
+        "INSERT OR IGNORE INTO moved VALUES (?, ?)", _moves(db, type_predicate, term_class)
+    )
+    if not db.execute("SELECT 1 FROM moved").fetchone():
+        return
+    db.execute(
+        f"""DELETE FROM names WHERE node IN (SELECT old FROM moved)
+        AND (rank < {FIRST_ALIAS_RANK} OR rank = {CELL_RANK})"""
+    )
+    for place in ("names.node", "edge.subject", "edge.object", "literal.subject"):
+        db.execute(_MOVE.format(*place.split(".")))
+
+
+def _moves(db: sqlite3.Connection, type_predicate: int, term: int) -> Iterator[tuple[int, int]]:
+    for _, rows in groupby(db.execute(_GROUPS), lambda row: row[0]):
+        # The choice never depends on the order of rows, so that an IRI outlives a new sort.
+        group = sorted(rows, key=lambda row: (row[2], *_oddness(row[3])))
+        query = f"{_CLASSES} AND object != ?"
+        classes = {frozenset(db.execute(query, [row[1], type_predicate, term])) for row in group}
+        if len(classes - {frozenset()}) < 2:  # the country Turkey is not the bird
+            yield from ((row[1], group[0][1]) for row in group[1:] if row[2] != GIVEN_ID)
+
+
+def _oddness(name: str) -> tuple[bool, bool, str]:
+    return name.isupper(), name.islower(), name
+
+
+def _has_digit(word: str) -> bool:
+    return any(map(str.isdigit, word))
