@@ -12,14 +12,17 @@ _TRIMMINGS = re.compile(
     r"(?: ?(?:Z|UTC|GMT|[+-]\d\d(?::?\d\d)?))?$",
     re.IGNORECASE,
 )
-_DIGIT = re.compile(r"\d")  # most cells have none, and are soon passed over
+_MAY_BE_A_DATE = re.compile(  # most cells are not, and this passes over them quickly
+    r"\d(?:[-/.]\d| ?(?:bc|ce|ad))|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec).*\d",
+    re.IGNORECASE,
+)
 _NUMERIC = re.compile(r"(\d\d?)([-/.])(\d\d?)\2(\d{4})")
 _SHORT_YEAR = re.compile(r"(\d\d?/\d\d?/|\d\d\.\d\d\.|\d\d?[- ][A-Za-z]{3,9}[- ])(\d\d)")
 
 
 def date_in(cell: str) -> Literal | None:
     """None for a date that can be read in two ways, and for a bare year, which may be an id."""
-    date = parse_date(_TRIMMINGS.sub("", cell)) if _DIGIT.search(cell) else None
+    date = parse_date(_TRIMMINGS.sub("", cell)) if _MAY_BE_A_DATE.search(cell) else None
     return (
         date if date and (date[1] != XSD + "gYear" or re.search(r"\d ?(BC|CE|AD)", cell)) else None
     )
@@ -27,7 +30,7 @@ def date_in(cell: str) -> Literal | None:
 
 def is_unclear(cell: str) -> bool:
     """Whether this is a date that leaves open its century, or the order of day and month."""
-    text = _TRIMMINGS.sub("", cell) if _DIGIT.search(cell) else ""
+    text = _TRIMMINGS.sub("", cell) if _MAY_BE_A_DATE.search(cell) else ""
     if short := _SHORT_YEAR.fullmatch(text):
         return bool(parse_date(full := f"{short[1]}20{short[2]}")) or is_unclear(full)
     match = _NUMERIC.fullmatch(text)
@@ -45,7 +48,7 @@ class DayOrder:
         self._day_first: set[bool] = set()
 
     def learn(self, date: str) -> None:
-        match = _DIGIT.search(date) and _NUMERIC.fullmatch(_TRIMMINGS.sub("", date))
+        match = _MAY_BE_A_DATE.search(date) and _NUMERIC.fullmatch(_TRIMMINGS.sub("", date))
         if match and min(ends := _ends(match)) <= 12 < max(ends):
             self._day_first.add(ends[0] > ends[1])
 

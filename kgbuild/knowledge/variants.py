@@ -3,6 +3,7 @@
 import sqlite3
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import groupby
 
 from kgbuild.knowledge.spelling import SHORT_NAME, is_common, is_symbol
@@ -19,6 +20,7 @@ _MOVE = """UPDATE OR REPLACE {0} SET {1} = (SELECT new FROM moved WHERE old = {1
     WHERE {1} IN (SELECT old FROM moved)"""
 
 
+@lru_cache(maxsize=65_536)
 def variant_key(name: str) -> str | None:
     """Equal for names that differ in case alone. None where case may matter: Tp53, Bill."""
     words = unicodedata.normalize("NFKC", name).replace("’", "'").replace("_", " ").split()
