@@ -1,23 +1,57 @@
-"""Bytes to text."""
+"""Bytes to text. benchmarks/encodings.py measures each choice made here."""
 
-import math
+import codecs
+import re
 
-from charset_normalizer import CharsetMatch, from_bytes
+import webencodings
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+MARKS = {
+    codecs.BOM_UTF8: "utf-8-sig",
+    codecs.BOM_UTF32_LE: "utf-32",  # it starts as UTF-16's does
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+_LONG_ASCII = re.compile(rb"([\0-\x7f]{12})[\0-\x7f]+([\0-\x7f]{12})")
+# A few characters fit many encodings about as well, and Windows-1252 is by far the commonest.
+_LEAST_CONFIDENCE, _LEAST_LEAD = 0.035, 1.1
 
 
-def decode(data: bytes) -> CharsetMatch | None:
-    """`str` of the result is the text, in the first of the encodings that the bytes are valid in.
+def decode(data: bytes, declared: str | None = None) -> str | None:
+    """The text, less its byte-order mark, or None if it is not text. A bad byte becomes U+FFFD."""
+    encoding = encoding_of(data, declared)
+    return data.decode(encoding, "replace") if encoding else None
 
-    Judged by how tidy the text looks, good UTF-8 that is full of symbols can lose to Windows-1252.
-    """
-    matches = from_bytes(
-        data,
-        steps=1,
-        chunk_size=1,
-        threshold=math.inf,
-        cp_isolation=_ENCODINGS,
-        preemptive_behaviour=False,
+
+def encoding_of(data: bytes, declared: str | None = None) -> str | None:
+    """`declared` yields to UTF-8, because a page that is saved again keeps its old declaration."""
+    if marked := next((name for mark, name in MARKS.items() if data.startswith(mark)), None):
+        return marked
+    known = webencodings.lookup(declared or "")
+    name = known.codec_info.name if known else "utf-8"
+    if name.startswith("utf-16") and b"\0" in data or name == "iso2022_jp" and data.isascii():
+        return name  # these can pass for UTF-8
+    if is_utf8(data):
+        return "utf-8"
+    return _detected(data) if name.startswith(("utf", "replacement", "x-")) else name
+
+
+def is_utf8(data: bytes) -> bool:
+    """Whether it is UTF-8 but for stray bytes, one of which makes every detector rule that out."""
+    text = data.decode("utf-8", "replace")
+    stray = text.count("\ufffd") - data.count("\ufffd".encode())
+    return not stray or 2 * stray <= len(text) - len(text.encode("ascii", "ignore"))
+
+
+def _detected(data: bytes) -> str | None:
+    import chardet
+
+    # Pages of English would outvote the few names that show the encoding.
+    sample = _LONG_ASCII.sub(rb"\1 \2", data)
+    guesses = chardet.detect_all(
+        sample, True, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True
     )
-    return min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    best = guesses[0]
+    western = next((g["confidence"] for g in guesses if g["encoding"] == "Windows-1252"), 0)
+    is_clear = best["confidence"] > max(_LEAST_CONFIDENCE, _LEAST_LEAD * western)
+    return best["encoding"] if is_clear else "cp1252"

@@ -59,15 +59,23 @@ def _switch(name: str, help: str) -> Any:
 )
 @_switch("statements", "In RDF, give each fact a node with its evidence. Default: on.")
 @option("--base", metavar="IRI", help="What entities' IRIs start with.")
-@option("--text-field", metavar="NAME", help="The field of a record that holds its text.")
+@option(
+    "--text-field",
+    multiple=True,
+    metavar="NAME",
+    help="The field of a record that holds its text. May repeat, or be a pattern: 'item_*'.",
+)
 @option("--id-field", metavar="NAME", help="The field of a record that holds its id.")
+@option("--title-field", metavar="NAME", help="The field of a record that holds its title.")
+@option("--date-field", metavar="NAME", help="The field of a record that holds its date.")
+@option("--url-field", metavar="NAME", help="The field of a record that holds its URL.")
 @option(
     "--keep-field",
     multiple=True,
     metavar="NAME",
     help="A field to copy to the evidence. May repeat.",
 )
-@option("--encoding", metavar="NAME", help="Default: UTF-8, UTF-16 or Windows-1252, as found.")
+@option("--encoding", metavar="NAME", help="Default: as each file declares, or as detected.")
 @option("--work", metavar="DIR_OR_URL", help="Where finished work is kept. Default: .kgbuild.")
 @option(
     "--ray", metavar="ADDRESS", help="local, off or a cluster's address. Default: by corpus size."

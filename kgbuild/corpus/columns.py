@@ -1,26 +1,19 @@
-"""From records to documents: which field is the text, which the id, and which are kept."""
+"""From records to documents."""
 
 import json
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from datetime import date
-from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
 
+from kgbuild.corpus.dates import is_day_first
+from kgbuild.corpus.field_names import Choice, choose, matching
+from kgbuild.corpus.markup import without_markup
 from kgbuild.corpus.settings import ReadSettings
+from kgbuild.corpus.sources import described
 from kgbuild.corpus.unreadable import Unreadable
-from kgbuild.errors import UsageError
 from kgbuild.records import Document, Skip
 
-# The second group counts only where none of the first is there.
-_TEXT_NAMES = (
-    "text body content contents fulltext rawtext plaintext bodytext articletext maintext "
-    "pagecontent".split(),
-    "article document abstract passage paragraph sentence story transcript message description "
-    "summary review comment note notes".split(),
-)
-ID_NAMES = "id docid documentid recordid articleid uid uuid guid pmid".split()
 _SAMPLE_ROWS, _SAMPLE_CHARS = 1_000, 1_000_000  # JSON records need not all have every field
 
 
@@ -29,17 +22,6 @@ class Row(NamedTuple):
 
     place: str
     values: dict[str, Any] | Unreadable
-
-
-@lru_cache(maxsize=4_096)
-def plain_name(column: str) -> str:
-    """Equal for "Doc ID", "doc_id" and "docId"."""
-    return re.sub(r"[\s_-]", "", column).casefold()
-
-
-def text_names(settings: ReadSettings) -> list[str]:
-    """The plain names that the text column may have."""
-    return [plain_name(settings.text_field)] if settings.text_field else [*chain(*_TEXT_NAMES)]
 
 
 def documents_of(
@@ -51,28 +33,24 @@ def documents_of(
         for place, values in rows
     )
     sample, failure = _sample(rows)
-    columns = list({key: None for _, row in sample if isinstance(row, dict) for key in row})
-    if columns:
-        text, identifier = (
-            _text_column(path, columns, settings),
-            _id_column(path, columns, settings),
-        )
-    unseen = list(settings.keep_field)
+    records = [values for _, values in sample if isinstance(values, dict)]
+    choice = None
     for number, (place, values) in enumerate(chain(sample, rows), 1):
         name = f"{path}#{number}"
         if isinstance(values, Unreadable):
             yield Skip(name, values.reason, f"{place}: {values.detail}")
             continue
-        if not columns:  # the whole sample was broken
-            columns = list(values)
-            text = _text_column(path, columns, settings)
-            identifier = _id_column(path, columns, settings)
-        unseen = [field for field in unseen if not _matches(field, values)]
-        yield _document(name, Row(place, values), text, identifier, settings.keep_field)
+        if not choice:
+            choice = choose(path, records or [values], settings)  # all the sample may be broken
+            day_first = is_day_first(_field(n, record) for record in records for n in choice.dates)
+        if own := choice.id and _field(choice.id, values):
+            name = f"{path}#{own}"
+        try:
+            yield _document(name, values, choice, day_first, settings)
+        except Unreadable as problem:
+            yield Skip(name, problem.reason, f"{place} of {path}: {problem.detail}")
     if failure:
         raise failure
-    if unseen and columns:
-        raise _absent(path, "--keep-field", unseen[0], columns)
 
 
 def _sample(rows: Iterator[Row]) -> tuple[list[Row], Exception | None]:
@@ -90,69 +68,37 @@ def _sample(rows: Iterator[Row]) -> tuple[list[Row], Exception | None]:
 
 
 def _document(
-    name: str, row: Row, text: str, identifier: str | None, kept: Sequence[str]
-) -> Document | Skip:
-    assert isinstance(row.values, dict)
-    path = name.rpartition("#")[0]
-    where = f"{row.place} of {path}"
-    if own := identifier and _string(_value(identifier, row.values)).strip():
-        name = f"{path}#{own}"
-    body = _value(text, row.values)
-    if isinstance(body, list) and all(isinstance(part, str) for part in body):
-        body = "\n\n".join(body)
-    if body is None or isinstance(body, str) and not body.strip():
-        return Skip(name, "empty", f"{where} has no {text!r}.")
-    if not isinstance(body, str):
-        return Skip(name, "broken line", f"{where}: {text!r} holds something other than text.")
-    fields = {field: _string(_value(field, row.values)).strip() for field in kept}
-    return Document(name, body, {field: value for field, value in fields.items() if value})
+    name: str,
+    values: dict[str, Any],
+    choice: Choice,
+    day_first: bool | None,
+    settings: ReadSettings,
+) -> Document:
+    kept = {field: value for field in settings.keep_field if (value := _field(field, values))}
+    return described(
+        Document(name, _text(values, choice.text, settings), kept),
+        (without_markup(_field(field, values), settings) for field in choice.titles),
+        (_field(field, values) for field in choice.dates),
+        (_field(field, values) for field in choice.urls),
+        day_first,
+    )
 
 
-def _text_column(path: str, columns: list[str], settings: ReadSettings) -> str:
-    if settings.text_field:
-        return _named(path, "--text-field", settings.text_field, columns)
-    for names in _TEXT_NAMES:
-        if found := [column for column in columns if plain_name(column) in names]:
-            break
-    else:  # a lone column is the text, unless its "name" is a sentence with no header above it
-        found = columns if len(columns) == 1 and columns[0].isidentifier() else []
-    if len(set(map(plain_name, found))) != 1:
-        raise UsageError(
-            f"{path}: it is unclear which column holds the text. {_listed(columns)} "
-            "Name one with --text-field."
-        )
-    return found[0]
+def _text(values: dict[str, Any], names: tuple[str, ...], settings: ReadSettings) -> str:
+    bodies = [values[column] for column in matching(names, tuple(values))]
+    parts = [part for body in bodies for part in (body if isinstance(body, list) else [body])]
+    texts = (without_markup(part, settings) for part in parts if isinstance(part, str))
+    if text := "\n\n".join(text for text in texts if text.strip()):
+        return text
+    named = " or ".join(map(repr, names))
+    if any(_string(part) for part in parts if not isinstance(part, str)):
+        raise Unreadable("broken line", f"{named} holds something other than text.")
+    raise Unreadable("empty", f"It has no text in {named}.")
 
 
-def _id_column(path: str, columns: list[str], settings: ReadSettings) -> str | None:
-    if settings.id_field:
-        return _named(path, "--id-field", settings.id_field, columns)
-    return next((column for name in ID_NAMES for column in _matches(name, columns)), None)
-
-
-def _named(path: str, flag: str, name: str, columns: list[str]) -> str:
-    if not _matches(name, columns):
-        raise _absent(path, flag, name, columns)
-    return name
-
-
-def _absent(path: str, flag: str, name: str, columns: list[str]) -> UsageError:
-    return UsageError(f"{path} has no column {name!r}. {_listed(columns)} Give one to {flag}.")
-
-
-def _listed(columns: list[str]) -> str:
-    more = f" and {len(columns) - 50:,} more" if len(columns) > 50 else ""
-    return f"Its columns are {', '.join(repr(column[:60]) for column in columns[:50])}{more}."
-
-
-def _matches(name: str, columns: Iterable[str]) -> list[str]:
-    return [column for column in columns if plain_name(column) == plain_name(name)]
-
-
-def _value(name: str, values: dict[str, Any]) -> Any:
-    if name in values:
-        return values[name]
-    return next((values[column] for column in _matches(name, values)), None)
+def _field(name: str, values: dict[str, Any]) -> str:
+    columns = [name] if name in values else matching((name,), tuple(values))
+    return _string(values[columns[0]]).strip() if columns else ""
 
 
 def _flat(values: dict[str, Any], prefix: str = "", depth: int = 8) -> dict[str, Any]:

@@ -6,7 +6,8 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from kgbuild.corpus.columns import Row, plain_name, text_names
+from kgbuild.corpus.columns import Row
+from kgbuild.corpus.field_names import may_hold_text
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.corpus.unreadable import Unreadable, past_limit
 
@@ -57,10 +58,9 @@ def _layout(
         return (False, False, 0, 0), 0, []
     widths = Counter(len(cells) for _, cells in rows)
     usual = max(widths, key=lambda width: (widths[width], width))
-    names = set(text_names(settings))
     named = []
     for number, cells in rows[:_MOST_TITLE_ROWS]:
-        if names.intersection(map(plain_name, cells)):
+        if any(len(cell) < 200 and may_hold_text(cell.strip(), settings) for cell in cells):
             named.append((number, cells))
         if len(cells) >= max(usual, 3) and all(cells):
             break  # the table has begun, so a later "text" is a value
@@ -93,6 +93,8 @@ def _split(lines: Iterable[_Line], delimiter: str, settings: ReadSettings) -> It
             for cells in csv.reader(
                 feed(), delimiter=delimiter, strict=True, skipinitialspace=True
             ):
+                if delimiter == "\t" and _are_rows([str(line) for _, line in taken], cells):
+                    raise csv.Error(_QUOTES)
                 if cells := _trimmed(cells):
                     yield taken[0][0], cells
                 taken.clear()
@@ -110,6 +112,12 @@ def _split(lines: Iterable[_Line], delimiter: str, settings: ReadSettings) -> It
                 yield number, _trimmed(str(line).rstrip("\r\n").split("\t"))
             else:
                 yield number, Unreadable("broken line", _QUOTES)
+
+
+def _are_rows(lines: list[str], cells: list[str]) -> bool:
+    """Whether what was read as one quoted cell is rows of a TSV file that has no quoting."""
+    tabs = [line.count("\t") for line in lines if line.strip()]
+    return len(tabs) > 1 and min(tabs) > 0 and min(tabs[0], tabs[-1]) >= len(cells) - 1
 
 
 def _trimmed(cells: list[str]) -> list[str]:

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
-from kgbuild.corpus.columns import Row, plain_name, text_names
+from kgbuild.corpus.columns import Row
+from kgbuild.corpus.field_names import may_hold_text, plain_name
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.corpus.unreadable import Unreadable, past_limit
 
@@ -14,6 +15,9 @@ _DECODER = json.JSONDecoder(strict=False)  # a raw tab in a string can mean only
 _BETWEEN = re.compile(r"[\s,]*")
 _OPENS_LAYOUT = re.compile(r"\s*(?:\[\s*(?:\{|\"|$)|\{\s*$)")
 _CHUNK = 1 << 16
+# Beside a list of records, these fields speak of the list, unless that is a mere annex.
+_REMARKS = frozenset("message description summary comment note notes".split())
+_ANNEXES = frozenset("comments replies responses reactions annotations references links".split())
 
 
 def json_rows(
@@ -118,11 +122,23 @@ def _unwrapped(value: Any, is_item: bool, settings: ReadSettings) -> list[Any]:
     """The records of an API's answer, such as {"count": 2, "articles": [...]}."""
     if is_item or not isinstance(value, dict):
         return [value]
-    names = {name.partition(".")[0] for name in text_names(settings)}
-    lists = [v for v in value.values() if isinstance(v, list) and v and isinstance(v[0], dict)]
-    inside = [records for records in lists if names & set(map(plain_name, records[0]))]
-    if len(inside) == 1:  # its own "description" or "message" is then about the list
-        names &= {"text", "body", "content", plain_name(settings.text_field or "")}
-    has_text = any(plain_name(key) in names and v not in lists for key, v in value.items())
-    found = inside or lists
-    return found[0] if len(found) == 1 and not has_text else [value]
+    lists = {k: v for k, v in value.items() if isinstance(v, list) and v and isinstance(v[0], dict)}
+    with_text = [key for key, records in lists.items() if _text_fields(records[0], settings)]
+    found = with_text or list(lists)
+    if len(found) != 1:
+        return [value]
+    own = set(map(plain_name, _text_fields(value, settings))) - set(map(plain_name, lists))
+    if with_text and not settings.text_field and plain_name(found[0]) not in _ANNEXES:
+        own -= _REMARKS
+    return [value] if own else lists[found[0]]
+
+
+def _text_fields(record: dict[str, Any], settings: ReadSettings) -> list[str]:
+    return [
+        key
+        for key, value in record.items()
+        if may_hold_text(key, settings)
+        if settings.text_field
+        or not isinstance(value, dict)
+        or any(may_hold_text(inner, settings) for inner in value)
+    ]

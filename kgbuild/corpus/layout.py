@@ -5,16 +5,12 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
+from kgbuild.corpus.hyphens import Hyphens
+
 _BULLET = re.compile("[•◦▪‣●■\uf0a7\uf0b7] ?")  # the last two are Word's, in its symbol fonts
 _ITEM = re.compile(r"(?:[-*]|\d{1,2}[.)]) ")
 _PAGE_NUMBER = re.compile(r"(?:page )?[-– ]*\d{1,4}(?: ?(?:of|/) ?\d+)?[-– ]*", re.I)
-_WORDS = re.compile(r"\w+(?:-\w+)*")
 _STOPS = (".", "!", "?", '."', ".”")
-# "Lyon-" then "based" is a compound, where "Oskar-" then "sen" is one word.
-_COMPOUND_ENDS = frozenset(
-    "based born owned backed listed headquartered registered funded founded speaking known "
-    "founder".split()
-)
 
 
 @dataclass(slots=True)
@@ -34,7 +30,7 @@ class Line:
 def paragraphs(pages: list[list[Line]]) -> tuple[str, tuple[int, ...]]:
     """The text, a paragraph a line with blank lines between, and where each page starts."""
     pages = _without_running_heads(pages)
-    words = {word for page in pages for line in page for word in _WORDS.findall(line.text.lower())}
+    hyphens = Hyphens([line.text for page in pages for line in page])
     pitch = _usual_pitch(pages)
     pieces: list[str] = []
     starts: list[int] = []
@@ -53,7 +49,7 @@ def paragraphs(pages: list[list[Line]]) -> tuple[str, tuple[int, ...]]:
                 joint = "\n\n" if pieces else ""
             elif pieces[-1].endswith(("-", "\u00ad")) and pieces[-1][-2:-1].isalnum():
                 joint = ""
-                if _splits_word(pieces[-1], text, words):
+                if hyphens.splits_word(pieces[-1], text):
                     pieces[-1], size = pieces[-1][:-1], size - 1
             else:
                 joint = " "
@@ -124,18 +120,3 @@ def _breaks(upper: Line, lower: Line, room: float, pitch: float) -> bool:
         # The next word would have fitted, with slack for text that was wrapped by counting letters.
         or room > lower.first_word + max(lower.height, (upper.right - upper.left) / 3)
     )
-
-
-def _splits_word(before: str, after: str, words: set[str]) -> bool:
-    """Whether the hyphen that ends `before` is only the typesetter's."""
-    head = before.rsplit(None, 1)[-1][:-1].lstrip("(“\"'")
-    tail = match[0] if (match := _WORDS.match(after)) else ""
-    if f"{head}-{tail}".lower() in words:
-        return False
-    if before.endswith("\u00ad") or (head + tail).lower() in words:
-        return True
-    if not (head[-1:].isalpha() and tail[:1].isalpha()) or tail in _COMPOUND_ENDS:
-        return False
-    if tail[0].isupper():
-        return head.isupper() and tail.isupper()
-    return tail.partition("-")[0] not in ("en", "sur", "upon", "on", "de", "le") or "-" not in tail

@@ -11,6 +11,7 @@ from pypdfium2 import raw
 
 from kgbuild.corpus.layout import Line, paragraphs
 from kgbuild.corpus.settings import ReadSettings
+from kgbuild.corpus.sources import described
 from kgbuild.corpus.unpacking import seekable
 from kgbuild.corpus.unreadable import Unreadable, past_limit
 from kgbuild.records import Document, Skip
@@ -30,6 +31,7 @@ def pdf_documents(
     pages: list[list[Line]] = []
     scanned, size = [], 0
     with seekable(stream) as file, closing(_opened(file)) as pdf:
+        title, created = _property(pdf, "Title"), _property(pdf, "CreationDate")
         for number, page in enumerate(pdf, 1):
             with closing(page), closing(page.get_textpage()) as characters:
                 if (size := size + characters.count_chars()) > settings.max_document_chars:
@@ -41,7 +43,7 @@ def pdf_documents(
     if len(scanned) == len(pages) or scanned and not any(pages):
         raise Unreadable("scanned", f"Its pages are pictures, with no text. {_OCR}")
     text, starts = paragraphs(pages)
-    yield Document(path, text, pages=starts)
+    yield described(Document(path, text, pages=starts), [title], [created.removeprefix("D:")[:8]])
     if scanned:
         listed = ", ".join(map(str, scanned[:20])) + "…" * (len(scanned) > 20)
         detail = f"These pages are pictures: {listed}. The rest was read. {_OCR}"
@@ -55,6 +57,13 @@ def _opened(file: IO[bytes]) -> pdfium.PdfDocument:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
             raise Unreadable("encrypted", "Save a copy without its password.") from None
         raise
+
+
+def _property(pdf: pdfium.PdfDocument, name: str) -> str:
+    try:
+        return str(pdf.get_metadata_value(name))
+    except UnicodeError:  # a damaged title must not cost the text
+        return ""
 
 
 def _lines(characters: pdfium.PdfTextPage, box: tuple[float, ...]) -> list[Line]:

@@ -11,7 +11,10 @@ from kgbuild.corpus.decoding import SURROGATE, read_lines, read_text
 from kgbuild.corpus.delimited import delimited_rows
 from kgbuild.corpus.json_records import json_rows
 from kgbuild.corpus.listing import File
+from kgbuild.corpus.mail import mail_document, mailbox_documents
+from kgbuild.corpus.markup import html_document, markdown_document
 from kgbuild.corpus.settings import ReadSettings
+from kgbuild.corpus.sources import described, first_line
 from kgbuild.corpus.storage import Stored
 from kgbuild.corpus.unpacking import Allowance, Opener, decompressed, tar_members, zip_members
 from kgbuild.corpus.unreadable import Unreadable, past_limit
@@ -20,7 +23,11 @@ from kgbuild.records import Document, Skip
 
 READER_VERSION = 2  # raise it when the same file would give other documents
 
-_KNOWN = "txt, md, html, pdf, docx, jsonl, json, csv, tsv or parquet"
+_KNOWN = "txt, md, html, pdf, docx, eml, mbox, jsonl, json, csv, tsv or parquet"
+_SUFFIXES = frozenset(
+    ".gz .bz2 .xz .zip .tar .tgz .txt .text .md .markdown .html .htm .xhtml .jsonl .ndjson .json "
+    ".csv .tsv .parquet .pdf .docx .eml .mbox".split()
+)
 
 
 def read_file(file: File, settings: ReadSettings) -> Iterator[Document | Skip]:
@@ -31,9 +38,14 @@ def read_file(file: File, settings: ReadSettings) -> Iterator[Document | Skip]:
     with Stored(file.url) as stored:
         allowance = Allowance(settings, stored, file.size)
         stream: io.BufferedReader = io.BufferedReader(stored, 1 << 16)
-        for item in _guarded(file.path, file.path, lambda: stream, allowance, 0):
+        name = file.path
+        if PurePosixPath(name).suffix.lower() not in _SUFFIXES:
+            name += stored.served_suffix
+        for item in _guarded(file.path, name, lambda: stream, allowance, 0):
             if stored.failure:  # a parser swallowed it, so the item may be only a part
                 raise stored.failure
+            if isinstance(item, Document) and item.id == file.path and not item.url:
+                item = replace(item, url=stored.address or None)
             yield _checked(item, settings)
 
 
@@ -81,6 +93,10 @@ def _read(
     if name.endswith(".tgz"):
         name = name.removesuffix(".tgz") + ".tar.gz"
     suffix = PurePosixPath(name).suffix
+    # What a web server says of a file does not hold for the files packed inside it.
+    declared, address = (
+        (None, "") if depth else (allowance.stored.charset, allowance.stored.address)
+    )
     if not stream.peek(1):
         return
     match suffix:
@@ -93,20 +109,22 @@ def _read(
             for member, opener in members(stream, allowance):
                 yield from _guarded(f"{path}/{member}", member, opener, allowance, depth + 1)
         case ".txt" | ".text" | "":
-            yield Document(path, read_text(stream, settings))
+            text = read_text(stream, settings, declared=declared)
+            yield described(Document(path, text), [first_line(text)])
         case ".md" | ".markdown":
-            from kgbuild.corpus.markup import markdown_text
-
-            yield Document(path, markdown_text(read_text(stream, settings), settings))
+            yield markdown_document(path, read_text(stream, settings, declared=declared), settings)
         case ".html" | ".htm" | ".xhtml":
-            from kgbuild.corpus.markup import html_text
-
-            yield Document(path, html_text(read_text(stream, settings, markup=True), settings))
+            source = read_text(stream, settings, markup=True, declared=declared)
+            yield html_document(path, source, settings, address)
         case ".jsonl" | ".ndjson" | ".json":
-            rows = json_rows(read_lines(stream, settings), settings, by_line=suffix != ".json")
+            rows = json_rows(
+                read_lines(stream, settings, declared), settings, by_line=suffix != ".json"
+            )
             yield from documents_of(path, rows, settings)
         case ".csv" | ".tsv":
-            rows = delimited_rows(read_lines(stream, settings), settings, tabs=suffix == ".tsv")
+            rows = delimited_rows(
+                read_lines(stream, settings, declared), settings, tabs=suffix == ".tsv"
+            )
             yield from documents_of(path, rows, settings)
         case ".parquet":
             from kgbuild.corpus.parquet import parquet_rows
@@ -117,9 +135,13 @@ def _read(
 
             yield from pdf_documents(path, stream, settings)
         case ".docx":
-            from kgbuild.corpus.word import docx_text
+            from kgbuild.corpus.word import docx_document
 
-            yield Document(path, docx_text(stream, allowance))
+            yield docx_document(path, stream, allowance)
+        case ".eml":
+            yield mail_document(path, stream, settings)
+        case ".mbox":
+            yield from mailbox_documents(path, stream, settings)
         case _:
             raise Unreadable("unknown type", f"{suffix} is not read. Save it as {_KNOWN}.")
 
@@ -133,7 +155,8 @@ def _checked(item: Document | Skip, settings: ReadSettings) -> Document | Skip:
     if not item.text or item.text.isspace():
         return Skip(name, "empty", "It holds no text.")
     fields = {key: _encodable(value) for key, value in item.fields.items()}
-    return Document(name, _encodable(item.text), fields, item.pages)
+    title, url = (value and _encodable(value) for value in (item.title, item.url))
+    return replace(item, id=name, text=_encodable(item.text), fields=fields, title=title, url=url)
 
 
 def _encodable(text: str) -> str:

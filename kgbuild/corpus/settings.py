@@ -9,18 +9,27 @@ from pydantic import BaseModel, ConfigDict, Field, PositiveInt, field_validator
 class ReadSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    text_field: str | None = Field(
-        default=None, description="The field of a record that holds its text; default: by name."
+    text_field: list[str] = Field(
+        default=[], description="Names or patterns of the fields that hold a record's text."
     )
     id_field: str | None = Field(
         default=None, description="The field of a record that holds its id; default: by name."
+    )
+    title_field: str | None = Field(
+        default=None, description="The field of a record that holds its title; default: by name."
+    )
+    date_field: str | None = Field(
+        default=None, description="The field of a record that holds its date; default: by name."
+    )
+    url_field: str | None = Field(
+        default=None, description="The field of a record that holds its URL; default: by name."
     )
     keep_field: list[str] = Field(
         default=[], description="Fields of a record to copy into its evidence."
     )
     encoding: str | None = Field(
         default=None,
-        description="The encoding of every text file; default: UTF-8, UTF-16 or Windows-1252.",
+        description="The encoding of every text file; default: as declared or detected.",
     )
     max_document_chars: PositiveInt = Field(
         default=10_000_000, description="The most characters in one document's text."
@@ -43,6 +52,11 @@ class ReadSettings(BaseModel):
     max_markup_depth: PositiveInt = Field(
         default=5_000, description="The most HTML or Markdown elements inside one another."
     )
+
+    @field_validator("text_field", mode="before")
+    @classmethod
+    def _is_one_or_many(cls, names: object) -> object:
+        return [names] if isinstance(names, str) and names else names or []
 
     @field_validator("encoding")
     @classmethod

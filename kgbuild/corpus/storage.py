@@ -4,9 +4,11 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from http.client import responses
 from pathlib import Path
 from typing import IO, Any
 
+from kgbuild.corpus.services import SUFFIXES, options_for
 from kgbuild.redaction import shown
 
 _URL = re.compile(r"(?:\w+::)*[A-Za-z][\w+.-]+://")
@@ -26,10 +28,13 @@ def locate(url: str) -> tuple[Any, str]:
     import fsspec
 
     if _CHAIN.search(url):
-        return fsspec.url_to_fs(url)
+        schemes = re.findall(r"(\w+)://", url)
+        return fsspec.url_to_fs(url, **{scheme: options_for(scheme) for scheme in schemes})
     # url_to_fs would take the "::" in an object's name for a chain of file systems.
-    system = fsspec.get_filesystem_class(url.partition("://")[0])
-    return system(**system._get_kwargs_from_urls(url)), system._strip_protocol(url)
+    scheme = url.partition("://")[0]
+    system = fsspec.get_filesystem_class(scheme)
+    options = options_for(scheme) | system._get_kwargs_from_urls(url)
+    return system(**options), system._strip_protocol(url)
 
 
 def below(url: str, path: str) -> str:
@@ -48,8 +53,17 @@ def storage_errors(url: str) -> Iterator[None]:
     except Exception as error:
         if isinstance(error, OSError) and not is_url(url):
             raise
-        kind = FileNotFoundError if isinstance(error, FileNotFoundError) else OSError
-        raise kind(f"{shown(url)}: {type(error).__name__}: {shown(str(error))}") from None
+        cause: BaseException = error
+        if isinstance(error, FileNotFoundError) and re.search("https?://", url):
+            cause = error.__cause__ or error  # fsspec calls every failure of HTTP "not found"
+        status = getattr(cause, "status", None)
+        is_absent = status in (404, 410) if status else isinstance(cause, FileNotFoundError)
+        said = f"{type(cause).__name__}: {cause}"
+        if status:
+            said = f"the server answered {status} {responses.get(status, '')}".rstrip()
+        raise (FileNotFoundError if is_absent else OSError)(
+            f"{shown(url)}: {shown(said)}"
+        ) from None
 
 
 class Stored(io.RawIOBase):
@@ -57,15 +71,23 @@ class Stored(io.RawIOBase):
 
     failure: OSError | None = None
     bytes_read = 0
+    # Of a file on a web server: its URL with no secret, and what its Content-Type says.
+    address = served_suffix = ""
+    charset: str | None = None
     _file: IO[bytes] | None = None
 
     def __init__(self, url: str) -> None:
         self._url = url
         with storage_errors(url):
-            if is_url(url):
+            if is_web(url):
                 system, path = locate(url)
                 # One plain request, as many web servers do not serve ranges.
-                self._file = system.open(path, "rb", **({"block_size": 0} if is_web(url) else {}))
+                self._file = download = system.open(path, "rb", block_size=0)
+                self.address, self.charset = shown(url), download.r.charset
+                self.served_suffix = SUFFIXES.get(download.r.content_type, "")
+            elif is_url(url):
+                system, path = locate(url)
+                self._file = system.open(path, "rb")
             else:
                 self._file = Path(url).open("rb", buffering=0)  # noqa: SIM115
 

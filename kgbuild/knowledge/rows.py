@@ -18,10 +18,9 @@ def decode(file: IO[bytes], name: str) -> IO[str]:
     if len(sample) == _SAMPLE_BYTES and b"\0" not in sample:
         sample = sample.rpartition(b"\n")[0] or sample  # never end inside a character
     file.seek(0)
-    match = charsets.decode(sample)
-    if match is None:
-        raise KgbuildError(f"{name}: not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-    encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding
+    encoding = charsets.encoding_of(sample)
+    if encoding is None:
+        raise KgbuildError(f"{name}: this is not text. Save it as UTF-8.")
     return io.TextIOWrapper(file, encoding, newline="")
 
 

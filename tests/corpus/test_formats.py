@@ -96,6 +96,20 @@ def parquet():
     return out.getvalue()
 
 
+def pdf_of(lines, properties=""):
+    shown = " ".join(f"({line}) Tj T*" for line in lines)
+    return f"""%PDF-1.4
+1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj
+2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj
+3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 612 792]/Contents 4 0 R
+/Resources<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>> endobj
+4 0 obj <<>> stream
+BT /F 11 Tf 14 TL 72 690 Td {shown} ET
+endstream endobj
+5 0 obj <<{properties}>> endobj
+trailer <</Root 1 0 R/Info 5 0 R>>""".encode()
+
+
 def binary(name):
     return parquet() if name.endswith("parquet") else (OFFICE / name).read_bytes()
 
@@ -130,12 +144,54 @@ def test_pdf_pages_start_where_they_do_in_print(read_corpus):
         ("A Lyon-", "based firm.", "A Lyon-based firm."),
         ("In Aix-", "en-Provence.", "In Aix-en-Provence."),
         ("In 1914-", "18.", "In 1914-18."),
+        ("Seo Min-", "jun left.", "Seo Min-jun left."),
+        ("Geun-", "hye Park left.", "Geun-hye Park left."),
+        ("Tsai Ing-", "wen left.", "Tsai Ing-wen left."),
+        ("They saw Bu-", "san.", "They saw Busan."),
+        ("Its vice-", "chair left.", "Its vice-chair left."),
+        ("A state-of-", "the-art firm.", "A state-of-the-art firm."),
         ("Ban Ki-moon met Ki-", "moon.", "Ban Ki-moon met Ki-moon."),
     ],
 )
 def test_only_a_typesetters_hyphen_is_dropped(upper, lower, joined):
     page = [Line(upper, 0, 99, 500, 10, 20, False), Line(lower, 0, 50, 488, 10, 20, False)]
     assert paragraphs([page]) == (joined, (0,))
+
+
+def test_a_pdf_that_is_not_hyphenated_keeps_its_hyphens(read):
+    lines = ["The committee met on Monday and approved the accounts"] * 40
+    (document,) = read("a.pdf", pdf_of([*lines, "of the firm that took the name of Kwik-", "fit."]))
+    assert document.text.endswith("Kwik-fit.")
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.md", "In ~~Antwerp~~ Rotterdam.\n\n~~Paula leads it.~~"),
+        (
+            "a.html",
+            "In <del>Antwerp</del><s>Ghent</s> <strike>Lille</strike> <ins>Rotterdam</ins>.",
+        ),
+        ("a.html", 'In <span style="text-decoration: line-through">Antwerp</span> Rotterdam.'),
+        (
+            "a.html",
+            "<style>.c1{text-decoration:line-through}</style>In <b class=c1>X</b> Rotterdam.",
+        ),
+    ],
+)
+def test_struck_out_text_is_left_out(read, name, content):
+    assert read(name, content)[0].text == "In Rotterdam."
+
+
+def test_struck_out_word_text_is_left_out(read):
+    styles = '<styles><style styleId="Gone"><rPr><strike/></rPr></style></styles>'
+    body = """<document><p><pPr><rPr><strike/></rPr></pPr><r><t>In </t></r>
+        <r><rPr><strike/></rPr><t>Antwerp</t></r><r><rPr><dstrike val="1"/></rPr><t>Ghent</t></r>
+        <r><rPr><rStyle val="Gone"/></rPr><t>Lille</t></r>
+        <r><rPr><strike val="0"/><rPrChange><strike/></rPrChange></rPr><t>Rotterdam.</t></r></p>
+        <p><pPr><pStyle val="Gone"/></pPr><r><t>Paula leads it.</t></r></p></document>"""
+    (document,) = read("a.docx", zipped({"word/document.xml": body, "word/styles.xml": styles}))
+    assert document.text == "In Rotterdam."
 
 
 def test_scanned_pages_are_named_and_the_others_are_read(read):
@@ -201,7 +257,6 @@ def test_a_setting_forces_the_encoding(read):
         ("a.txt", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", "binary"),
         ("a.csv", random.Random(0).randbytes(9_000), "binary"),
         ("a.jsonl", random.Random(1).randbytes(9_000), "binary"),
-        ("a.txt", b"no encoding has \x81", "wrong encoding"),
         ("a.xlsx", b"PK", "unknown type"),
         ("a.txt.gz", b"not gzip", "damaged"),
         ("a.txt.gz", gzip.compress(REPORT.encode())[:-30], "damaged"),

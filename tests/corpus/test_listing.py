@@ -3,6 +3,7 @@ import http.server
 import os
 import pickle
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 import fsspec
@@ -133,8 +134,9 @@ def web():
 
 @pytest.mark.parametrize("name", ["report.pdf", "report.docx"])
 def test_a_web_file_reads_and_a_dropped_connection_is_not_damage(read_corpus, web, name):
-    local = read_corpus(Path(__file__).parent / "office" / name)
-    assert read_corpus(f"http://ada:s3cret@{web}/{name}?token=s3cret") == local
+    (local,) = read_corpus(Path(__file__).parent / "office" / name)
+    served = replace(local, url=f"http://{web}/{name}")
+    assert read_corpus(f"http://ada:s3cret@{web}/{name}?token=s3cret") == [served]
     with pytest.raises(OSError, match=name) as failure:
         read_corpus(f"http://ada:s3cret@{web}/{name}?cut")
     assert "s3cret" not in str(failure.value)

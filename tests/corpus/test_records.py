@@ -65,7 +65,7 @@ def test_a_broken_json_line_costs_only_itself(read):
         ("a.jsonl#1", ADA),
         ("a.jsonl#3", "broken line"),
         ("a.jsonl#7", "empty"),
-        ("a.jsonl#5", "wrong encoding"),
+        ("a.jsonl#5", "\ufffd"),
         ("a.jsonl#6", "broken line"),
         ("a.jsonl#7", "é \ufffd"),
     ]
@@ -98,7 +98,6 @@ def test_records_before_a_cut_are_kept(read):
         ("body,content", {}, "--text-field"),
         ("text,bar", {"text_field": "nope"}, "--text-field"),
         ("text,bar", {"id_field": "nope"}, "--id-field"),
-        ("text,bar", {"keep_field": ["nope"]}, "--keep-field"),
     ],
 )
 def test_an_unclear_or_absent_column_lists_the_columns(read, header, settings, flag):
@@ -115,10 +114,77 @@ def test_named_fields_are_found_in_any_case_and_depth(read, read_corpus, tmp_pat
     assert read("a.jsonl", json.dumps(record, default=str), **asked) == [expected]
     pq.write_table(pa.Table.from_pylist([record]), tmp_path / "a.parquet")
     assert read_corpus(tmp_path / "a.parquet", **asked) == [replace(expected, id="a.parquet#7")]
-    with pytest.raises(UsageError, match="'Key', 'Prose', 'text', 'Day', 'meta'"):
+    with pytest.raises(UsageError, match="'Key', 'Prose', 'text', 'Day', 'meta.url'"):
         read_corpus(tmp_path / "a.parquet", text_field="nope")
 
 
 def test_a_kept_field_may_first_appear_late(read):
     lines = [LINES[0]] * 1_500 + ['{"text": "Late.", "url": "u"}']
     assert read("a.jsonl", "\n".join(lines), keep_field=["url"])[-1].fields == {"url": "u"}
+
+
+@pytest.mark.parametrize(
+    "own", [{"article": ADA}, {"story": {"body": ADA}}, {"description": ADA}, {"body": ADA}]
+)
+def test_a_records_own_text_is_not_passed_over_for_its_comments(read, own):
+    record = json.dumps(own | {"comments": [{"text": "Nice one!"}]})
+    assert outline(read("a.json", record)) == [("a.json#1", ADA)]
+
+
+@pytest.mark.parametrize("after", ["", "\tx"])
+def test_an_open_quote_in_a_tsv_with_no_quoting_swallows_no_row(read, after):
+    texts = ['"Yes, she said.', ADA, 'The nail was 5"', '"Never closed', ADA]
+    rows = "".join(f"{n}\t{text}{after}\n" for n, text in enumerate(texts))
+    assert [item.text for item in read("a.tsv", f"id\ttext{after}\n{rows}")] == texts
+
+
+def test_a_quoted_tsv_cell_may_span_lines(read):
+    items = read("a.tsv", 'id\ttext\tkind\n1\t"One.\nTwo."\tx\n2\t"A\tB\nC"\tx\n')
+    assert [item.text for item in items] == ["One.\nTwo.", "A\tB\nC"]
+
+
+@pytest.mark.parametrize(
+    ("field", "text"),
+    [
+        ('<p>Ada of <a href="x">AT&amp;T</a></p><p>Bob</p>', "Ada of AT&T\n\nBob"),
+        ("Head\n\n<b>Ada</b> left.", "Head\n\nAda left."),
+        ("AT&amp;T&#8217;s &notes;", "AT&T’s &notes;"),
+        (
+            "If a <b and c> d,\n  ask <ada@x.test>. R&D",
+            "If a <b and c> d,\n  ask <ada@x.test>. R&D",
+        ),
+    ],
+)
+def test_html_in_a_text_field_is_read_as_html(read, field, text):
+    assert read("a.jsonl", json.dumps({"text": field}))[0].text == text
+
+
+def test_a_file_that_lacks_a_kept_field_is_read(read):
+    assert read("a.csv", "text\nAda.\n", keep_field=["url"]) == [Document("a.csv#1", "Ada.")]
+
+
+def test_text_fields_join_in_the_order_given(read, read_corpus, tmp_path):
+    record = {"item_1": "One.", "item_2": "", "Item 3": "Three.", "items": "No.", "lead": "Lead."}
+    pq.write_table(pa.Table.from_pylist([record]), tmp_path / "a.parquet")
+    asked = {"text_field": ["lead", "item_*", "item_1"]}
+    found = read("a.json", json.dumps(record), **asked) + read_corpus(
+        tmp_path / "a.parquet", **asked
+    )
+    found += read("a.csv", f"Export\n{','.join(record)}\n{','.join(record.values())}", **asked)
+    assert [item.text for item in found] == ["Lead.\n\nOne.\n\nThree."] * 3
+
+
+def test_numbered_fields_are_the_text_only_if_they_hold_prose(read):
+    record = {"firm": "Orvane Labs", "part_1": ADA * 3, "part_2a": ZOE * 3}
+    assert read("a.json", json.dumps(record))[0].text == f"{ADA * 3}\n\n{ZOE * 3}"
+    with pytest.raises(UsageError, match="unclear"):
+        read("a.csv", "who,address_1,address_2\nAda,12 St James Square,West End of London\n")
+
+
+def test_filings_read_as_they_are(read_corpus, data):
+    items = read_corpus(data / "edgar")
+    assert items == read_corpus(data / "edgar", text_field="item_*")
+    filings = [item for item in items if isinstance(item, Document) and "#" in item.id]
+    assert len(filings) == 47 + 460
+    assert all(filing.date and filing.url for filing in filings)
+    assert filings[0].date == "2010-02-25" and "RISK FACTORS" in filings[0].text

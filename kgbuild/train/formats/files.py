@@ -92,10 +92,9 @@ def open_file(path: Path, name: str) -> File:
         raise UsageError(
             f"{path}: {error.strerror}.\nLabelled data is a local file or folder that you can read."
         ) from None
-    match = charsets.decode(data)
-    if match is None:
+    text = charsets.decode(data)
+    if text is None:
         raise NotLabelled(
-            f"{path}: this is not text in UTF-8, UTF-16 or Windows-1252.\n"
-            "Unpack it if it is an archive, or save it as UTF-8."
+            f"{path}: this is not text.\nUnpack it if it is an archive, or save it as UTF-8."
         )
-    return File(path, name, str(match).removeprefix("\ufeff"), match.bom)
+    return File(path, name, text, data.startswith(tuple(charsets.MARKS)))
