@@ -1,14 +1,20 @@
 """How many texts each library reads rightly, in one call, when nothing declares their encoding.
 
     pip install charset-normalizer chardet chardetng-py faust-cchardet
-    python -m benchmarks.encodings
+    python -m benchmarks.encodings [CORPUS...]
 
-Each sentence is tried alone, and inside 5 kB of plain English.
+Each sentence is tried alone, and inside 5 kB of plain English. The documents of any corpus
+are tried too, as Windows-1252.
 """
 
+import sys
 from collections.abc import Callable, Iterator
 
 from kgbuild import charsets
+from kgbuild.corpus.listing import File, list_files, resolve_corpora
+from kgbuild.corpus.reading import read_file
+from kgbuild.corpus.settings import ReadSettings
+from kgbuild.records import Document
 
 WESTERN = """São Paulo
 Zoë Müller was born in Besançon.
@@ -73,6 +79,15 @@ def kinds() -> dict[str, list[Case]]:
     }
 
 
+def saved_on_windows(locations: list[str]) -> Iterator[Case]:
+    for corpus in resolve_corpora(locations):
+        for file in list_files(corpus):
+            for item in read_file(file, ReadSettings()) if isinstance(file, File) else ():
+                data = item.text.encode("cp1252", "ignore") if isinstance(item, Document) else b""
+                if not data.isascii():
+                    yield data, data.decode("cp1252")
+
+
 def detectors() -> dict[str, Callable[[bytes], str | None]]:
     import cchardet
     import chardet
@@ -105,7 +120,7 @@ def is_right(case: Case, encoding: str | None) -> bool:
 
 
 def main() -> None:
-    cases = kinds()
+    cases = kinds() | {"corpus, cp1252": list(saved_on_windows(sys.argv[1:]))}
     print("| |", " | ".join(f"{kind} ({len(some)})" for kind, some in cases.items()), "|")
     print("|---" * (len(cases) + 1) + "|")
     for name, detect in detectors().items():
