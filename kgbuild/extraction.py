@@ -19,6 +19,7 @@ from kgbuild.corpus.sentences import keep_spans_whole, split_sentences
 from kgbuild.countries import ADJECTIVES
 from kgbuild.entities.aliases import join_mentions
 from kgbuild.entities.bridges import opening_end, points_back
+from kgbuild.entities.excerpts import Excerpt, excerpt_of
 from kgbuild.entities.identity import key_of
 from kgbuild.models.backends import load_backend, load_scorer
 from kgbuild.models.folder import ENTITIES, Model
@@ -145,24 +146,22 @@ class Finisher:
                 as_written = None
             first = sentences[bisect_right(starts, min(one[0], other[0])) - 1]
             last = sentences[bisect_right(starts, max(one[1], other[1]) - 1) - 1]
+            earlier = document.entities[subject if one < other else object_]
             if first != last and last.start >= opening:
-                earlier = document.entities[subject if one < other else object_]
                 if not points_back(text[last.start : last.end], earlier.type):
                     logit -= self._calibration.untied
             if (confidence := self._calibration.confidence(logit)) < FLOOR:
                 continue
+            excerpt = excerpt_of(text, sentences, one, other, earlier.type)
             facts.append(
                 {
                     "subject": entities.setdefault((subject, None), len(entities)),
                     "relation": relation,
                     "object": entities.setdefault((object_, as_written), len(entities)),
                     "confidence": confidence,
-                    "excerpt": excerpts.setdefault((first.start, last.end), len(excerpts)),
-                    "subject_start": one[0],
-                    "subject_end": one[1],
-                    "object_start": other[0],
-                    "object_end": other[1],
+                    "excerpt": excerpts.setdefault(excerpt[:2], len(excerpts)),
                 }
+                | offset_columns(excerpt)
             )
         content = shards.digest(text)
         return {
@@ -175,6 +174,17 @@ class Finisher:
             "excerpts": [(start, end, text[start:end]) for start, end in excerpts],
             "facts": facts,
         }
+
+
+def offset_columns(excerpt: Excerpt) -> dict[str, Any]:
+    return {
+        "subject_start": excerpt.subject[0],
+        "subject_end": excerpt.subject[1],
+        "object_start": excerpt.object[0],
+        "object_end": excerpt.object[1],
+        "subject_name": excerpt.subject_name,
+        "object_name": excerpt.object_name,
+    }
 
 
 def adjective_types(model: Model) -> dict[str, str]:

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-FORMAT_VERSION = 1  # of graph files; rises when a reader of the old ones would misread the new
+FORMAT_VERSION = 2  # of graph files; rises when a reader of the old ones would misread the new
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,7 +121,11 @@ class Predicate:
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    """Where one document states a fact. `text` is the document's text from `start` to `end`."""
+    """Where one document states a fact. `text` is the document's text from `start` to `end`.
+
+    `subject` and `object` lie within it. A name that stands further off is at `subject_name` or
+    `object_name`.
+    """
 
     source: str
     document: str
@@ -133,14 +137,23 @@ class Evidence:
     confidence: float
     page: int | None = None
     fields: Mapping[str, str] = field(default_factory=dict)
+    title: str | None = None
+    date: str | None = None
+    url: str | None = None
+    subject_name: tuple[int, int] | None = None
+    object_name: tuple[int, int] | None = None
 
     def to_json(self) -> dict[str, Any]:
+        names = {"subject_name": self.subject_name, "object_name": self.object_name}
+        about = {"title": self.title, "date": self.date, "url": self.url}
         return (
             {"source": self.source, "document": self.document, "start": self.start}
             | {"end": self.end, "text": self.text, "subject": list(self.subject)}
             | {"object": list(self.object), "confidence": self.confidence}
             | ({} if self.page is None else {"page": self.page})
             | ({"fields": dict(self.fields)} if self.fields else {})
+            | {key: value for key, value in about.items() if value}
+            | {key: list(span) for key, span in names.items() if span}
         )
 
 

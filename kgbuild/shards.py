@@ -30,6 +30,9 @@ TEXTS = pa.schema(
         "pages": pa.list_(_INT),
         "reason": _TEXT,
         "detail": _TEXT,
+        "title": _TEXT,
+        "date": _TEXT,
+        "url": _TEXT,
     }
 )
 """One row for each document or skip of a file."""
@@ -61,6 +64,8 @@ SCORES = pa.schema(
             subject_end=_INT,
             object_start=_INT,
             object_end=_INT,
+            subject_name=pa.list_(_INT),  # start and end, where the name is outside the excerpt
+            object_name=pa.list_(_INT),
         ),
     }
 )
@@ -85,4 +90,7 @@ def text_row(document: Document) -> dict[str, Any]:
         "text": document.text,
         "fields": json.dumps(dict(document.fields), sort_keys=True) if document.fields else None,
         "pages": list(document.pages),
+        "title": document.title,
+        "date": document.date,
+        "url": document.url,
     }

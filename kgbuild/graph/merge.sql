@@ -6,9 +6,9 @@
 -- several together fail instead of spilling. Aggregates of strings and lists cannot spill at all,
 -- so windows stand in for them. `step` holds what one statement hands to the next.
 
--- Records that share an id and a text are one document. With another text, the id gets a number.
+-- A file's records that share an id and a text are one document. With another text, the id gets a number.
 CREATE TABLE step AS
-SELECT corpus, document, content, file, sequence, fields, pages FROM texts
+SELECT corpus, document, content, file, sequence, fields, pages, title, date, url FROM texts
 WHERE content IS NOT NULL
 QUALIFY row_number() OVER (PARTITION BY corpus, document, content ORDER BY file, sequence) = 1;
 
@@ -21,7 +21,7 @@ CREATE OR REPLACE TABLE step AS FROM step SEMI JOIN scores USING (content);
 CREATE TABLE documents AS
 SELECT row_number() OVER (ORDER BY source, step.document, copy) AS doc, corpus, source, file,
     CASE copy WHEN 1 THEN document ELSE document || '#' || copy END AS document,
-    copy, content, fields, pages
+    copy, content, fields, pages, title, date, url
 FROM step JOIN corpora USING (corpus);
 
 -- Two runs can each have scored a text. Their rows are equal, so one is kept.
@@ -74,7 +74,9 @@ SELECT content, predicate, excludes_reverse, datatype, confidence, excerpt, reas
     if(flip, ruled.object_start, ruled.subject_start) AS subject_start,
     if(flip, ruled.object_end, ruled.subject_end) AS subject_end,
     if(flip, ruled.subject_start, ruled.object_start) AS object_start,
-    if(flip, ruled.subject_end, ruled.object_end) AS object_end
+    if(flip, ruled.subject_end, ruled.object_end) AS object_end,
+    if(flip, ruled.object_name, ruled.subject_name) AS subject_name,
+    if(flip, ruled.subject_name, ruled.object_name) AS object_name
 FROM ruled;
 
 -- Both checks look within one text, so a Neo4j load of one document agrees with a whole run.

@@ -24,7 +24,8 @@ _BEST = f"""FROM evidence SELECT *, row_number() OVER (
     ) AS rank QUALIFY {{0}} = 0 OR rank <= {{0}}"""
 _PLACED = f"""SELECT {_KEY}, rank, source, document, start, "end", text, subject_start, subject_end,
         object_start, object_end, confidence,
-        nullif(len(list_filter(pages, lambda page: page <= start)), 0) AS page, fields
+        nullif(len(list_filter(pages, lambda page: page <= start)), 0) AS page, fields,
+        title, date, url, subject_name, object_name
     FROM {{0}} JOIN documents USING (doc)"""
 _JOINED = f"""SELECT f.*, e.* EXCLUDE ({_KEY}) FROM {{0}} f LEFT JOIN {{1}} e USING ({_KEY})"""
 
@@ -101,7 +102,21 @@ def _node(row: Sequence[Any]) -> Node:
 
 
 def _evidence(source: str, document: str, start: int, end: int, text: str, *rest: Any) -> Evidence:
-    *spans, confidence, page, fields = rest
-    subject, object_ = (spans[0], spans[1]), (spans[2], spans[3])
-    kept = json.loads(fields) if fields else {}
-    return Evidence(source, document, start, end, text, subject, object_, confidence, page, kept)
+    *spans, confidence, page, fields, title, date, url, subject_name, object_name = rest
+    return Evidence(
+        source,
+        document,
+        start,
+        end,
+        text,
+        (spans[0], spans[1]),
+        (spans[2], spans[3]),
+        confidence,
+        page,
+        json.loads(fields) if fields else {},
+        title,
+        date,
+        url,
+        subject_name and tuple(subject_name),
+        object_name and tuple(object_name),
+    )

@@ -22,6 +22,11 @@ _EVIDENCE = {
     "confidence": pa.float64(),
     "page": _INT,
     "fields": pa.map_(_TEXT, _TEXT),
+    "title": _TEXT,
+    "date": _TEXT,
+    "url": _TEXT,
+    "subject_name": pa.list_(_INT),
+    "object_name": pa.list_(_INT),
 }
 _SCHEMA = pa.schema(
     {

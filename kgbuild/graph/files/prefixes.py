@@ -53,6 +53,7 @@ def prefixes_for(graph: Graph, options: WriteOptions) -> dict[str, str]:
     used |= {row[0] for row in graph.rows(_ENTITIES, [_NAMESPACE, list(names.values())])}
     if options.statements and graph.count("facts"):
         used |= {names["fact"], RDF, KG, PROV, OA}
+        used |= {XSD} if graph.count("documents WHERE date IS NOT NULL") else set()
     return {prefix: namespace for prefix, namespace in names.items() if namespace in used}
 
 

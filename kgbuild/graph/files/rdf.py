@@ -41,6 +41,7 @@ _DERIVED_FROM, _HAS_SOURCE = f"{PROV}wasDerivedFrom", f"{OA}hasSource"
 _SELECTOR, _START, _END, _EXACT = f"{OA}hasSelector", f"{OA}start", f"{OA}end", f"{OA}exact"
 _STATEMENT, _EXCERPT = Iri(f"{RDF}Statement"), Iri(f"{OA}SpecificResource")
 _POSITION, _QUOTE = Iri(f"{OA}TextPositionSelector"), Iri(f"{OA}TextQuoteSelector")
+_DATE_TYPES = {4: f"{XSD}gYear", 7: f"{XSD}gYearMonth", 10: f"{XSD}date"}
 
 _ENTITIES = """
     SELECT iri, label, type, type_iri, aliases, predicate, object, datatype
@@ -125,6 +126,16 @@ def _evidence(evidence: Evidence, base: str) -> Properties:
         (_SUBJECT_MENTION, _position(*evidence.subject)),
         (_OBJECT_MENTION, _position(*evidence.object)),
     ]
+    if evidence.subject_name:
+        properties.append((f"{KG}subjectName", _position(*evidence.subject_name)))
+    if evidence.object_name:
+        properties.append((f"{KG}objectName", _position(*evidence.object_name)))
+    if evidence.title:
+        properties.append((f"{KG}title", evidence.title))
+    if date := evidence.date:
+        properties.append((f"{KG}documentDate", Value(date, _DATE_TYPES[len(date)], date)))
+    if evidence.url:  # as text, since what a record calls a URL need not be a valid IRI
+        properties.append((f"{KG}url", evidence.url))
     if evidence.page is not None:
         properties.append((f"{KG}page", evidence.page))
     for name, value in evidence.fields.items():

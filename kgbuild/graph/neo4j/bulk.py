@@ -66,7 +66,7 @@ def write(graph: Graph, folder: str, options: WriteOptions) -> None:
         with tempfile.TemporaryDirectory(".partial", ".", target.parent) as scratch:
             new = Path(scratch, "new")
             new.mkdir()
-            with staged(graph, {}):
+            with staged(graph, {}, options):
                 _fill(graph, new)
             if target.exists():
                 for hidden in target.glob(".*"):

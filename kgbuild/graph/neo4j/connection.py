@@ -113,7 +113,7 @@ def _check_address(uri: str) -> None:
 
 def _check_format(connection: Connection, uri: str) -> None:
     for (found,) in list(connection.read("MATCH (k:Kgbuild {kg_id: 'graph'}) RETURN k.format")):
-        if found != schema.FORMAT:
+        if found not in range(1, schema.FORMAT + 1):
             raise KgbuildError(
                 f"{uri}: the graph there has format {found}, and this kgbuild writes format "
                 f"{schema.FORMAT}.\nUpgrade kgbuild, or load into another database."

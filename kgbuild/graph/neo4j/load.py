@@ -7,7 +7,7 @@ node settles the whole graph, so a load may be cut off at any point.
 import logging
 
 from kgbuild.graph.merged import Graph
-from kgbuild.graph.neo4j import adding, changes, documents, schema, settling
+from kgbuild.graph.neo4j import adding, changes, documents, moves, schema, settling
 from kgbuild.graph.neo4j.connection import Connection, connect
 from kgbuild.graph.neo4j.staging import staged
 from kgbuild.graph.options import WriteOptions
@@ -32,15 +32,17 @@ def load(graph: Graph, uri: str, options: WriteOptions) -> None:
         for constraint in schema.CONSTRAINTS:
             connection.write(constraint)
         connection.write(
-            "MERGE (k:Kgbuild {kg_id: 'graph'}) ON CREATE SET k.format = $format",
+            "MERGE (k:Kgbuild {kg_id: 'graph'}) WITH k WHERE k.format IS NULL "
+            "OR k.format < $format SET k.format = $format",
             format=schema.FORMAT,
         )
-        with connection.locked(), staged(graph, settling.stored_types(connection)):
+        with connection.locked(), staged(graph, settling.stored_types(connection), options):
             _apply(graph, connection, options)
         connection.write(schema.NAME_INDEX)  # last, since one pass fills it faster than each write
 
 
 def _apply(graph: Graph, connection: Connection, options: WriteOptions) -> None:
+    moves.follow(graph, connection)
     cut_off = bool(list(connection.read(_UNFINISHED)))
     changes.compare(graph, connection, options)
     changed, gone = graph.count("neo4j.changed"), graph.count("neo4j.gone")

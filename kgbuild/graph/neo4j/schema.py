@@ -1,6 +1,6 @@
 """What kgbuild stores in Neo4j. Any other label, property or relationship is the user's."""
 
-FORMAT = 1
+FORMAT = 2
 
 CONSTRAINTS = tuple(
     f"CREATE CONSTRAINT kgbuild_{label.lower()} IF NOT EXISTS "
@@ -30,7 +30,10 @@ def _properties(names: str) -> Properties:
 
 ENTITY = _properties("iri name full_name aliases:string[] kg_label")
 LITERAL = _properties("kg_id value datatype date:date year:long number:double")
-DOCUMENT = _properties("kg_id source document file fields kg_digest")
+DOCUMENT = _properties(
+    "kg_id source document file fields kg_digest kg_content kg_location "
+    "document_title document_date:date document_date_text document_url"
+)
 PREDICATE = _properties("predicate original_label relationship_type")
 FACT = _properties(
     "fact_id:long predicate label confidence:double support:long known:boolean written origin"
@@ -38,7 +41,7 @@ FACT = _properties(
 MENTION = _properties("name names:string[] kg_type")
 EVIDENCE = _properties(
     "fact_id:long text confidence:double start:long end:long subject_start:long subject_end:long "
-    "object_start:long object_end:long page:long written"
+    "object_start:long object_end:long page:long written subject_name:long[] object_name:long[]"
 )
 
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from kgbuild.graph.merged import Graph
 from kgbuild.graph.neo4j import schema
 from kgbuild.graph.neo4j.identifiers import node_label, relationship_types
+from kgbuild.graph.options import WriteOptions
 from kgbuild.graph.tables import load_table, script
 
 # Unused predicates count too, and the ontology's come first, so that no type depends on which
@@ -15,13 +16,15 @@ _PREDICATES = """SELECT iri, min(label) FROM predicates GROUP BY iri
 
 
 @contextmanager
-def staged(graph: Graph, stored_types: Mapping[str, str]) -> Iterator[None]:
+def staged(graph: Graph, stored_types: Mapping[str, str], options: WriteOptions) -> Iterator[None]:
     """`stored_types` gives the relationship types that predicates have had in earlier loads."""
     predicates = list(graph.rows(_PREDICATES))
     types = relationship_types(predicates, stored_types)
     labels = [(name, node_label(name)) for (name,) in graph.rows("SELECT DISTINCT type FROM nodes")]
     graph.db.execute("CREATE SCHEMA neo4j")
     try:
+        locations = list(options.locations.items())
+        load_table(graph.db, "neo4j.locations", "corpus TEXT, location TEXT", locations)
         load_table(graph.db, "neo4j.labels", "type TEXT, kg_label TEXT", labels)
         load_table(
             graph.db,

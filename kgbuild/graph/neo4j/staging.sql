@@ -31,7 +31,8 @@ SELECT doc, iri, label AS name, nullif(names, []) AS names, type AS kg_type FROM
 CREATE VIEW neo4j.evidence AS
 SELECT doc, subject, neo4j.id_of_fact(subject, predicate, object, datatype) AS fact_id, text,
     confidence, start, "end", subject_start, subject_end, object_start, object_end,
-    nullif(len(list_filter(pages, lambda page: page <= start)), 0) AS page, object_label AS written
+    nullif(len(list_filter(pages, lambda page: page <= start)), 0) AS page, object_label AS written,
+    subject_name, object_name
 FROM main.evidence JOIN main.documents USING (doc);
 
 -- A document's digest covers all that a load writes on its account. Sums ignore the rows' order.
@@ -44,11 +45,15 @@ WITH copied AS (
     FROM neo4j.mentions LEFT JOIN copied USING (iri)
     UNION ALL
     SELECT doc, neo4j.short_hash(to_json(row(fact_id, text, e.confidence, start, "end",
-        subject_start, subject_end, object_start, object_end, page, e.written, label, known)))
+        subject_start, subject_end, object_start, object_end, page, e.written, label, known))
+        || concat(subject_name, object_name))
     FROM neo4j.evidence e JOIN neo4j.facts USING (subject, fact_id)
 ), summed AS (
     SELECT doc, count(*) AS links, sum(hash) AS hash FROM links GROUP BY doc
 )
 SELECT doc, corpus || ':' || md5(copy || ' ' || document) AS kg_id, source, document, file, fields,
-    md5(to_json([source, file, fields, hash::TEXT])) AS kg_digest, coalesce(links, 0) AS links
-FROM main.documents LEFT JOIN summed USING (doc);
+    content AS kg_content, location AS kg_location, title AS document_title, url AS document_url,
+    date AS document_date_text, left(date || '-01-01', 10) AS document_date,
+    md5(to_json([source, file, fields, hash::TEXT, content, location, title, date, url])) AS kg_digest,
+    coalesce(links, 0) AS links, corpus, hash::TEXT AS links_digest
+FROM main.documents LEFT JOIN summed USING (doc) LEFT JOIN neo4j.locations USING (corpus);

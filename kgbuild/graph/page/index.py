@@ -57,7 +57,8 @@ class Index:
 def evidence_row(evidence: Evidence) -> list[object]:
     spans = [offset - evidence.start for offset in (*evidence.subject, *evidence.object)]
     where = [evidence.source, evidence.document, evidence.page, dict(evidence.fields)]
-    return [evidence.text, spans, round(evidence.confidence, 4), *where]
+    about = [evidence.title, evidence.date, evidence.url]
+    return [evidence.text, spans, round(evidence.confidence, 4), *where, *about]
 
 
 def overview(graph: Graph, summary: Mapping[str, Any]) -> dict[str, Any]:

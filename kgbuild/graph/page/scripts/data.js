@@ -56,8 +56,8 @@ async function evidenceOf(fact) {
   const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
   const unpacked = new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"));
   return (await new Response(unpacked).json())[fact.id % index.block].map(
-    ([text, spans, confidence, source, name, page, fields]) => (
-      { text, spans, confidence, source, name, page, fields }
+    ([text, spans, confidence, source, name, page, fields, title, date, url]) => (
+      { text, spans, confidence, source, name, page, fields, title, date, url }
     ),
   );
 }

@@ -6,7 +6,9 @@ function highlighted(fact, { text, spans }) {
   const cuts = [...new Set([0, ...spans, letters.length])].sort((a, b) => a - b);
   return cuts.slice(1).map((end, n) => {
     const piece = letters.slice(cuts[n], end).join("");
-    const within = (first) => spans[first] <= cuts[n] && end <= spans[first + 1];
+    // A span over the whole text stands for a name that is further off.
+    const within = (first) => spans[first] <= cuts[n] && end <= spans[first + 1]
+      && spans[first + 1] - spans[first] < letters.length;
     const role = (within(0) && "subject") || (within(2) && "object");
     return role ? make("mark", { title: role, "--colour": colourOf(fact[role]) }, piece) : piece;
   });
@@ -14,8 +16,11 @@ function highlighted(fact, { text, spans }) {
 
 function quotation(fact, evidence) {
   const where = [
+    evidence.title,
+    evidence.date,
     index.sources.length > 1 ? `${evidence.source} / ${evidence.name}` : evidence.name,
     evidence.page && `page ${evidence.page}`,
+    !Object.values(evidence.fields).includes(evidence.url) && evidence.url,
     ...Object.entries(evidence.fields).map(([name, value]) => `${name}: ${value}`),
   ].filter(Boolean).join(" · ");
   return make(
