@@ -47,7 +47,7 @@ def run(
 
         from kgbuild.pipeline.run import run
 
-        return run(checked)
+        return run(checked, os.fspath(config) if config else None)
 
 
 def load(

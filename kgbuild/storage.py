@@ -1,15 +1,21 @@
 """Local paths and fsspec URLs behind one interface, with atomic writes."""
 
 import os
+import re
+import shutil
+import stat
+import sys
 import tempfile
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
 from kgbuild.errors import UsageError
 from kgbuild.redaction import shown
+
+_PARTIAL = re.compile(r"\.[0-9a-f]{32}\.partial")
 
 
 def is_remote(location: str) -> bool:
@@ -18,6 +24,19 @@ def is_remote(location: str) -> bool:
 
 def local_path(location: str) -> Path:
     return Path(location.removeprefix("file://")).expanduser().resolve()
+
+
+def resolved(location: str) -> str:
+    """Equal for two names of one place."""
+    return location.rstrip("/") if is_remote(location) else local_path(location).as_posix()
+
+
+def is_gone(location: str) -> bool:
+    """Whether nothing is there. False where that cannot be told, as for a URL."""
+    try:
+        return not is_remote(location) and not Path(location).stat()
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
 
 
 def filesystem(location: str) -> tuple[Any, str]:
@@ -56,18 +75,74 @@ def atomic(location: str) -> Iterator[BinaryIO]:
             fs.put_file(stream.name, path)  # object stores show an upload whole or not at all
         return
     target = local_path(location)
-    target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".{uuid.uuid4().hex}.partial")
-    try:
+    with partial_beside(target, Path.touch) as partial:
         with partial.open("wb") as stream:
+            if target.exists():
+                partial.chmod(target.stat().st_mode)
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
-        if target.exists():
-            partial.chmod(target.stat().st_mode)
         partial.replace(target)
+
+
+@contextmanager
+def partial_beside(target: Path, create: Callable[[Path], None]) -> Iterator[Path]:
+    """A hidden file or folder to build in. It is removed at the end, or else by `clear_partials`."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(f".{uuid.uuid4().hex}.partial")
+    create(partial)
+    try:
+        with _claimed(partial):
+            yield partial
     finally:
-        partial.unlink(missing_ok=True)
+        _remove(partial)
+
+
+def clear_partials(folder: Path) -> None:
+    """Remove what killed runs left half-written. That of a run which still goes on is locked."""
+    for path in folder.glob(".*.partial"):
+        with suppress(OSError):
+            if _PARTIAL.fullmatch(path.name):
+                with _claimed(path) as ours:
+                    if ours:
+                        _remove(path)
+
+
+@contextmanager
+def _claimed(path: Path) -> Iterator[bool]:
+    if sys.platform == "win32":  # which deletes no file that is open
+        yield True
+        return
+    import fcntl
+
+    descriptor, free = os.open(path, os.O_RDONLY), False
+    try:
+        with suppress(OSError):  # also where the file system has no locks
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            free = True
+        yield free
+    finally:
+        os.close(descriptor)
+
+
+def _remove(path: Path) -> None:
+    shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+
+
+def duplicate(source: Path, target: Path) -> None:
+    """A second name for a file, or a copy where the file system has no such thing."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    target.unlink(missing_ok=True)
+    try:
+        os.link(source, target, follow_symlinks=False)
+    except (OSError, NotImplementedError):
+        shutil.copy2(source, target, follow_symlinks=False)
+
+
+def check_not_read_only(path: Path) -> None:
+    """A rename replaces a file whatever its mode, and so does root."""
+    if path.exists() and not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
+        raise PermissionError(0, "it is read-only")
 
 
 def check_writable(location: str, role: str) -> None:
@@ -81,6 +156,9 @@ def check_writable(location: str, role: str) -> None:
         target = local_path(location)
         if target.is_dir():
             raise IsADirectoryError(0, "it is a folder")
+        if target.exists() and not target.is_file():
+            raise OSError(0, "it is a device or a pipe")
+        check_not_read_only(target)
         tempfile.TemporaryFile(dir=next(p for p in target.parents if p.exists())).close()
     except UsageError:
         raise

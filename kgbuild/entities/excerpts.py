@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kgbuild.entities.bridges import reference_in
 from kgbuild.records import Sentence
@@ -22,6 +22,10 @@ class Excerpt(NamedTuple):
     object: Span
     subject_name: Span | None = None
     object_name: Span | None = None
+
+    def shifted(self, by: int) -> "Excerpt":
+        spans: list[Any] = [span and (span[0] + by, span[1] + by) for span in self[2:]]
+        return Excerpt(self.start + by, self.end + by, *spans)
 
 
 def excerpt_of(

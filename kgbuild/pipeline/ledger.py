@@ -12,7 +12,7 @@ from kgbuild import shards
 from kgbuild.corpus.listing import Corpus, File, list_files
 from kgbuild.corpus.reading import READER_VERSION
 from kgbuild.corpus.settings import ReadSettings
-from kgbuild.pipeline.tasks import SHARD_CHARS, ReadTask, ScoreTask, TrimTask
+from kgbuild.pipeline.tasks import SHARD_CHARS, UNCLEAR, ReadTask, ScoreTask, TrimTask
 from kgbuild.pipeline.work import WorkFolder
 from kgbuild.records import Skip
 
@@ -44,6 +44,7 @@ class Ledger:
         self._unread: set[str] = set()
         self.failed_files: dict[str, Skip] = {}  # by path
         self.failed_texts: dict[str, Skip] = {}  # by digest
+        self.kept_earlier: dict[str, str] = {}  # the version that stands in for each unread path
         self.texts: dict[str, pa.Table] = {}  # by shard
         self.scores: dict[str, pa.Table] = {}
         reading = f"{READER_VERSION} {settings.model_dump_json()}"
@@ -58,26 +59,47 @@ class Ledger:
         return not self._files and not self.failed_files
 
     @property
+    def contents(self) -> set[str]:
+        return _contents(self.texts.values())
+
+    @property
     def has_documents(self) -> bool:
-        return bool(_contents(self.texts.values()) - {None, *self.failed_texts})
+        """Whether this run could read and score any."""
+        return any(
+            content and content not in self.failed_texts and version in self._files
+            for table in self.texts.values()
+            for content, version in zip(
+                table["content"].to_pylist(), table["version"].to_pylist(), strict=True
+            )
+        )
 
     def trim_texts(self) -> list[TrimTask]:
-        """Look at the text shards, and plan to drop the rows of changed and half-read files."""
+        """Look at the text shards, and plan to drop the rows of changed and half-read files.
+
+        A file's earlier rows stay until it has been read again, which may fail.
+        """
         self.texts = self._survey(f"{self._root}/texts", self.texts, LISTED, whole=False)
         pieces: dict[tuple[str, int], _Piece] = {}
+        paths: dict[str, str] = {}
         for shard, table in self.texts.items():
             row = 0
             for version, same in groupby(table["version"].to_pylist()):
                 rows = range(row, row := row + len(list(same)))
                 piece = _Piece(shard, rows, table["last"][row - 1].as_py())
                 pieces.setdefault((version, table["sequence"][rows[0]].as_py()), piece)
+                paths[version] = table["file"][rows[0]].as_py()
+        chains = {version: chain for version in paths if (chain := _chain(pieces, version))}
+        self._unread = self._files.keys() - chains.keys()
+        awaited = {self._files[version].path for version in self._unread} | {*self.failed_files}
+        awaited -= {path for path, skip in self.failed_files.items() if skip.reason == UNCLEAR}
+        self.kept_earlier = {
+            paths[version]: version
+            for version in sorted(chains.keys() - self._files.keys())
+            if any(path in awaited for path in _with_folders(paths[version]))
+        }
         keep: dict[str, list[int]] = defaultdict(list)
-        self._unread = set()
-        for version in self._files:
-            chain = _chain(pieces, version)
-            if not chain:
-                self._unread.add(version)
-            for piece in chain:
+        for version in chains.keys() & {*self._files, *self.kept_earlier.values()}:
+            for piece in chains[version]:
                 keep[piece.shard] += piece.rows
         return self._trims(self.texts, keep)
 
@@ -127,7 +149,7 @@ class Ledger:
         """Plan to drop the scores of texts that are gone, and of other models and settings."""
         if self.failed_files or self.failed_texts:
             return []  # what is missing now may be back in the next run
-        wanted = _contents(self.texts.values())
+        wanted = self.contents
         keep: dict[str, list[int]] = defaultdict(list)
         for shard, table in self.scores.items():
             for row, content in enumerate(table["content"].to_pylist()):
@@ -195,6 +217,12 @@ def _chain(pieces: Mapping[tuple[str, int], _Piece], version: str) -> list[_Piec
             return chain
         sequence += len(piece.rows)
     return []
+
+
+def _with_folders(path: str) -> Iterator[str]:
+    while path:
+        yield path
+        path = path.rpartition("/")[0]
 
 
 def _contents(tables: Iterable[pa.Table]) -> set[str]:

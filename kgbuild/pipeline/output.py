@@ -19,6 +19,7 @@ from kgbuild.graph.merged import Graph
 from kgbuild.graph.options import WriteOptions
 from kgbuild.graph.targets import Target
 from kgbuild.knowledge.index import KnowledgeIndex
+from kgbuild.outputs import TEXTS_MARK
 from kgbuild.pipeline.ledger import Ledger
 from kgbuild.pipeline.plan import Plan
 from kgbuild.pipeline.work import WorkFolder
@@ -58,6 +59,11 @@ def write_graph(
                     settings.statements,
                     settings.prune,
                     corpora=sources,
+                    locations={
+                        ledger.key: ledger.corpus.identity
+                        for ledger in ledgers
+                        if not ledger.corpus.named
+                    },
                     unread={
                         (keys[s.source], s.document) for s in summary.skipped if s.reason != "empty"
                     },
@@ -125,8 +131,6 @@ def _names(graph: Graph, table: str, *parameters: str) -> str:
 
 
 def _why_empty(graph: Graph, plan: Plan, summary: Summary) -> str:
-    if not summary.documents:
-        return "no document has any text"
     if not graph.count("results WHERE len(mentions) > 1"):
         return "no document names two entities"
     if graph.count("findings"):
@@ -152,4 +156,5 @@ def _write_texts(work: WorkFolder, ledgers: Sequence[Ledger], graph: Graph, loca
                 for row in (row for row in table.to_pylist() if row["content"]):
                     name = ids.get((ledger.key, row["content"], row["document"]), row["document"])
                     line = {"source": ledger.corpus.name, "document": name, "text": row["text"]}
-                    stream.write(json.dumps(line).encode() + b"\n")
+                    opening = b"{" if stream.tell() else TEXTS_MARK
+                    stream.write(opening + json.dumps(line)[1:].encode() + b"\n")

@@ -9,18 +9,21 @@ from pathlib import Path
 
 from kgbuild import storage
 from kgbuild.config import RunSettings
-from kgbuild.corpus.listing import resolve_corpora
+from kgbuild.corpus.listing import Corpus, resolve_corpora
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.errors import KgbuildError, UsageError
-from kgbuild.graph.targets import parse_target
+from kgbuild.graph.targets import FileTarget, ImportFolderTarget, Target, parse_target
 from kgbuild.knowledge.building import build_index
 from kgbuild.knowledge.sources import check_sources
+from kgbuild.outputs import WORK_ENTRIES, Kind, check_outputs
 from kgbuild.pipeline.executors import Executor
 from kgbuild.pipeline.ledger import Ledger
+from kgbuild.pipeline.migration import migrate
 from kgbuild.pipeline.output import write_graph
 from kgbuild.pipeline.plan import Plan, make_plan
+from kgbuild.pipeline.retention import forget_departed, record_places
 from kgbuild.pipeline.tasks import UNCLEAR, Outcome
-from kgbuild.pipeline.work import WorkFolder
+from kgbuild.pipeline.work import FORMAT, WorkFolder
 from kgbuild.progress import progress
 from kgbuild.summary import Skipped, Summary
 
@@ -29,7 +32,7 @@ _PASSES = 4  # a pass that meets a damaged shard leaves its work to the next
 _FEWEST_CHARS, _MOST_CHARS, _BATCHES = 40_000, 1_000_000, 1000
 
 
-def run(settings: RunSettings) -> Summary:
+def run(settings: RunSettings, config: str | None = None) -> Summary:
     started = time.monotonic()
     if not settings.corpus or not settings.out:
         raise UsageError(
@@ -39,15 +42,10 @@ def run(settings: RunSettings) -> Summary:
     corpora = resolve_corpora(settings.corpus)
     plan = make_plan(settings)
     check_sources(settings.kg)
-    for target in targets:
-        target.check()
-    by_products = [location for location in (settings.report, settings.texts) if location]
-    for location in by_products:
-        storage.check_writable(location, "this file")
-    _refuse_overwriting(settings, [*settings.out, *by_products], [c.url for c in corpora])
-    work = WorkFolder.open(settings.work)
+    work = _check_places(settings, config, targets, corpora)
     reading = ReadSettings(**settings.model_dump(include=set(ReadSettings.model_fields)))
-    ours = [work.location, *settings.out, *by_products, *settings.kg, settings.corrections]
+    ours = [*settings.out, settings.report, settings.texts, *settings.kg, settings.corrections]
+    ours += [config, *map(work.url, WORK_ENTRIES)]
     ledgers = [
         Ledger(work, c, reading, [o for o in ours if o and o not in settings.corpus])
         for c in corpora
@@ -56,9 +54,11 @@ def run(settings: RunSettings) -> Summary:
         if ledger.is_empty:
             raise KgbuildError(f"{ledger.corpus.identity}: holds no file to read.\nCheck the path.")
 
+    _open(work)
     summary = Summary(warnings=list(plan.warnings))
     with ExitStack() as stack:
         stack.enter_context(work.locked([ledger.key for ledger in ledgers]))
+        record_places(work, ledgers)
         scratch = f"corpora/{ledgers[0].key}/runs/{uuid.uuid4().hex}"
         stack.callback(work.remove, scratch)
         if settings.kg:
@@ -70,6 +70,7 @@ def run(settings: RunSettings) -> Summary:
             with ExitStack() as ray:
                 _extract(Executor(settings, work, scratch, ray), ledgers, plan, settings, summary)
             write_graph(work, scratch, ledgers, plan, settings, targets, summary)
+            forget_departed(work, ledgers)
         finally:
             summary.seconds = round(time.monotonic() - started, 2)
             if settings.report:
@@ -78,18 +79,46 @@ def run(settings: RunSettings) -> Summary:
     return summary
 
 
-def _refuse_overwriting(settings: RunSettings, outputs: list[str], corpora: list[str]) -> None:
-    def resolved(location: str) -> str:
-        return location if storage.is_remote(location) else str(storage.local_path(location))
-
-    inputs = [*corpora, *settings.kg, settings.ontology, settings.corrections]
-    taken = {resolved(location) for location in inputs if location}
-    for location in outputs:
-        if resolved(location) in taken and not location.lower().startswith(("neo4j", "bolt")):
+def _check_places(
+    settings: RunSettings, config: str | None, targets: Sequence[Target], corpora: Sequence[Corpus]
+) -> WorkFolder:
+    """Before anything is written, refuse each place where writing would fail or cost a file."""
+    files: list[tuple[str, Kind]] = [
+        (target.location, "graph") for target in targets if isinstance(target, FileTarget)
+    ]
+    files += [(settings.report, "report")] if settings.report else []
+    files += [(settings.texts, "texts")] if settings.texts else []
+    inputs = [config, *settings.kg, settings.ontology, settings.corrections]
+    sources = {storage.resolved(corpus.url): corpus.name for corpus in corpora}
+    check_outputs(files, inputs, sources)
+    work = WorkFolder.check(settings.work)
+    folders = [target.location for target in targets if isinstance(target, ImportFolderTarget)]
+    reserved = [*map(work.url, WORK_ENTRIES), *map(storage.resolved, folders)]
+    others = [*(location for location, _ in files), *sources, *filter(None, inputs)]
+    for place in [*map(storage.resolved, others), work.location]:
+        if holder := next((r for r in reserved if f"{place}/".startswith(f"{r}/")), None):
             raise UsageError(
-                f"{storage.shown(location)}: is an input of this run, and writing would replace it."
-                "\nGive the output another name."
+                f"{storage.shown(place)}: this run would write over {storage.shown(holder)}.\n"
+                "Keep the work folder and Neo4j's import files apart from other files."
             )
+    for target in targets:
+        if not isinstance(target, FileTarget):
+            target.check()
+    for location in (*folders, *(location for location, _ in files)):
+        if not storage.is_remote(location):
+            storage.clear_partials(storage.local_path(location).parent)
+    return work
+
+
+def _open(work: WorkFolder) -> None:
+    found = work.format
+    if found is None:
+        work.mark_as_current()
+    if found != FORMAT:
+        work.make_private()
+    if found == 1:
+        migrate(work)
+        work.mark_as_current()
 
 
 def _extract(
@@ -120,6 +149,12 @@ def _extract(
             summary.extracted += outcome.extracted
     else:
         raise _disturbed()
+    summary.warnings += [
+        f"{len(ledger.kept_earlier):,} files of {ledger.corpus.name} cannot be read now, so the "
+        "graph holds them as they were last read."
+        for ledger in ledgers
+        if ledger.kept_earlier
+    ]
     if trims := [task for ledger in ledgers for task in ledger.trim_scores()]:
         list(executor.store(trims))
         if any([ledger.pending(fingerprint) for ledger in ledgers]):  # noqa: C419 (each must look)
@@ -157,10 +192,12 @@ def _check_skips(ledgers: Sequence[Ledger], strict: bool, summary: Summary) -> N
         for skip in skips[ledger]
     ]
     for ledger, own in skips.items():
-        if not ledger.has_documents and any(skip.reason != "empty" for skip in own):
+        if not ledger.has_documents:
             kind = UsageError if any(skip.reason == UNCLEAR for skip in own) else KgbuildError
             listed = [skip for skip in summary.skipped if skip.source == ledger.corpus.name]
-            raise kind(f"Nothing in {ledger.corpus.name} could be read:{_some(listed)}")
+            raise kind(
+                f"Nothing in {ledger.corpus.name} could be read:{_some(listed)}\nNo target was changed."
+            )
     if strict and summary.skipped:
         raise KgbuildError(
             f"--strict, and {len(summary.skipped):,} skipped:{_some(summary.skipped)}\n"

@@ -1,6 +1,7 @@
 """The work folder: immutable Parquet shards, each named by the checksum of its bytes.
 
 format.json
+corpora/<corpus>/place.json       where the corpus is, and since when it has been missing
 corpora/<corpus>/texts/<checksum>.parquet
 corpora/<corpus>/scores/<fingerprint>/<checksum>.parquet
 corpora/<corpus>/runs/<run>/      what one run needs only while it lasts
@@ -8,6 +9,7 @@ indexes/                          input graphs, in a local work folder
 """
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -19,9 +21,10 @@ import pyarrow.parquet as pq
 
 from kgbuild import shards, storage
 from kgbuild.errors import KgbuildError, UsageError
+from kgbuild.outputs import WORK_ENTRIES, is_work_folder
 from kgbuild.progress import log
 
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -31,22 +34,45 @@ class WorkFolder:
     location: str
 
     @classmethod
-    def open(cls, location: str) -> "WorkFolder":
-        remote = storage.is_remote(location)
-        work = cls(location.rstrip("/") if remote else str(storage.local_path(location)))
+    def check(cls, location: str) -> "WorkFolder":
+        """Refuse a place where the work would replace, or mix with, what is the user's."""
+        work, name = cls(storage.resolved(location)), storage.shown(location)
         storage.check_writable(work.url("format.json"), "the work folder")
-        try:
-            found = json.loads(storage.read_bytes(work.url("format.json")))["format"]
-        except (FileNotFoundError, ValueError, KeyError, TypeError):
-            work.put("format.json", json.dumps({"format": FORMAT}).encode())
-            work.put("corpora/.gitignore", b"*\n")
-            return work
-        if found != FORMAT:
+        found = work.format
+        if found is None and (taken := [entry for entry in WORK_ENTRIES if work.exists(entry)]):
             raise UsageError(
-                f"{storage.shown(location)}: this work folder has format {found}, and this kgbuild "
-                f"reads {FORMAT}.\nUpgrade kgbuild, or choose another folder with --work."
+                f"{name}: holds a {taken[0]} that kgbuild did not write, so it cannot be the work "
+                "folder.\nName a new or empty folder with --work."
+            )
+        if (found or 0) > FORMAT:
+            raise UsageError(
+                f"{name}: this work folder has format {found}, and this kgbuild reads up to "
+                f"{FORMAT}.\nUpgrade kgbuild, or choose another folder with --work."
             )
         return work
+
+    @property
+    def format(self) -> int | None:
+        try:
+            marker = storage.read_bytes(self.url("format.json"))
+        except FileNotFoundError:
+            return None
+        return json.loads(marker)["format"] if is_work_folder(marker) else None
+
+    def mark_as_current(self) -> None:
+        self.put("format.json", json.dumps({"format": FORMAT}).encode())
+
+    def make_private(self) -> None:
+        """Hide the texts from other users and from git, but no file of the user's beside them."""
+        if not self.is_local:
+            return
+        root = Path(self.location)
+        alone = {path.name for path in root.glob("*")} <= {*WORK_ENTRIES}
+        for name in ["."] * alone + ["corpora", "indexes"]:
+            (root / name).mkdir(0o700, exist_ok=True)
+            with suppress(PermissionError):  # a mounted volume may have another owner
+                (root / name).chmod(0o700)
+            self.put(f"{name}/.gitignore", b"*\n")
 
     @property
     def is_local(self) -> bool:
@@ -56,7 +82,7 @@ class WorkFolder:
         return f"{self.location}/{path}"
 
     @contextmanager
-    def locked(self, corpora: Sequence[str]) -> Iterator[None]:
+    def locked(self, corpora: Sequence[str], wait: bool = True) -> Iterator[None]:
         """One run at a time for each corpus, where the storage has locks.
 
         Elsewhere two runs may repeat work, but cannot damage it: no shard is ever changed.
@@ -69,12 +95,20 @@ class WorkFolder:
                 try:
                     stack.enter_context(lock.acquire(blocking=False))
                 except filelock.Timeout:
+                    if not wait:
+                        raise
                     log.warning("Waiting for another run on this corpus in %s", self.location)
                     stack.enter_context(lock)
                 self.remove(f"corpora/{corpus}/runs")
                 for torn in folder.rglob("*.partial"):
                     torn.unlink(missing_ok=True)
             yield
+
+    def corpora(self) -> list[str]:
+        fs, root = storage.filesystem(self.url("corpora"))
+        paths = fs.ls(root, detail=False) if fs.exists(root) else []
+        names = (path.rstrip("/").rpartition("/")[2] for path in paths)
+        return sorted(name for name in names if re.fullmatch("[0-9a-f]{32}", name))
 
     def shards(self, folder: str) -> list[str]:
         """Every shard at or below a folder."""

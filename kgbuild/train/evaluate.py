@@ -15,6 +15,7 @@ from kgbuild.extraction import FLOOR, Setup
 from kgbuild.knowledge.building import build_index
 from kgbuild.models.backends import choose_device, load_backend, load_scorer, usable_cores
 from kgbuild.models.folder import open_model
+from kgbuild.outputs import check_outputs
 from kgbuild.train import metrics
 from kgbuild.train.data import with_knowledge
 from kgbuild.train.end_to_end import judge_end_to_end
@@ -36,7 +37,7 @@ def evaluate(
     if predictions and (model or end_to_end or kg):
         raise UsageError("--predictions scores a file.\nLeave out --model, --end-to-end and --kg.")
     if errors:
-        storage.check_writable(errors, "the errors")
+        check_outputs([(errors, "errors")], [data, predictions, *kg], {})
     documents = read_labelled(data)
     extras: dict[str, Any] = {}
     if predictions:

@@ -10,7 +10,7 @@ from typing import Literal
 import torch
 from accelerate import Accelerator
 
-from kgbuild import shards, storage
+from kgbuild import shards
 from kgbuild.config import DEFAULT_BASE
 from kgbuild.entities.components import write_pipeline
 from kgbuild.errors import UsageError
@@ -24,6 +24,7 @@ from kgbuild.progress import log, progress
 from kgbuild.train.calibrate import calibrate
 from kgbuild.train.card import card
 from kgbuild.train.data import Data, load_data
+from kgbuild.train.destination import METRICS_FILE, checked_destination, deliver, open_workshop
 from kgbuild.train.entity_task import EntityTask
 from kgbuild.train.labels import Labels, labels_of
 from kgbuild.train.loop import fit, make_accelerator
@@ -32,7 +33,6 @@ from kgbuild.train.settings import Schedule, TrainSettings
 from kgbuild.train.start import start_network
 
 Part = Literal["entities", "relations"]
-METRICS_FILE = "metrics.jsonl"
 _FOLDERS = {"entities": layout.TAGGER, "relations": layout.RELATIONS}
 _WORDS = 1_200_000  # by default a network reads about this many, in 4 to 30 epochs
 # At their defaults these stay out of a checkpoint's name, so that one made without them is found.
@@ -49,12 +49,11 @@ class Job:
 
 def train(settings: TrainSettings) -> Model | None:
     """Train, calibrate and export. Called again after a kill, it goes on from its checkpoint."""
-    out = None if settings.check else _checked_output(settings.out)
+    out = None if settings.check else checked_destination(settings.out)
     job = prepare(settings)
     if out is None:
         return None
-    workshop = out.with_name(f"{out.name}.training")
-    workshop.mkdir(parents=True, exist_ok=True)
+    workshop = open_workshop(out)
     accelerator = make_accelerator()
     for part in ("entities", "relations"):
         train_part(job, part, workshop, accelerator)
@@ -62,28 +61,8 @@ def train(settings: TrainSettings) -> Model | None:
     if not accelerator.is_main_process:
         return None
     _export(job, workshop, settings.name or out.name)
-    if out.exists():
-        shutil.rmtree(workshop / "replaced", ignore_errors=True)
-        out.rename(workshop / "replaced")
-    (workshop / "model").rename(out)
-    shutil.rmtree(workshop)
+    deliver(workshop, out)
     return open_model(out)
-
-
-def _checked_output(out: str | None) -> Path:
-    if not out or storage.is_remote(out):
-        raise UsageError("No local folder to write the model to.\nName one with --out DIR.")
-    path = storage.local_path(out)
-    replaceable = path.is_dir() and (
-        (path / layout.MANIFEST_FILE).exists() or not any(path.iterdir())
-    )
-    if path.exists() and not replaceable:
-        raise UsageError(
-            f"{out}: exists and is not a kgbuild model, so it will not be replaced.\n"
-            "Name a new or empty folder with --out."
-        )
-    storage.check_writable(f"{path}.partial", "the model")
-    return path
 
 
 def prepare(settings: TrainSettings) -> Job:

@@ -1,6 +1,5 @@
 """Writes a folder for `neo4j-admin database import`. It gives the graph that a load would."""
 
-import tempfile
 from pathlib import Path
 
 import duckdb
@@ -13,6 +12,7 @@ from kgbuild.graph.neo4j.identifiers import field_key
 from kgbuild.graph.neo4j.staging import staged
 from kgbuild.graph.options import WriteOptions
 from kgbuild.graph.tables import load_table
+from kgbuild.outputs import is_import_folder, replace_folder
 
 _NODES = ("entities", "literals", "documents", "predicates", "format")
 _RELATIONSHIPS = ("facts", "literal_facts", "mentions", "evidence")
@@ -49,12 +49,13 @@ def check(folder: str) -> None:
     if path.exists() and not path.is_dir():
         raise UsageError(f"{folder}: it is a file.\nName a folder for Neo4j's import files.")
     held = {entry.name for entry in path.glob("[!.]*")}
-    if others := sorted(held - _FILES):
+    if others := sorted(held - _FILES if is_import_folder(path) else held):
         raise UsageError(
-            f"{folder}: it holds {others[0]}, which kgbuild did not write, and the whole folder "
-            "would be replaced.\nMove that away, or name a new folder."
+            f"{folder}: it holds {others[0]}, which kgbuild did not write.\n"
+            "Move that away, or name a new folder."
         )
-    storage.check_writable(f"{path}.partial", "Neo4j's import files")
+    for file in (path.with_name(f"{path.name}.partial"), *(path / name for name in sorted(held))):
+        storage.check_writable(str(file), "Neo4j's import files")
 
 
 def write(graph: Graph, folder: str, options: WriteOptions) -> None:
@@ -62,17 +63,11 @@ def write(graph: Graph, folder: str, options: WriteOptions) -> None:
     check(str(folder))
     target = storage.local_path(str(folder))
     try:
-        target.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(".partial", ".", target.parent) as scratch:
-            new = Path(scratch, "new")
-            new.mkdir()
+        with storage.partial_beside(target, Path.mkdir) as scratch:
+            (new := scratch / "new").mkdir()
             with staged(graph, {}, options):
                 _fill(graph, new)
-            if target.exists():
-                for hidden in target.glob(".*"):
-                    hidden.rename(new / hidden.name)
-                target.rename(Path(scratch, "old"))
-            new.rename(target)
+            replace_folder(new, target, _FILES, scratch / "old")
     except (OSError, duckdb.IOException) as error:
         raise KgbuildError(
             f"{folder}: cannot write Neo4j's import files ({error}).\n"

@@ -72,11 +72,7 @@ def follow(graph: Graph, connection: Connection) -> None:
 
 
 def _earlier_self(
-    graph: Graph,
-    connection: Connection,
-    corpus: str,
-    source: str,
-    others: list[Row]
+    graph: Graph, connection: Connection, corpus: str, source: str, others: list[Row]
 ) -> str | None:
     """The stored corpus that has left its place, and at least half of whose texts are in this one.
 
