@@ -42,7 +42,7 @@ _TEXTS = f"""
 SELECT '{_CORPUS}' AS corpus, printf('reports/%08d.txt', d) AS file, md5(file) AS version,
     0 AS sequence, true AS last, file AS document, md5(whole) AS content, length(whole) AS length,
     whole AS text, NULL::TEXT AS fields, []::INT[] AS pages, NULL::TEXT AS reason,
-    NULL::TEXT AS detail
+    NULL::TEXT AS detail, NULL::TEXT AS title, NULL::TEXT AS date, NULL::TEXT AS url
 FROM (SELECT d, string_agg(text, ' ' ORDER BY k) AS whole FROM sentences GROUP BY d) ORDER BY d"""
 
 # The entities of a document are its people, and then the object of each sentence.
@@ -63,7 +63,8 @@ SELECT md5(string_agg(text, ' ' ORDER BY k)) AS content, 'synthetic' AS detector
     list({{'subject': k // 5, 'relation': relation, 'object': people + k,
         'confidence': (500 + (fact * 37 + d) % 500) / 1000, 'excerpt': k,
         'subject_start': start, 'subject_end': start + length(subject),
-        'object_start': start + length(opening), 'object_end': start + length(opening || object)
+        'object_start': start + length(opening), 'object_end': start + length(opening || object),
+        'subject_name': NULL::INT[], 'object_name': NULL::INT[]
     }} ORDER BY k) AS facts
 FROM (SELECT *, max(k) OVER (PARTITION BY d) // 5 + 1 AS people FROM sentences)
 GROUP BY d ORDER BY d"""

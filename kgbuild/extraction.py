@@ -129,8 +129,15 @@ class Finisher:
 
     def __call__(self, documents: Sequence[Prepared]) -> list[dict[str, Any]]:
         """A row of `shards.SCORES` for each document."""
+        return self.rows(documents, self.score(documents))
+
+    def score(self, documents: Sequence[Prepared]) -> list[list[Score]]:
         floor = self._calibration.logit(FLOOR)
-        scores = self._scorer.score(self._backend, [d.passages for d in documents], floor)
+        return self._scorer.score(self._backend, [d.passages for d in documents], floor)
+
+    def rows(
+        self, documents: Sequence[Prepared], scores: Sequence[Sequence[Score]]
+    ) -> list[dict[str, Any]]:
         return [self._row(*pair) for pair in zip(documents, scores, strict=True)]
 
     def _row(self, document: Prepared, scores: Sequence[Score]) -> dict[str, Any]:
@@ -147,9 +154,9 @@ class Finisher:
             first = sentences[bisect_right(starts, min(one[0], other[0])) - 1]
             last = sentences[bisect_right(starts, max(one[1], other[1]) - 1) - 1]
             earlier = document.entities[subject if one < other else object_]
-            if first != last and last.start >= opening:
-                if not points_back(text[last.start : last.end], earlier.type):
-                    logit -= self._calibration.untied
+            needs_tie = first != last and last.start >= opening
+            if needs_tie and not points_back(text[last.start : last.end], earlier.type):
+                logit -= self._calibration.untied
             if (confidence := self._calibration.confidence(logit)) < FLOOR:
                 continue
             excerpt = excerpt_of(text, sentences, one, other, earlier.type)

@@ -129,6 +129,11 @@ def replace_folder(new: Path, target: Path, ours: Collection[str], aside: Path) 
         for path in list(target.rglob("*")):
             name = path.relative_to(target).as_posix()
             if name not in ours and (path.is_symlink() or not path.is_dir()):
-                storage.duplicate(path, new / name)
+                storage.duplicate(path, new / f"{name}{'.old' * (new / name).exists()}")
         target.rename(aside)
-    new.rename(target)
+    try:
+        new.rename(target)
+    except BaseException:
+        if aside.exists():
+            aside.rename(target)
+        raise

@@ -87,7 +87,7 @@ def atomic(location: str) -> Iterator[BinaryIO]:
 
 @contextmanager
 def partial_beside(target: Path, create: Callable[[Path], None]) -> Iterator[Path]:
-    """A hidden file or folder to build in. It is removed at the end, or else by `clear_partials`."""
+    """A hidden file or folder to build in. It is removed at the end, or by `clear_partials`."""
     target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(f".{uuid.uuid4().hex}.partial")
     create(partial)

@@ -65,9 +65,12 @@ def awkward_graph(names=NAMES, relations=RELATIONS, kind="Thing", text="\\"):
     for n in range(max(len(names), len(relations))):
         name = names[n % len(names)]
         said = Said(name, kind, relations[n % len(relations)], f"Hub {n % 2}", kind)
+        far = said._replace(object="Far Off")
         fields = {"url": text, "URL": "", f"{text[:9]}: {n % 2}": name}
         body = f"{text} {name} {said.object} {text}"
-        documents.append((Document(f"{n}/{text}", body, fields, (0,)), [said]))
+        documents.append(
+            (Document(f"{n}/{text}", body, fields, (0,), text, "2019-03", text), [said, far])
+        )
     return graph_of(documents, rules_for(relations, kind))
 
 
@@ -124,5 +127,8 @@ def _evidence(e, d):
         {key: d[key] for key in ("source", "document")}
         | {key: e[key] for key in ("start", "end", "text", "confidence", "page") if key in e}
         | {role: [e[f"{role}_start"], e[f"{role}_end"]] for role in ("subject", "object")}
+        | {key: e[key] for key in ("subject_name", "object_name") if key in e}
+        | {key: d[f"document_{key}"] for key in ("title", "url") if f"document_{key}" in d}
+        | ({"date": d["document_date_text"]} if "document_date" in d else {})
         | ({"fields": json.loads(d["fields"])} if "fields" in d else {})
     )

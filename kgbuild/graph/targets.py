@@ -38,6 +38,9 @@ class FileTarget:
     extension: str
     gzipped: bool
 
+    def check(self) -> None:
+        storage.check_writable(self.location, "the graph")
+
     def write(self, graph: "Graph", options: WriteOptions) -> None:
         writer = import_module(f"kgbuild.graph.{_WRITERS[self.extension]}")
         try:

@@ -1,5 +1,6 @@
 """Keeps one bad document from costing the others, whether it raises, hangs or kills its worker."""
 
+import errno
 import faulthandler
 import signal
 import sys
@@ -24,6 +25,14 @@ class _Overdue(BaseException):
     """Not an Exception, so that no reader takes it for a damaged file."""
 
 
+def broken_worker(cause: str) -> KgbuildError:
+    return KgbuildError(
+        f"A worker or its device failed, through no fault of the documents. {cause}\n"
+        "No target was changed, and finished work is safe. Remove the cause, or try --device cpu, "
+        "and run the same command again."
+    )
+
+
 @dataclass(frozen=True)
 class Guard:
     """In a worker, a marker in the work folder stands for each attempt under way.
@@ -42,8 +51,12 @@ class Guard:
         items: Sequence[Item],
         size: Callable[[Item], int],
         work: Callable[[Sequence[Item]], list[Result]],
+        harmless: Callable[[], Item] | None = None,
     ) -> tuple[list[Result], list[tuple[Item, str, str]]]:
-        """The results, and each item that failed with a reason and its detail."""
+        """The results, and each item that failed with a reason and its detail.
+
+        An item is blamed only if the worker can still do the `harmless` one.
+        """
         if len(items) > 1:
             together = self._attempt(task, sum(map(size, items)), work, items)
             if isinstance(together, list):
@@ -58,7 +71,13 @@ class Guard:
             else:
                 assert isinstance(alone, tuple)
                 failures.append((item, *alone))
+                if harmless:
+                    self._prove_sound(f"{task}-{number}-proof", lambda _: work([harmless()]))
         return results, failures
+
+    def _prove_sound(self, name: str, work: Callable[[Sequence[Item]], list[Result]]) -> None:
+        if isinstance(outcome := self._attempt(name, _TIMEOUT_CHARS, work, []), tuple):
+            raise broken_worker(f"Even a plain sentence {outcome[0]}. {outcome[1]}")
 
     def _attempt(
         self,
@@ -79,6 +98,8 @@ class Guard:
         except KgbuildError:
             raise
         except Exception as error:
+            if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise broken_worker(f"{error}.") from error
             return "failed", f"{type(error).__name__}: {error}"
 
     @contextmanager

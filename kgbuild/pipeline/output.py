@@ -1,8 +1,10 @@
 """Merges the work folder's shards, and writes the graph to each target."""
 
 import json
+import re
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import duckdb
@@ -28,6 +30,28 @@ from kgbuild.summary import Summary
 _NAMED = 5  # documents named in one warning
 
 
+@contextmanager
+def _plain_failures() -> Iterator[None]:
+    """DuckDB reports a full disk under many exceptions: in a commit, a checkpoint or a spill."""
+    try:
+        yield
+    except (duckdb.Error, OSError) as error:
+        cause = str(error).splitlines()[0]
+        if re.search("No space left|quota exceeded|not enough space|File too large", str(error)):
+            cause, fix = "the disk is full", "Free some space, or put --work on another disk,"
+        elif isinstance(error, duckdb.OutOfMemoryException):
+            fix = "Raise merge_memory_mb, or free disk space for what does not fit in it,"
+        elif isinstance(error, OSError | duckdb.OperationalError | duckdb.FatalException):
+            fix = "Remove the cause"
+        else:
+            raise
+        raise KgbuildError(
+            f"Merging failed: {cause}.\nThe extraction is safe, and so is each earlier target. "
+            f"{fix} and run the same command again."
+        ) from error
+
+
+@_plain_failures()
 def write_graph(
     work: WorkFolder,
     scratch: str,
@@ -44,41 +68,35 @@ def write_graph(
     with tempfile.TemporaryDirectory(dir=beside) as name:
         folder = Path(name)
         texts, scores = _local_shards(work, ledgers, folder)
-        try:
-            with merge(texts, scores, sources, plan.merging, folder) as graph:
-                if plan.setup.index:
-                    index = KnowledgeIndex(plan.setup.index)
-                    summary.warnings += index.notes()
-                    summary.linked = count_linked(graph)
-                    summary.unlinked = graph.count("nodes") - summary.linked
-                    summary.known = enrich(graph, index, settings.only_new, settings.add_known)
-                _count(graph, plan, summary)
-                keys = {name: key for key, name in sources.items()}
-                options = WriteOptions(
-                    settings.max_evidence,
-                    settings.statements,
-                    settings.prune,
-                    corpora=sources,
-                    locations={
-                        ledger.key: ledger.corpus.identity
-                        for ledger in ledgers
-                        if not ledger.corpus.named
-                    },
-                    unread={
-                        (keys[s.source], s.document) for s in summary.skipped if s.reason != "empty"
-                    },
-                    summary={k: summary.to_json()[k] for k in ("documents", "words", "skipped")},
-                )
-                for target in targets:
-                    target.write(graph, options)
-                    summary.targets.append(storage.shown(target.location))
-                if settings.texts:
-                    _write_texts(work, ledgers, graph, settings.texts)
-        except (duckdb.OutOfMemoryException, duckdb.IOException, duckdb.FatalException) as error:
-            raise KgbuildError(
-                f"Merging failed: {str(error).splitlines()[0]}\nThe extraction is safe. Free disk "
-                "space or raise merge_memory_mb, and run the same command again."
-            ) from error
+        with merge(texts, scores, sources, plan.merging, folder) as graph:
+            if plan.setup.index:
+                index = KnowledgeIndex(plan.setup.index)
+                summary.warnings += index.notes()
+                summary.linked = count_linked(graph)
+                summary.unlinked = graph.count("nodes") - summary.linked
+                summary.known = enrich(graph, index, settings.only_new, settings.add_known)
+            _count(graph, plan, summary)
+            keys = {name: key for key, name in sources.items()}
+            options = WriteOptions(
+                settings.max_evidence,
+                settings.statements,
+                settings.prune,
+                corpora=sources,
+                locations={
+                    ledger.key: ledger.corpus.identity
+                    for ledger in ledgers
+                    if not ledger.corpus.named
+                },
+                unread={
+                    (keys[s.source], s.document) for s in summary.skipped if s.reason != "empty"
+                },
+                summary={k: summary.to_json()[k] for k in ("documents", "words", "skipped")},
+            )
+            for target in targets:
+                target.write(graph, options)
+                summary.targets.append(storage.shown(target.location))
+            if settings.texts:
+                _write_texts(work, ledgers, graph, settings.texts)
 
 
 def _local_shards(

@@ -27,6 +27,7 @@ from kgbuild.pipeline.work import FORMAT, WorkFolder
 from kgbuild.progress import progress
 from kgbuild.summary import Skipped, Summary
 
+_RARE_FAILURES = 10
 _PASSES = 4  # a pass that meets a damaged shard leaves its work to the next
 # Small batches lose little to a kill. Large corpora get larger ones, to keep shards few.
 _FEWEST_CHARS, _MOST_CHARS, _BATCHES = 40_000, 1_000_000, 1000
@@ -102,8 +103,7 @@ def _check_places(
                 "Keep the work folder and Neo4j's import files apart from other files."
             )
     for target in targets:
-        if not isinstance(target, FileTarget):
-            target.check()
+        target.check()
     for location in (*folders, *(location for location, _ in files)):
         if not storage.is_remote(location):
             storage.clear_partials(storage.local_path(location).parent)
@@ -147,6 +147,7 @@ def _extract(
         for outcome in _shown("Extracting", executor.score(tasks, plan.setup), total):
             by_key[outcome.corpus].failed_texts |= {s.document: s for s in outcome.failures}
             summary.extracted += outcome.extracted
+            _check_failures(ledgers, summary.extracted)
     else:
         raise _disturbed()
     summary.warnings += [
@@ -191,17 +192,33 @@ def _check_skips(ledgers: Sequence[Ledger], strict: bool, summary: Summary) -> N
         for ledger in sorted(ledgers, key=lambda ledger: ledger.corpus.name)
         for skip in skips[ledger]
     ]
+    any_read = any(ledger.has_documents for ledger in ledgers)
     for ledger, own in skips.items():
-        if not ledger.has_documents:
+        # One empty file among other corpora is a skip, as it would be within a folder.
+        harmless = [skip.reason for skip in own] == ["empty"] and any_read
+        if not (ledger.has_documents or harmless):
             kind = UsageError if any(skip.reason == UNCLEAR for skip in own) else KgbuildError
             listed = [skip for skip in summary.skipped if skip.source == ledger.corpus.name]
             raise kind(
-                f"Nothing in {ledger.corpus.name} could be read:{_some(listed)}\nNo target was changed."
+                f"Nothing in {ledger.corpus.name} could be read:{_some(listed)}\n"
+                "No target was changed."
             )
     if strict and summary.skipped:
         raise KgbuildError(
             f"--strict, and {len(summary.skipped):,} skipped:{_some(summary.skipped)}\n"
             "Mend or remove them, or leave out --strict. No target was changed."
+        )
+
+
+def _check_failures(ledgers: Sequence[Ledger], extracted: int) -> None:
+    """Texts that break the model are rare, so many failures show a fault of the machine."""
+    failures = [skip for ledger in ledgers for skip in ledger.failed_texts.values()]
+    if len(failures) > max(_RARE_FAILURES, extracted // 10):
+        raise KgbuildError(
+            f"{len(failures):,} of {len(failures) + extracted:,} documents failed, which points to "
+            f"the machine and not to them. The last: {failures[-1].reason}. {failures[-1].detail}\n"
+            "No target was changed, and finished work is safe. Check the workers' memory and "
+            "devices, and run the same command again."
         )
 
 

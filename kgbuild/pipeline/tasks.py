@@ -13,12 +13,14 @@ from kgbuild.corpus.reading import read_file
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.errors import UsageError
 from kgbuild.extraction import Finisher, Prepared, Preparer, Setup
-from kgbuild.pipeline.guard import Guard
+from kgbuild.pipeline.guard import Guard, broken_worker
 from kgbuild.pipeline.work import WorkFolder
 from kgbuild.records import Document, Skip
 
 UNCLEAR = "unclear fields"
 SHARD_CHARS = 2_000_000
+_PLAIN = "Ada Lovelace was born in London."
+_PLAIN_MENTIONS = [{"start": 0, "end": 12, "type": ""}, {"start": 25, "end": 31, "type": ""}]
 _SHARD_ROWS = 20_000
 _BYTES_A_CHAR = 100  # reading is at least this much faster than scoring
 
@@ -159,7 +161,8 @@ class Worker:
             f"detect-{task.corpus}-{next(iter(task.rows))}",
             list(texts),
             lambda content: len(texts[content]),
-            lambda contents: [preparer(texts[c], earlier.get(c)) for c in contents],
+            lambda contents: [preparer(texts.get(c, c), earlier.get(c)) for c in contents],
+            lambda: _PLAIN,
         )
         return Batch(task, prepared, list(copied.values()), [Skip(*why) for why in failed])
 
@@ -167,15 +170,29 @@ class Worker:
         task, failures = batch.task, list(batch.failures)
         rows: list[dict[str, Any]] = []
         if batch.prepared:
+            self._score([])  # loads the network, which no document's time limit should cover
             name = f"score-{task.corpus}-{next(iter(task.rows))}"
             rows, failed = self._guard.run(
-                name, batch.prepared, lambda d: len(d.text), self._finisher
+                name, batch.prepared, lambda d: len(d.text), self._score, self._plain
             )
             failures += [Skip(shards.digest(document.text), *why) for document, *why in failed]
         if rows or batch.copied:
             tables = (pa.Table.from_pylist(some, shards.SCORES) for some in (rows, batch.copied))
             self._guard.work.write(task.folder, pa.concat_tables(tables))
         return Outcome(task.corpus, task.size, failures, len(rows))
+
+    def _score(self, documents: Sequence[Prepared]) -> list[dict[str, Any]]:
+        """Passages are bounded and alike, so none of them can be why the network fails."""
+        try:
+            scores = self._finisher.score(documents)
+        except KgbuildError:
+            raise
+        except Exception as error:
+            raise broken_worker(f"{type(error).__name__}: {error}") from error
+        return self._finisher.rows(documents, scores)
+
+    def _plain(self) -> Prepared:
+        return self._preparer(_PLAIN, {"mentions": _PLAIN_MENTIONS, "counts": []})
 
     def _rows_in(self, paths: Sequence[str], task: ScoreTask) -> dict[str, dict[str, Any]]:
         return {

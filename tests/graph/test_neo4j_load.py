@@ -63,7 +63,7 @@ def test_neo4j_holds_what_the_files_hold(neo4j):
         "https://x.test/?a=1"
     ]
     assert "none.txt" in documents_in(neo4j)
-    assert column(neo4j, "MATCH (k:Kgbuild) RETURN k.format") == [1]
+    assert column(neo4j, "MATCH (k:Kgbuild) RETURN k.format") == [2]
 
 
 def test_two_loads_equal_one_and_a_repeat_changes_nothing(neo4j):

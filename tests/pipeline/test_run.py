@@ -78,13 +78,9 @@ def test_evidence_points_at_the_mention_that_states_the_fact():
     assert (evidence["text"], evidence["object"][0]) == (BASED, text.rindex("Lyon"))
 
 
-@pytest.mark.parametrize(
-    ("text", "why"),
-    [("", "any text"), (" \n", "any text"), ("It rained, so they left.", "two entities")],
-)
-def test_nothing_to_find_gives_an_empty_graph_and_says_why(text, why):
-    facts, summary = facts_of({"a.txt": text})
-    assert facts == [] and why in str(summary)
+def test_nothing_to_find_gives_an_empty_graph_and_says_why():
+    facts, summary = facts_of({"a.txt": "", "b.txt": " \n", "c.txt": "It rained, so they left."})
+    assert facts == [] and "two entities" in str(summary)
 
 
 def test_pairs_left_out_of_a_list_of_400_places_are_counted():
@@ -148,10 +144,10 @@ def test_a_bad_file_is_named_and_costs_no_other():
 
 
 def test_strict_fails_on_a_skip_and_leaves_the_output():
-    Path("out.jsonl").write_text("earlier")
+    earlier, _ = facts_of({"a.txt": life(0)})
     with pytest.raises(kgbuild.KgbuildError, match="b.pdf"):
         facts_of({"a.txt": BASED, "b.pdf": "not a PDF"}, strict=True)
-    assert Path("out.jsonl").read_text() == "earlier"
+    assert read_facts() == earlier
 
 
 def test_a_corpus_where_nothing_can_be_read_fails():

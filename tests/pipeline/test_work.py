@@ -118,8 +118,8 @@ def test_an_empty_listing_removes_no_work():
 
 
 def test_a_work_folder_of_a_later_format_is_refused():
-    write_corpus({"format.json": '{"format": 2}'}, ".kgbuild")
-    with pytest.raises(kgbuild.UsageError, match="format 2"):
+    write_corpus({"format.json": '{"format": 3}'}, ".kgbuild")
+    with pytest.raises(kgbuild.UsageError, match="format 3"):
         run(write_corpus(1))
 
 

@@ -46,7 +46,7 @@ WITH copied AS (
     UNION ALL
     SELECT doc, neo4j.short_hash(to_json(row(fact_id, text, e.confidence, start, "end",
         subject_start, subject_end, object_start, object_end, page, e.written, label, known))
-        || concat(subject_name, object_name))
+        || concat(subject_name::TEXT, object_name::TEXT))
     FROM neo4j.evidence e JOIN neo4j.facts USING (subject, fact_id)
 ), summed AS (
     SELECT doc, count(*) AS links, sum(hash) AS hash FROM links GROUP BY doc

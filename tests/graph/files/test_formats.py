@@ -151,7 +151,7 @@ def test_a_statement_keeps_its_iri_when_documents_are_added(graph, tmp_path):
 
 def test_each_json_line_has_the_format_version(graph, tmp_path):
     lines = write(graph, tmp_path, "jsonl").read_bytes().splitlines()
-    assert [json.loads(line)["format"] for line in lines] == [1] * 6
+    assert [json.loads(line)["format"] for line in lines] == [2] * 6
 
 
 def test_an_empty_graph_is_valid_and_holds_only_its_format_version(tmp_path):
@@ -162,11 +162,11 @@ def test_an_empty_graph_is_valid_and_holds_only_its_format_version(tmp_path):
         assert readers.oxigraph_quads(paths[extension]) == []
         assert readers.rdflib_quads(paths[extension]) == []
     for extension in ("ttl", "nt", "nq", "trig"):
-        assert paths[extension].read_text().startswith("# kgbuild format 1\n")
-    assert json.loads(paths["jsonld"].read_text())["kgbuildFormat"] == 1
-    assert pq.read_schema(paths["parquet"]).metadata[b"kgbuild_format"] == b"1"
+        assert paths[extension].read_text().startswith("# kgbuild format 2\n")
+    assert json.loads(paths["jsonld"].read_text())["kgbuildFormat"] == 2
+    assert pq.read_schema(paths["parquet"]).metadata[b"kgbuild_format"] == b"2"
     network = nx.read_graphml(paths["graphml"])
-    assert (len(network), network.graph["kgbuild_format"]) == (0, 1)
+    assert (len(network), network.graph["kgbuild_format"]) == (0, 2)
 
 
 def assert_every_parser_reads_it_back(graph, folder):
