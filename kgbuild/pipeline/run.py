@@ -27,7 +27,6 @@ from kgbuild.pipeline.work import FORMAT, WorkFolder
 from kgbuild.progress import progress
 from kgbuild.summary import Skipped, Summary
 
-_RARE_FAILURES = 10
 _PASSES = 4  # a pass that meets a damaged shard leaves its work to the next
 # Small batches lose little to a kill. Large corpora get larger ones, to keep shards few.
 _FEWEST_CHARS, _MOST_CHARS, _BATCHES = 40_000, 1_000_000, 1000
@@ -135,19 +134,20 @@ def _extract(
         _read(executor, by_key)
         _check_skips(ledgers, settings.strict, summary)
         pending = [ledger.pending(fingerprint) for ledger in ledgers]
-        total = sum(length for texts in pending for *_, length in texts.values())
+        total = sum(length for some in pending for *_, length in some.values())
         if not any(pending):
             break
+        texts = sum(len(ledger.contents) for ledger in ledgers)
         chars = settings.batch_chars or min(max(total // _BATCHES, _FEWEST_CHARS), _MOST_CHARS)
         tasks = [
             task
-            for ledger, texts in zip(ledgers, pending, strict=True)
-            for task in ledger.score_tasks(texts, fingerprint, plan.setup.detector, chars)
+            for ledger, some in zip(ledgers, pending, strict=True)
+            for task in ledger.score_tasks(some, fingerprint, plan.setup.detector, chars)
         ]
         for outcome in _shown("Extracting", executor.score(tasks, plan.setup), total):
             by_key[outcome.corpus].failed_texts |= {s.document: s for s in outcome.failures}
             summary.extracted += outcome.extracted
-            _check_failures(ledgers, summary.extracted)
+            _check_failures(ledgers, texts)
     else:
         raise _disturbed()
     summary.warnings += [
@@ -210,12 +210,15 @@ def _check_skips(ledgers: Sequence[Ledger], strict: bool, summary: Summary) -> N
         )
 
 
-def _check_failures(ledgers: Sequence[Ledger], extracted: int) -> None:
-    """Texts that break the model are rare, so many failures show a fault of the machine."""
+def _check_failures(ledgers: Sequence[Ledger], texts: int) -> None:
+    """Texts that break the model are rare, so many failures show a fault of the machine.
+
+    Many is a tenth of a large corpus, or half of a small one.
+    """
     failures = [skip for ledger in ledgers for skip in ledger.failed_texts.values()]
-    if len(failures) > max(_RARE_FAILURES, extracted // 10):
+    if len(failures) > max(2, min(texts // 2, max(10, texts // 10))):
         raise KgbuildError(
-            f"{len(failures):,} of {len(failures) + extracted:,} documents failed, which points to "
+            f"{len(failures):,} of {texts:,} documents failed, which points to "
             f"the machine and not to them. The last: {failures[-1].reason}. {failures[-1].detail}\n"
             "No target was changed, and finished work is safe. Check the workers' memory and "
             "devices, and run the same command again."

@@ -11,7 +11,7 @@ from kgbuild import shards
 from kgbuild.corpus.listing import File
 from kgbuild.corpus.reading import read_file
 from kgbuild.corpus.settings import ReadSettings
-from kgbuild.errors import UsageError
+from kgbuild.errors import KgbuildError, UsageError
 from kgbuild.extraction import Finisher, Prepared, Preparer, Setup
 from kgbuild.pipeline.guard import Guard, broken_worker
 from kgbuild.pipeline.work import WorkFolder
