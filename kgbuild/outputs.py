@@ -5,18 +5,23 @@ import json
 import re
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
-from typing import IO, Literal
+from typing import Literal
+
+import pyarrow as pa
+import pyarrow.parquet as pq
 
 from kgbuild import storage
 from kgbuild.errors import UsageError
 
-Kind = Literal["graph", "report", "texts", "errors"]
+Kind = Literal["graph", "report", "texts", "errors", "work"]
 
 HEAD_BYTES = 1 << 16
 WORK_ENTRIES = ("format.json", "corpora", "indexes")
 # A user's own records can have just the keys of a `--texts` file, so ours start with white space
 # that no program would write, and that no JSON parser minds.
 TEXTS_MARK = b"{ \t"
+SHARDS_FOLDER = re.compile(r"(^|/)corpora/[0-9a-f]{32}(/|$)")
+CHECKPOINTS_MARK = "kgbuild-checkpoints"
 _STRING = rb'"(?:[^"\\]|\\.)*+"'
 _TEXTS_LINE = re.compile(rb'\{"source": (%b), "document": %b, "text": "' % (_STRING, _STRING))
 _STARTS: list[tuple[Kind, bytes]] = [
@@ -25,6 +30,7 @@ _STARTS: list[tuple[Kind, bytes]] = [
     ("graph", rb'<\?xml .*\s*<graphml .*\s*<key id="graph_kgbuild_format"'),
     ("graph", rb'\{"subject": \{"iri": .*"support": \d+, "known": (true|false), "evidence": \['),
     ("graph", rb"(?s)<!doctype html>.{,300}script-src 'sha256-.{,300}<title>Knowledge graph<"),
+    ("work", rb'\{"format": \d+\}\Z'),
     ("report", rb'\{\s+"format": \d+,\s+"documents": \d+,\s+"extracted": \d'),
     ("texts", re.escape(TEXTS_MARK) + rb'"source": '),
     ("errors", rb'\{"error": "(wrong|missed)", "document": %b, "subject": ' % _STRING),
@@ -42,15 +48,13 @@ def kind_of_start(head: bytes, sources: Collection[str] | None = ()) -> Kind | N
     return next((kind for kind, start in _STARTS if re.match(start, head)), None)
 
 
-def is_graph_table(stream: IO[bytes]) -> bool:
-    import pyarrow.parquet as pq
-
-    return b"kgbuild_format" in (pq.read_schema(stream).metadata or {})
+def is_graph_table(schema: pa.Schema) -> bool:
+    return b"kgbuild_format" in (schema.metadata or {})
 
 
 def is_work_folder(marker: bytes) -> bool:
     """From the content of its `format.json`."""
-    return bool(re.fullmatch(rb'\{"format": \d+\}', marker))
+    return kind_of_start(marker) == "work"
 
 
 def is_import_folder(folder: Path) -> bool:
@@ -67,6 +71,8 @@ def is_model_folder(folder: Path) -> bool:
 def is_our_folder(folder: Path) -> bool:
     """Whether kgbuild wrote all that a run could read in it."""
     marker = folder / "format.json"
+    if (folder / CHECKPOINTS_MARK).exists():
+        return True
     if marker.is_file() and is_work_folder(_head(marker)):
         return {path.name for path in folder.glob("[!.]*")} <= set(WORK_ENTRIES)
     return is_import_folder(folder) or is_model_folder(folder)
@@ -113,7 +119,7 @@ def _kind_at(location: str, sources: Collection[str] | None) -> str | None:
         with fs.open(path, "rb") as file:
             stream = gzip.open(file) if fs.cat_file(path, 0, 2) == b"\x1f\x8b" else file  # noqa: SIM115
             head = stream.read(HEAD_BYTES)
-            if head.startswith(b"PAR1") and is_graph_table(stream):
+            if head.startswith(b"PAR1") and is_graph_table(pq.read_schema(stream)):
                 return "graph"
     except (OSError, EOFError, ValueError):
         return "other"

@@ -15,6 +15,7 @@ from typing import Any, BinaryIO
 from kgbuild.errors import UsageError
 from kgbuild.redaction import shown
 
+_MISTYPED_URL = re.compile(r"[a-z][\w+]+:/(?!/)", re.IGNORECASE)
 _PARTIAL = re.compile(r"\.[0-9a-f]{32}\.partial")
 
 
@@ -147,6 +148,10 @@ def check_not_read_only(path: Path) -> None:
 
 def check_writable(location: str, role: str) -> None:
     """Fail now, and not after hours of work, if no file can be written at this location."""
+    if not is_remote(location) and _MISTYPED_URL.match(location):
+        raise UsageError(
+            f"{shown(location)}: this is neither a path nor a URL.\nIn a URL, write :// after the scheme."
+        )
     try:
         if is_remote(location):
             fs, path = filesystem(f"{location}.{uuid.uuid4().hex}.partial")

@@ -7,13 +7,14 @@ import re
 import stat
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
 from kgbuild.corpus.storage import below, is_url, is_web, locate, storage_errors
 from kgbuild.errors import KgbuildError, UsageError
+from kgbuild.outputs import SHARDS_FOLDER, is_our_folder
 from kgbuild.records import Skip
 from kgbuild.redaction import printable, shown
 
@@ -44,6 +45,7 @@ class File:
     url: str = field(repr=False)
     size: int
     stamp: str
+    found_in: str = ""  # the name of its folder's corpus; empty for a file that the user named
 
 
 def resolve_corpora(arguments: Sequence[str]) -> list[Corpus]:
@@ -74,9 +76,9 @@ def list_files(corpus: Corpus, excluded: Collection[str] = ()) -> Iterator[File 
     if corpus.url in left_out:
         return
     if is_url(corpus.url):
-        yield from _remote_files(corpus.url, left_out)
+        yield from _remote_files(corpus.url, corpus.name, left_out)
     else:
-        yield from _local_files(Path(corpus.url), left_out)
+        yield from _local_files(Path(corpus.url), corpus.name, left_out)
 
 
 def is_hidden(path: str) -> bool:
@@ -124,7 +126,7 @@ def _hashed_name(url: str) -> str:
     return f"{_tail(url, 1)}-{hashlib.sha256(shown(url).encode()).hexdigest()[:8]}"
 
 
-def _local_files(root: Path, left_out: set[str]) -> Iterator[File | Skip]:
+def _local_files(root: Path, source: str, left_out: set[str]) -> Iterator[File | Skip]:
     entered: set[Path] = set()
     pending = [(root, "")]
     while pending:
@@ -138,9 +140,11 @@ def _local_files(root: Path, left_out: set[str]) -> Iterator[File | Skip]:
                 continue
             if stat.S_ISREG(status.st_mode):
                 stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
-                yield File(name, str(real), status.st_size, stamp)
+                yield File(name, str(real), status.st_size, stamp, source if path else "")
             elif not stat.S_ISDIR(status.st_mode):
                 yield Skip(name, "unknown type", "It is a pipe or a device. Save it as a file.")
+            elif path and (SHARDS_FOLDER.search(path) or is_our_folder(real)):
+                continue
             elif real not in entered and not (linked and _leads_back(real, location, root)):
                 entered.add(real)
                 with os.scandir(real) as entries:
@@ -170,7 +174,7 @@ def _leads_back(target: Path, link: Path, root: Path) -> bool:
     return link.is_relative_to(target) or root.is_relative_to(target)
 
 
-def _remote_files(url: str, left_out: set[str]) -> Iterator[File]:
+def _remote_files(url: str, source: str, left_out: set[str]) -> Iterator[File]:
     try:
         with storage_errors(url):
             system, root = locate(url)
@@ -187,8 +191,9 @@ def _remote_files(url: str, left_out: set[str]) -> Iterator[File]:
         path = name.lstrip("/").removeprefix(root.strip("/")).lstrip("/")
         child = below(url, path)
         is_folder = not path or path.endswith("/")  # S3's consoles make empty objects for these
-        if not (is_folder or is_hidden(path) or f"{child}/".startswith(inside)):
-            yield _remote_file(printable(path), child, info)
+        ours = f"{child}/".startswith(inside) or SHARDS_FOLDER.search(path)
+        if not (is_folder or is_hidden(path) or ours):
+            yield replace(_remote_file(printable(path), child, info), found_in=source)
 
 
 def _remote_file(path: str, url: str, info: Mapping[str, Any]) -> File:

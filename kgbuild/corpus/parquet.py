@@ -8,6 +8,8 @@ import pyarrow.parquet as pq
 from kgbuild.corpus.columns import Row
 from kgbuild.corpus.field_names import may_be_needed
 from kgbuild.corpus.unpacking import Allowance, seekable
+from kgbuild.corpus.unreadable import OUR_OUTPUT, Unreadable
+from kgbuild.outputs import is_graph_table
 
 _BATCH_ROWS = 32  # as many of the longest documents fit in memory
 
@@ -16,6 +18,8 @@ def parquet_rows(stream: IO[bytes], allowance: Allowance) -> Iterator[Row]:
     settings = allowance.settings
     with seekable(stream) as file:
         table = pq.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
+        if is_graph_table(table.schema_arrow) and allowance.file.found_in:
+            raise Unreadable(OUR_OUTPUT, "")
         groups = map(table.metadata.row_group, range(table.num_row_groups))
         if refusal := allowance.refusal(sum(group.total_byte_size for group in groups)):
             raise refusal

@@ -17,8 +17,9 @@ from kgbuild.corpus.settings import ReadSettings
 from kgbuild.corpus.sources import described, first_line
 from kgbuild.corpus.storage import Stored
 from kgbuild.corpus.unpacking import Allowance, Opener, decompressed, tar_members, zip_members
-from kgbuild.corpus.unreadable import Unreadable, past_limit
+from kgbuild.corpus.unreadable import OUR_OUTPUT, Unreadable, past_limit
 from kgbuild.errors import UsageError
+from kgbuild.outputs import kind_of_start
 from kgbuild.records import Document, Skip
 
 READER_VERSION = 2  # raise it when the same file would give other documents
@@ -36,7 +37,7 @@ def read_file(file: File, settings: ReadSettings) -> Iterator[Document | Skip]:
     Raises OSError if storage fails, and UsageError if the fields of its records are unclear.
     """
     with Stored(file.url) as stored:
-        allowance = Allowance(settings, stored, file.size)
+        allowance = Allowance(settings, stored, file)
         stream: io.BufferedReader = io.BufferedReader(stored, 1 << 16)
         name = file.path
         if PurePosixPath(name).suffix.lower() not in _SUFFIXES:
@@ -99,6 +100,9 @@ def _read(
     )
     if not stream.peek(1):
         return
+    file = allowance.file
+    if (file.found_in or path != file.path) and kind_of_start(stream.peek(), [file.found_in]):
+        raise Unreadable(OUR_OUTPUT, "")
     match suffix:
         case ".gz" | ".bz2" | ".xz":
             unpacked = decompressed(stream, suffix, allowance)

@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import IO, Any
 
-from kgbuild.corpus.listing import is_hidden
+from kgbuild.corpus.listing import File, is_hidden
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.corpus.storage import Stored
 from kgbuild.corpus.unreadable import Unreadable, past_limit
@@ -38,13 +38,13 @@ class Allowance:
 
     settings: ReadSettings
     stored: Stored
-    size: int
+    file: File
     spent: int = 0
 
     def refusal(self, more: int, packed: int = 0) -> Unreadable | None:
         """Why `more` bytes cannot be unpacked, if so, from `packed` bytes or the whole file."""
         total = self.spent + more
-        packed = packed or max(self.size, self.stored.bytes_read)
+        packed = packed or max(self.file.size, self.stored.bytes_read)
         if total > self.settings.max_unpacked_bytes:
             return past_limit(self.settings, "max_unpacked_bytes")
         if total > max(_ANY_RATIO_BYTES, packed * self.settings.max_unpack_ratio):

@@ -3,6 +3,8 @@
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.records import Skip
 
+OUR_OUTPUT = "written by kgbuild"  # a reason that no summary shows, as nothing is missing
+
 
 class Unreadable(Exception):
     """The content is at fault, so another try would fail too. It becomes a `Skip`."""

@@ -12,6 +12,7 @@ from kgbuild import shards
 from kgbuild.corpus.listing import Corpus, File, list_files
 from kgbuild.corpus.reading import READER_VERSION
 from kgbuild.corpus.settings import ReadSettings
+from kgbuild.corpus.unreadable import OUR_OUTPUT
 from kgbuild.pipeline.tasks import SHARD_CHARS, UNCLEAR, ReadTask, ScoreTask, TrimTask
 from kgbuild.pipeline.work import WorkFolder
 from kgbuild.records import Skip
@@ -166,7 +167,7 @@ class Ledger:
                 for row in table.select(["document", "content", "reason", "detail"]).to_pylist():
                     if failure := self.failed_texts.get(row["content"]):
                         skips.append(Skip(row["document"], failure.reason, failure.detail))
-                    elif row["reason"]:
+                    elif row["reason"] not in (None, OUR_OUTPUT):
                         skips.append(Skip(row["document"], row["reason"], row["detail"]))
         return sorted(skips, key=lambda skip: (skip.document, skip.reason, skip.detail))
 

@@ -37,7 +37,7 @@ class WorkFolder:
     def check(cls, location: str) -> "WorkFolder":
         """Refuse a place where the work would replace, or mix with, what is the user's."""
         work, name = cls(storage.resolved(location)), storage.shown(location)
-        storage.check_writable(work.url("format.json"), "the work folder")
+        storage.check_writable(f"{location.rstrip('/')}/format.json", "the work folder")
         found = work.format
         if found is None and (taken := [entry for entry in WORK_ENTRIES if work.exists(entry)]):
             raise UsageError(

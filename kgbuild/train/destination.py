@@ -8,10 +8,9 @@ from pathlib import Path
 from kgbuild import storage
 from kgbuild.errors import UsageError
 from kgbuild.models.folder import CARD_FILE, MANIFEST_FILE, ONTOLOGY_FILE
-from kgbuild.outputs import is_model_folder, replace_folder
+from kgbuild.outputs import CHECKPOINTS_MARK, is_model_folder, replace_folder
 
 METRICS_FILE = "metrics.jsonl"
-_MARK = "kgbuild-checkpoints"
 _CHECKPOINT = re.compile(r"(entities|relations)-[0-9a-f]{12}\.(pt|partial)")
 
 
@@ -37,7 +36,7 @@ def checked_destination(out: str | None) -> Path:
 def open_workshop(out: Path) -> Path:
     workshop = _workshop(out)
     workshop.mkdir(parents=True, exist_ok=True)
-    (workshop / _MARK).touch()
+    (workshop / CHECKPOINTS_MARK).touch()
     return workshop
 
 
@@ -58,7 +57,7 @@ def _is_empty(folder: Path) -> bool:
 
 def _is_workshop(folder: Path) -> bool:
     names = {path.name for path in folder.iterdir()} - {".DS_Store"}
-    signs = {name for name in names if name == _MARK or _CHECKPOINT.fullmatch(name)}
+    signs = {name for name in names if name == CHECKPOINTS_MARK or _CHECKPOINT.fullmatch(name)}
     return bool(signs) and names - signs <= {"model", "replaced", METRICS_FILE}
 
 

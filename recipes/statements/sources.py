@@ -53,10 +53,10 @@ def encyclopedia() -> Iterator[Source]:
             title = unquote(row["URL"].partition("/wiki/")[2]).replace("_", " ")
             yield Source(f"gap:{row['ID']}", title, row["Text"], split == "validation")
     for split in ("train_annotated", "test"):
-        for row, article in enumerate(read_json(f"docred/{split}.json.gz")):
+        for number, article in enumerate(read_json(f"docred/{split}.json.gz")):
             if article["title"] not in _IN_REDOCRED:
                 text = " ".join(rejoin(words)[0] for words in article["sents"])
-                yield Source(f"docred:{split}:{row}", article["title"], text, split == "test")
+                yield Source(f"docred:{split}:{number}", article["title"], text, split == "test")
 
 
 GENRES = {"filings": filings, "news": news, "lives": encyclopedia}

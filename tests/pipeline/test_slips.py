@@ -52,6 +52,7 @@ def assert_refused(arguments, why, capsys):
         ("c --out g.ttl --work .", "format.json"),
         ("c --out g.ttl --work project", "corpora"),
         ("c --out g.ttl --work w --report w/format.json", "would write over"),
+        ("c --out g.ttl --work s3:/bob:pw@bucket/work", "neither a path nor a URL"),
         ("c --out g.ttl --report /dev/null", "device"),
     ],
 )

@@ -1,6 +1,6 @@
 """Stores a model, a work folder, graph files and a Neo4j database, for `test_format_1.py`.
 
-Run it with the release's own code and tests, from this folder: `PYTHONPATH=CHECKOUT python store.py`
+Run it from this folder, with the release's code and tests: `PYTHONPATH=CHECKOUT python store.py`
 """
 
 import json
