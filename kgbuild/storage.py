@@ -150,7 +150,8 @@ def check_writable(location: str, role: str) -> None:
     """Fail now, and not after hours of work, if no file can be written at this location."""
     if not is_remote(location) and _MISTYPED_URL.match(location):
         raise UsageError(
-            f"{shown(location)}: this is neither a path nor a URL.\nIn a URL, write :// after the scheme."
+            f"{shown(location)}: this is neither a path nor a URL.\n"
+            "In a URL, write :// after the scheme."
         )
     try:
         if is_remote(location):
