@@ -59,17 +59,17 @@ def rules_for(relations, kind="Thing"):
     return Rules(rules, frozenset(relations), labels, {kind: (kind, None)}, (), (), ())
 
 
-def awkward_graph(names=NAMES, relations=RELATIONS, kind="Thing", text="\\"):
+def awkward_graph(names=NAMES, relations=RELATIONS, kind="Thing", text="\\", far=()):
     """Every name and relation in some fact, with the text in documents' ids and kept fields too."""
     documents = []
     for n in range(max(len(names), len(relations))):
         name = names[n % len(names)]
         said = Said(name, kind, relations[n % len(relations)], f"Hub {n % 2}", kind)
-        far = said._replace(object="Far Off")
+        findings = [said, *(said._replace(object=name) for name in far)]
         fields = {"url": text, "URL": "", f"{text[:9]}: {n % 2}": name}
         body = f"{text} {name} {said.object} {text}"
         documents.append(
-            (Document(f"{n}/{text}", body, fields, (0,), text, "2019-03", text), [said, far])
+            (Document(f"{n}/{text}", body, fields, (0,), text, "2019-03", text), findings)
         )
     return graph_of(documents, rules_for(relations, kind))
 

@@ -50,7 +50,7 @@ def test_an_import_equals_a_load_and_a_load_on_top_survives_a_restart(neo4j, tmp
     ]
     names += [*NAMES, " padded ", "PADDED", " PADDED", "nul\0byte", "\ufeffmark", "NULL"]
     folder = tmp_path / "with space" / "graph.neo4j"
-    with awkward_graph(names, text='"\\\r\n, é') as graph:
+    with awkward_graph(names, text='"\\\r\n, é', far=["Far Off"]) as graph:
         graph.db.execute(
             """INSERT INTO facts (subject, predicate, object, datatype, object_label, confidence,
                 support, known)

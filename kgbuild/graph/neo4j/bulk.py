@@ -83,7 +83,8 @@ def _fill(graph: Graph, folder: Path) -> None:
         path = str(folder / f"{name}.csv")
         graph.db.sql(query).write_csv(path, header=name != "documents", quoting="force")
     # A file of its own, since DuckDB would rename the headings of fields that differ only in case.
-    headings = [":ID(Document)", ":LABEL", *schema.DOCUMENT, *map(field_key, fields)]
+    typed = (f"{name}:{kind}" for name, kind in schema.DOCUMENT.items())
+    headings = [":ID(Document)", ":LABEL", *typed, *map(field_key, fields)]
     (folder / "documents.header.csv").write_text(",".join(headings) + "\n", encoding="utf-8")
     # Neo4j 2026 fails on a path that names no folder.
     files = [f"--nodes=./{name}.csv" for name in _NODES if name != "documents"]
