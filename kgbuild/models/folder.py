@@ -3,7 +3,6 @@
 import hashlib
 import json
 import math
-import re
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +10,7 @@ from pathlib import Path
 from pydantic import BaseModel, ConfigDict
 
 from kgbuild.errors import UsageError
+from kgbuild.models import hub
 from kgbuild.ontology import Ontology, read_ontology
 from kgbuild.rules import Rules, match
 
@@ -122,18 +122,23 @@ def open_model(name: str | Path | None = None) -> Model:
     return model
 
 
+def is_model(name: str) -> bool:
+    """Whether this folder or Hugging Face id holds a kgbuild model, and not some other network."""
+    path = Path(name).expanduser()
+    if name == "bundled" or path.is_dir():
+        return name == "bundled" or (path / MANIFEST_FILE).exists()
+    return hub.has_file(name, MANIFEST_FILE)
+
+
 def _locate(name: str) -> Path:
     path = Path(name).expanduser()
     if path.is_dir():
         return path.resolve()
     hint = "Give a folder that `kgbuild train` wrote, or the Hugging Face id of one."
-    if path.parent.exists() or not re.fullmatch(r"[\w-][\w.-]*/[\w.-]+", name):
+    if not hub.is_id(name):
         raise UsageError(f"{name}: no such model folder.\n{hint}")
-    import huggingface_hub
-
     try:
-        huggingface_hub.hf_hub_download(name, MANIFEST_FILE)
-        return Path(huggingface_hub.snapshot_download(name))
+        return hub.download(name, MANIFEST_FILE)
     except Exception as error:  # the hub client's errors share no base class
         raise UsageError(
             f"{name}: no such model folder, and Hugging Face gave no kgbuild model of that name "

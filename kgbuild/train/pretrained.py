@@ -5,6 +5,7 @@ from tokenizers import Tokenizer
 from torch import Tensor
 
 from kgbuild.errors import UsageError
+from kgbuild.models.hub import split_revision
 from kgbuild.models.spec import EncoderSpec
 
 _BERT = {
@@ -35,11 +36,14 @@ def load_encoder(name: str, layers: int = 0) -> tuple[EncoderSpec, Tokenizer, di
 
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
+    place, revision = split_revision(name)
     try:
-        config = transformers.AutoConfig.from_pretrained(name)
+        config = transformers.AutoConfig.from_pretrained(place, revision=revision)
         _check_family(name, config)
-        source = transformers.AutoModel.from_pretrained(name, dtype=torch.float32).state_dict()
-        wrapper = transformers.AutoTokenizer.from_pretrained(name)
+        source = transformers.AutoModel.from_pretrained(
+            place, revision=revision, dtype=torch.float32
+        ).state_dict()
+        wrapper = transformers.AutoTokenizer.from_pretrained(place, revision=revision)
     except (OSError, ValueError) as error:
         raise UsageError(
             f"{name}: cannot load this encoder ({str(error).splitlines()[0]})\n"
