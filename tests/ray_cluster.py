@@ -1,5 +1,6 @@
 """A real Ray cluster on loopback, for tests and benchmarks."""
 
+import json
 import os
 import subprocess
 import sys
@@ -13,6 +14,32 @@ from tests.ports import free_ports, wait_until
 
 RAY = str(Path(sys.executable).with_name("ray"))
 
+_FAKE_HEAD = "f" * 51 + "0" * 5  # the id that Ray's fake cloud expects
+_TELEMETRY_WATCH = """
+import os, pathlib, sys
+
+def watch(event, arguments):
+    if event == "import" and arguments[0].startswith("onnxruntime"):
+        if os.environ.get("ORT_DISABLE_TELEMETRY") != "1":
+            raise SystemExit("ONNX Runtime would load with its telemetry on")
+        pathlib.Path(__file__).with_name(f"telemetry-off-{os.getpid()}").touch()
+
+sys.addaudithook(watch)
+"""
+
+
+def watching_telemetry(folder):
+    """An environment whose Python processes end sooner than load ONNX Runtime with telemetry."""
+    Path(folder, "sitecustomize.py").write_text(_TELEMETRY_WATCH)
+    paths = os.pathsep.join([str(Path(__file__).parent.parent), str(folder)])
+    kept = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
+    return kept | {"PYTHONPATH": paths}
+
+
+def telemetry_checks(folder):
+    """A file for each process that loaded ONNX Runtime under that watch."""
+    return list(Path(folder).glob("telemetry-off-*"))
+
 
 def ray_environment(home):
     """Keeps Ray on loopback and silent.
@@ -21,9 +48,8 @@ def ray_environment(home):
     unless its home holds a cluster config.
     """
     Path(home, "ray_bootstrap_config.yaml").write_text("{}")
-    return os.environ | {
+    return watching_telemetry(home) | {
         "HOME": str(home),
-        "PYTHONPATH": os.pathsep.join([str(Path(__file__).parent.parent), str(home)]),
         "RAY_USAGE_STATS_ENABLED": "0",
         "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
         "RAY_AUTH_MODE": "token",
@@ -62,7 +88,7 @@ class LocalCluster:
             RAY,
             "start",
             "--block",
-            "--node-ip-address=127.0.0.2",
+            f"--node-ip-address={self.address.partition(':')[0]}",
             "--object-store-memory=400000000",
         ]
         command += [f"--dashboard-agent-listen-port={free_ports(1)[0]}"]
@@ -93,15 +119,55 @@ class LocalCluster:
 
 
 @contextmanager
-def local_cluster(workers=2):
+def _stopped_afterwards():
     # Ray's sockets need a short path.
     with tempfile.TemporaryDirectory(prefix="ray", ignore_cleanup_errors=True) as folder:
         cluster = LocalCluster(folder)
         try:
-            cluster.start_node(*cluster._head, "--num-cpus=0")
-            for _ in range(workers):
-                cluster.start_node()
             yield cluster
         finally:
             for node in reversed(cluster.nodes):
                 kill_tree(node)
+
+
+@contextmanager
+def local_cluster(workers=2):
+    with _stopped_afterwards() as cluster:
+        cluster.start_node(*cluster._head, "--num-cpus=0")
+        for _ in range(workers):
+            cluster.start_node()
+        yield cluster
+
+
+@contextmanager
+def autoscaling_cluster(resources, most=1):
+    """Ray's own autoscaler, with no workers until it is asked. Its cloud is this machine."""
+    with _stopped_afterwards() as cluster:
+        cluster.address = cluster.address.replace("127.0.0.2", "127.0.0.1")
+        cluster.env |= {
+            "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+            "RAY_FAKE_CLUSTER": "1",
+            "RAY_enable_autoscaler_v2": "1",
+            "RAY_CLOUD_INSTANCE_ID": _FAKE_HEAD,
+            "RAY_OVERRIDE_NODE_ID_FOR_TESTING": _FAKE_HEAD,
+            "AUTOSCALER_UPDATE_INTERVAL_S": "1",
+            "CUDA_VISIBLE_DEVICES": "99",  # not a GPU that this machine may have
+        }
+        provider = {"type": "fake_multinode", "use_node_id_as_ip": True, "launch_multiple": True}
+        provider |= {"disable_node_updaters": True, "disable_launch_config_check": True}
+        provider |= {"head_node_id": _FAKE_HEAD, "gcs_address": cluster.address}
+        worker = resources | {"object_store_memory": 400_000_000}
+        config = {
+            "cluster_name": "test",
+            "max_workers": most,
+            "provider": provider,
+            "head_node_type": "ray.head.default",
+            "available_node_types": {
+                "ray.head.default": {"resources": {"CPU": 0}, "node_config": {}, "max_workers": 0},
+                "worker": {"resources": worker, "node_config": {}, "max_workers": most},
+            },
+        }
+        file = cluster.folder / "autoscaling.yaml"
+        file.write_text(json.dumps(config))
+        cluster.start_node(*cluster._head, "--num-cpus=0", f"--autoscaling-config={file}")
+        yield cluster

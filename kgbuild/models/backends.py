@@ -31,7 +31,8 @@ def choose_device(device: str) -> str:
         raise UsageError(f"device {device}: needs torch.\nInstall kgbuild's `gpu` extra.")
     if device == "cuda" and not has_cuda():
         raise UsageError(
-            "device cuda: torch finds no GPU here.\nLeave out --device to use the CPU."
+            "device cuda: torch finds no NVIDIA GPU that it can use.\nInstall a build of torch "
+            "that suits the driver, or use --device cpu."
         )
     return device
 

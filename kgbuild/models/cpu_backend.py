@@ -25,6 +25,7 @@ class CpuBackend:
     """
 
     def __init__(self, folder: Path, spec: NetworkSpec, threads: int = 1) -> None:
+        onnxruntime.disable_telemetry_events()  # in case the caller loaded it before kgbuild
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         # The graph is already fused where that pays, and the higher levels would undo that choice.

@@ -17,6 +17,20 @@ class Pools:
     scoring_actors: int
     gpus_per_actor: float
     device: str
+    grows: bool = False  # CPU actors may take the cores of nodes that join later
+    without_cuda: tuple[str, ...] = ()  # the ids of nodes whose GPUs torch cannot use
+
+
+def needs_gpu(settings: RunSettings) -> bool:
+    return settings.device == "cuda" or settings.device == "auto" and bool(settings.gpus_per_actor)
+
+
+def least_needed(settings: RunSettings) -> list[dict[str, float]]:
+    """The resources of each actor that the run cannot start without."""
+    bundles = [{"CPU": 1.0}] * (settings.cpu_actors or 1)
+    if needs_gpu(settings):
+        return bundles + [{"GPU": settings.gpus_per_actor or 1.0}] * (settings.scoring_actors or 1)
+    return bundles + [{"CPU": 1.0}] * (settings.scoring_actors or 0)
 
 
 def plan_pools(settings: RunSettings, resources: Mapping[str, float]) -> Pools:
@@ -24,7 +38,7 @@ def plan_pools(settings: RunSettings, resources: Mapping[str, float]) -> Pools:
     cores, gpus = int(resources.get("CPU", 0)), int(resources.get("GPU", 0))
     device = settings.device
     if device == "auto":
-        device = "cuda" if gpus or settings.gpus_per_actor else "cpu"
+        device = "cuda" if gpus or needs_gpu(settings) else "cpu"
     share = (settings.gpus_per_actor or 1) if device == "cuda" else 0
     room = gpus * int(1 / share + 1e-9) if share else 0
     scoring = settings.scoring_actors or room
@@ -41,7 +55,7 @@ def plan_pools(settings: RunSettings, resources: Mapping[str, float]) -> Pools:
             f"{cpu_actors + taken} actors need a core each, and the cluster has {cores}.\n"
             "Add workers, or lower cpu_actors or scoring_actors."
         )
-    return Pools(cpu_actors, scoring, share, device)
+    return Pools(cpu_actors, scoring, share, device, grows=not settings.cpu_actors and not taken)
 
 
 def giants_first(tasks: Sequence[ScoreTask]) -> list[ScoreTask]:

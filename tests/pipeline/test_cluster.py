@@ -22,7 +22,7 @@ from tests.corpora import (
     write_corpus,
 )
 from tests.ports import wait_until
-from tests.ray_cluster import kill_tree, local_cluster, ray_environment
+from tests.ray_cluster import autoscaling_cluster, kill_tree, local_cluster, telemetry_checks
 
 ROOT = Path(__file__).parent.parent.parent
 
@@ -60,20 +60,15 @@ def assert_as_one_process(**settings):
     assert Path("out.jsonl").read_bytes() == Path("alone.jsonl").read_bytes() != b""
 
 
-def test_local_ray_gives_the_same_bytes(tmp_path):
-    write_corpus(30)
-    result = command(*arguments("local", batch_chars=130), env=ray_environment(tmp_path))
-    assert result.returncode == 0, result.stderr
-    assert_as_one_process()
-
-
 def test_one_file_spreads_over_nodes_that_are_sent_the_model_and_the_input_graph(cluster):
     write_corpus({"all.jsonl": "".join(json.dumps({"text": life(n)}) + "\n" for n in range(60))})
     Path("terms.csv").write_text("id,label,type\nhttp://known.example/1,Anna Brook,Person\n")
     assert run_on(cluster, batch_chars=200, kg="terms.csv")["extracted"] == 60
     assert_as_one_process(kg="terms.csv")
     assert "known.example" in Path("out.jsonl").read_text() and len(shards("scores")) > 10
-    assert len(list(cluster.folder.glob("cache-*/kgbuild/shipped/*/index.sqlite"))) == 2
+    shipped = list(cluster.folder.glob("cache-*/kgbuild/shipped"))
+    assert [(f.stat().st_mode & 0o777, list(f.iterdir())) for f in shipped] == [(0o700, [])] * 2
+    assert len(telemetry_checks(cluster.folder)) >= 2
 
 
 def test_the_split_form_with_the_gpu_scorer_agrees_with_int8(cluster):
@@ -82,10 +77,27 @@ def test_the_split_form_with_the_gpu_scorer_agrees_with_int8(cluster):
     assert_as_with_int8()
 
 
-def test_a_gpu_that_the_cluster_lacks_is_refused_at_once(cluster):
+def test_a_gpu_that_the_cluster_lacks_and_does_not_start_is_refused(cluster):
     write_corpus(1)
     result = command(*arguments(cluster.address, device="cuda"), env=cluster.env)
     assert result.returncode == 2 and "cluster's 0 GPUs" in result.stderr
+
+
+def test_a_cluster_with_no_workers_is_asked_for_them_and_a_gpu_without_cuda_is_not_used():
+    write_corpus(12)
+    # As on Apple Silicon: Ray reports a GPU, and torch has no CUDA.
+    with autoscaling_cluster({"CPU": 1, "GPU": 1}) as empty:
+        run_on(empty, batch_chars=200)
+        result = command(*arguments(empty.address, device="cuda", work="new"), env=empty.env)
+    assert_as_one_process()
+    assert result.returncode == 2 and "Node 127.0.0.1: device cuda: torch finds no" in result.stderr
+
+
+@pytest.mark.parametrize("given", ["ray://127.0.0.1:1", "http://127.0.0.1:1", "auto"])
+def test_a_client_address_is_refused_with_the_way_to_go(given, monkeypatch):
+    monkeypatch.setenv("RAY_ADDRESS", "ray://127.0.0.1:1")
+    with pytest.raises(kgbuild.UsageError, match="ray job submit"):
+        kgbuild.run(write_corpus(1), "out.jsonl", ray=given)
 
 
 def test_a_work_folder_that_the_nodes_do_not_share_is_refused(cluster):
@@ -152,7 +164,7 @@ def test_a_run_outlives_a_kill(cluster, victim):
     )
     try:
         wait_until(lambda: len(shards("scores")) > 10, "shards")
-        node, actor = cluster.actors("_Score" if split else "_Extract")[-1]
+        node, actor = cluster.actors("(Score)" if split else "(Extract)")[-1]
         actor.kill() if split else kill_tree(node)
         assert len(shards("scores")) < 140, "the kill came too late to test anything"
         assert process.wait(timeout=300) == 0
@@ -166,9 +178,9 @@ def test_a_run_outlives_a_kill(cluster, victim):
 @pytest.mark.parametrize(
     ("settings", "resources", "pools"),
     [
-        ({}, {"CPU": 8}, Pools(8, 0, 0, "cpu")),
-        ({}, {"CPU": 32, "GPU": 2}, Pools(30, 2, 1, "cuda")),
-        ({"gpus_per_actor": 0.25}, {"CPU": 32, "GPU": 2}, Pools(24, 8, 0.25, "cuda")),
+        ({}, {"CPU": 8}, Pools(8, 0, 0, "cpu", grows=True)),
+        ({}, {"CPU": 32, "GPU": 2}, Pools(30, 2, 1, "cuda", grows=True)),
+        ({"gpus_per_actor": 0.25}, {"CPU": 32, "GPU": 2}, Pools(24, 8, 0.25, "cuda", grows=True)),
         ({"device": "cpu", "cpu_actors": 3}, {"CPU": 8, "GPU": 1}, Pools(3, 0, 0, "cpu")),
     ],
 )
