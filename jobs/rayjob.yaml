@@ -1,6 +1,6 @@
 # A KubeRay job with CPU workers that read and detect, and GPU workers that score.
 # Set the image (jobs/Dockerfile) and the bucket, and make a secret `kgbuild` that holds
-# AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, RAY_AUTH_MODE=token and RAY_AUTH_TOKEN.
+# AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. It needs KubeRay 1.5.1 or later.
 apiVersion: ray.io/v1
 kind: RayJob
 metadata:
@@ -16,10 +16,10 @@ spec:
       restartPolicy: Never
       containers:
         - name: submitter
-          image: &image kgbuild:latest
-          envFrom: &secret
-            - secretRef: { name: kgbuild }
+          image: &image kgbuild:0.1.0
   rayClusterSpec:
+    rayVersion: "2.61.0"  # the image's
+    authOptions: { mode: token }  # KubeRay makes the token, and gives it to every pod
     headGroupSpec:
       rayStartParams: { num-cpus: "0" }  # the head lists, plans and merges
       template:
@@ -27,11 +27,11 @@ spec:
           containers:
             - name: head
               image: *image
-              envFrom: *secret
+              envFrom: &secret
+                - secretRef: { name: kgbuild }
               resources:
                 limits: { cpu: "8", memory: 32Gi, ephemeral-storage: 500Gi }
     workerGroupSpecs:
-      # Pools are sized when the run starts, so the groups are fixed and do not scale from zero.
       - groupName: cpu
         replicas: 4
         minReplicas: 4

@@ -2,6 +2,7 @@
 
 That is the server that NEO4J_URI names, but only while its database holds nothing at all.
 Otherwise it is Neo4j Community, fetched with Maven and started on loopback.
+NEO4J_VERSION chooses another version than the POM's. Neo4j 2025 and later need Java 21.
 """
 
 import hashlib
@@ -45,13 +46,16 @@ def class_path() -> str:
         pytest.skip("Neo4j needs Java 17 and Maven, or an empty database at NEO4J_URI")
     folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "kgbuild-tests")
     folder.mkdir(parents=True, exist_ok=True)
-    cached = folder / f"neo4j-{hashlib.sha256(POM.read_bytes()).hexdigest()[:12]}.classpath"
+    version = os.environ.get("NEO4J_VERSION", "")
+    digest = hashlib.sha256(POM.read_bytes() + version.encode()).hexdigest()[:12]
+    cached = folder / f"neo4j-{digest}.classpath"
     with FileLock(f"{cached}.lock"):
         if not cached.exists() or not all(
             Path(jar).is_file() for jar in cached.read_text().split(os.pathsep)
         ):
             goal = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath"
             command = ["mvn", "-B", "-q", "-f", str(POM), goal, f"-Dmdep.outputFile={cached}"]
+            command += [f"-Dneo4j.version={version}"] if version else []
             done = subprocess.run(command, capture_output=True, text=True)
             if done.returncode:
                 pytest.skip(f"Maven could not fetch Neo4j: {done.stdout[:500]}")
@@ -103,7 +107,8 @@ class Server(Database):
         self._has_password = False
 
     def start(self) -> None:
-        entry = ["org.neo4j.server.CommunityEntryPoint", f"--home-dir={self.home}"]
+        main = "CommunityEntryPoint" if "neo4j-5." in class_path() else "Neo4jCommunity"
+        entry = [f"org.neo4j.server.{main}", f"--home-dir={self.home}"]
         with (self.home / "console.log").open("w") as log:
             command = [*self.java, *entry, f"--config-dir={self.home / 'conf'}"]
             self.process = subprocess.Popen(command, stdout=log, stderr=log)

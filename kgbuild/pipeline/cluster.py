@@ -56,7 +56,7 @@ def _refuse_client(address: str) -> None:
     if "://" in address or ray.util.client.ray.is_connected():
         raise UsageError(
             f"{storage.shown(address) if '://' in address else 'Ray Client'}: a run must start on "
-            "a node of the cluster, since Ray Data does not work through ray:// or http://.\n"
+            "a node of the cluster, and cannot go through ray:// or http://.\n"
             "There, give --ray auto or the head's HOST:PORT. From elsewhere, submit a job: "
             "ray job submit --address http://HEAD:8265 -- kgbuild run … --ray auto"
         )
