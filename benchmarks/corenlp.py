@@ -13,11 +13,11 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.processes import Measured, measure
-from kgbuild.extraction import Setup
+from kgbuild.extract.stages import Setup
+from kgbuild.labelled.document import Labelled, Triple
+from kgbuild.labelled.end_to_end import INVERSES, entity_at, judge_end_to_end
+from kgbuild.labelled.metrics import Tally
 from kgbuild.models.folder import open_model
-from kgbuild.train.end_to_end import INVERSES, entity_at, judge_end_to_end
-from kgbuild.train.labelled import Labelled, Triple
-from kgbuild.train.metrics import Tally
 from recipes.prepare import read_docred
 
 # By how the name of CoreNLP's relation ends. Those that span several of ours are left out.

@@ -10,11 +10,11 @@ are tried too, as Windows-1252.
 import sys
 from collections.abc import Callable, Iterator
 
-from kgbuild import charsets
 from kgbuild.corpus.listing import File, list_files, resolve_corpora
 from kgbuild.corpus.reading import read_file
 from kgbuild.corpus.settings import ReadSettings
-from kgbuild.records import Document
+from kgbuild.io import charsets
+from kgbuild.records.documents import Document
 
 WESTERN = """São Paulo
 Zoë Müller was born in Besançon.

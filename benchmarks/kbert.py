@@ -8,14 +8,14 @@ shows that knowledge reaches the scores, not that the model reads better.
 from collections.abc import Sequence
 from dataclasses import replace
 
-from kgbuild.config import load_settings
+from kgbuild.labelled.document import Labelled, Triple
+from kgbuild.labelled.given_entities import judge_given_entities
+from kgbuild.labelled.metrics import Tally
 from kgbuild.models.backends import load_backend, load_scorer, usable_cores
 from kgbuild.models.folder import Model, open_model
-from kgbuild.records import Branch
-from kgbuild.train.given_entities import judge_given_entities
+from kgbuild.pipeline.settings import load_settings
+from kgbuild.records.analysis import Branch
 from kgbuild.train.job import train
-from kgbuild.train.labelled import Labelled, Triple
-from kgbuild.train.metrics import Tally
 from kgbuild.train.settings import TrainSettings
 from recipes.files import PREPARED, ROOT, write
 from recipes.knowledge import edges_by_document, relation_labels

@@ -16,11 +16,11 @@ from pathlib import Path
 from benchmarks.synthetic import general_rules, write_shards
 from kgbuild.graph.merge import MergeOptions, merge
 from kgbuild.graph.merged import Graph
-from kgbuild.graph.neo4j import schema
-from kgbuild.graph.neo4j.identifiers import quoted
-from kgbuild.graph.neo4j.load import load
-from kgbuild.graph.neo4j.staging import staged
-from kgbuild.graph.options import WriteOptions
+from kgbuild.targets.neo4j import schema
+from kgbuild.targets.neo4j.identifiers import quoted
+from kgbuild.targets.neo4j.load import load
+from kgbuild.targets.neo4j.staging import staged
+from kgbuild.targets.options import WriteOptions
 from tests.neo4j_server import Server
 
 _JVM = ("-Xms2g", "-Xmx2g", "-XX:+UseParallelGC")

@@ -10,7 +10,7 @@ from pathlib import Path
 from random import Random
 
 from benchmarks.processes import KGBUILD, measure
-from kgbuild.train.evaluate import evaluate
+from kgbuild.labelled.evaluate import evaluate
 
 # Capitals are ships and digits are ports. "Ab1" says that ship A was built in port 1.
 _WORDINGS = {

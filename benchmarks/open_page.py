@@ -14,8 +14,8 @@ from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.synthetic import general_rules, write_shards
 from kgbuild.graph.merge import MergeOptions, merge
-from kgbuild.graph.options import WriteOptions
-from kgbuild.graph.page.write import write
+from kgbuild.targets.options import WriteOptions
+from kgbuild.targets.page.write import write
 
 _PAINTED = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 

@@ -69,7 +69,7 @@ def kgbuild_run(folder: str) -> dict[str, float]:
 
 def stages(folder: str) -> dict[str, float]:
     """The seconds that one core takes to detect, and to score alone and with a GPU."""
-    from kgbuild.extraction import Finisher, Preparer, Setup
+    from kgbuild.extract.stages import Finisher, Preparer, Setup
     from kgbuild.models.folder import open_model
 
     model = open_model()

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import kgbuild
-from kgbuild.train.evaluate import evaluate
+from kgbuild.labelled.evaluate import evaluate
 from recipes.files import PREPARED, public
 
 _SHOWN = ("precision", "recall", "f1", "best_f1", "calibration_error")

@@ -6,13 +6,13 @@ from random import Random
 
 import click
 
-from kgbuild.config import DEFAULT_BASE
-from kgbuild.extraction import Preparer, Setup
+from kgbuild.extract.stages import Preparer, Setup
+from kgbuild.io.storage import cache_folder
 from kgbuild.knowledge.building import build_index
 from kgbuild.knowledge.index import KnowledgeIndex
 from kgbuild.knowledge.spelling import key_of
 from kgbuild.models.folder import open_model
-from kgbuild.storage import cache_folder
+from kgbuild.ontology.iris import DEFAULT_BASE
 
 _CONTEXT = 60  # characters on each side of a linked mention
 _File = click.Path(exists=True, path_type=Path)

@@ -17,7 +17,7 @@ from kgbuild.corpus.reading import read_file
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.graph.merge import MergeOptions, merge
 from kgbuild.models.folder import open_model
-from kgbuild.records import Document
+from kgbuild.records.documents import Document
 from recipes.files import public
 from tests.ports import wait_until
 from tests.ray_cluster import kill_tree, local_cluster, ray_environment

@@ -5,13 +5,15 @@ from pathlib import Path
 import duckdb
 import pyarrow.parquet as pq
 
-from kgbuild import shards
-from kgbuild.ontology import XSD, local_name, read_ontology
-from kgbuild.rules import Rules, match
+from kgbuild.graph import shards
+from kgbuild.io.digest import digest
+from kgbuild.ontology.matching import Rules, match
+from kgbuild.ontology.terms import local_name, read_ontology
+from kgbuild.records.facts import XSD
 
 _FACTS_A_DOCUMENT = 10
 _DOCUMENTS_A_SHARD = 5_000
-_CORPUS = shards.digest("synthetic")
+_CORPUS = digest("synthetic")
 
 # Document `d` is one report of story `d // copies`, with a sentence for each of its facts. A story
 # has two people. One fact in five has a date; employers and cities recur all over the corpus.

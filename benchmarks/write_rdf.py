@@ -18,10 +18,10 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.synthetic import general_rules, write_shards
-from kgbuild.graph.files import rdf
 from kgbuild.graph.merge import MergeOptions, merge
 from kgbuild.graph.merged import Graph
-from kgbuild.graph.targets import WriteOptions, parse_target
+from kgbuild.targets.locations import WriteOptions, parse_target
+from kgbuild.targets.rdf import triples as rdf
 
 _CLOCKS = {"wall": time.perf_counter, "cpu": time.process_time}
 

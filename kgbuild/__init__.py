@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from kgbuild.errors import KgbuildError, UsageError
-from kgbuild.logins import without_passwords
-from kgbuild.records import Evidence, Fact, Node, Predicate, Value
-from kgbuild.summary import Summary
+from kgbuild.errors.logins import without_passwords
+from kgbuild.records.facts import Evidence, Fact, Node, Predicate, Value
+from kgbuild.records.summary import Summary
 
 if TYPE_CHECKING:
     from kgbuild.pipeline.extractor import Extractor
@@ -40,7 +40,7 @@ def run(
     **settings: Any,
 ) -> Summary:
     """Build the graph of one corpus or several. Each key of a config file is an argument."""
-    from kgbuild.config import RunSettings, load_settings
+    from kgbuild.pipeline.settings import RunSettings, load_settings
 
     with without_passwords(config):
         checked = load_settings(RunSettings, config, {"corpus": corpus, "out": out, **settings})
@@ -58,8 +58,8 @@ def load(
     min_confidence: float | None = None,
 ) -> "Extractor":
     """Load a model, by default the bundled one, to call `extract(text)` on."""
-    from kgbuild.config import RunSettings, load_settings
     from kgbuild.pipeline.extractor import Extractor
+    from kgbuild.pipeline.settings import RunSettings, load_settings
 
     given = {"model": model, "entities": entities, "ontology": ontology}
     with without_passwords(given):

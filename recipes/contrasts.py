@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from kgbuild.records import Entity
-from kgbuild.train.formats.docred import TYPES
-from kgbuild.train.labelled import EVERY_OTHER, Labelled
+from kgbuild.labelled.document import EVERY_OTHER, Labelled
+from kgbuild.labelled.formats.docred import TYPES
+from kgbuild.records.analysis import Entity
 from recipes.files import ROOT
 from recipes.implied import complete
 

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from kgbuild.countries import ADJECTIVES
-from kgbuild.records import Entity
-from kgbuild.train.formats.tokens import rejoin
-from kgbuild.train.labelled import Labelled
+from kgbuild.english.countries import ADJECTIVES
+from kgbuild.labelled.document import Labelled
+from kgbuild.labelled.formats.tokens import rejoin
+from kgbuild.records.analysis import Entity
 from recipes.files import public, read_text
 
 NAMES = ("Person", "Organization", "Place")

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from kgbuild.train.labelled import Labelled
+from kgbuild.labelled.document import Labelled
 
 ROOT = Path(__file__).parent.parent
 PREPARED = ROOT / "build" / "data"

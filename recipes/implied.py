@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from kgbuild.train.end_to_end import INVERSES
-from kgbuild.train.labelled import Labelled
+from kgbuild.labelled.document import Labelled
+from kgbuild.labelled.end_to_end import INVERSES
 
 REVERSED = INVERSES | {"P150": "P131", "P674": "P1441", "P50": "P800", "P57": "P800"}
 

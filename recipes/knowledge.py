@@ -5,9 +5,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
-from kgbuild.names import normalise
-from kgbuild.records import Branch, Entity
-from kgbuild.train.labelled import Labelled
+from kgbuild.english.names import normalise
+from kgbuild.labelled.document import Labelled
+from kgbuild.records.analysis import Branch, Entity
 from recipes.files import public, read_json
 from recipes.prepare import read_docred
 

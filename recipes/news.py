@@ -8,10 +8,10 @@ from functools import cache
 from io import StringIO
 from pathlib import Path
 
-from kgbuild.records import Entity
-from kgbuild.train.formats.docred import TYPES
-from kgbuild.train.formats.tokens import rejoin
-from kgbuild.train.labelled import Labelled
+from kgbuild.labelled.document import Labelled
+from kgbuild.labelled.formats.docred import TYPES
+from kgbuild.labelled.formats.tokens import rejoin
+from kgbuild.records.analysis import Entity
 from recipes.contrasts import guide_coverage
 from recipes.files import ROOT, public, read_text
 from recipes.implied import complete

@@ -10,13 +10,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from random import Random
 
-from kgbuild.corpus.sentences import split_sentences
-from kgbuild.entities.aliases import join_mentions
-from kgbuild.extraction import Preparer, Setup
+from kgbuild.english.sentences import split_sentences
+from kgbuild.extract.joining import join_mentions
+from kgbuild.extract.stages import Preparer, Setup
+from kgbuild.labelled.document import EVERY_OTHER, Labelled
+from kgbuild.labelled.formats.tokens import rejoin
 from kgbuild.models.folder import Model
-from kgbuild.records import Entity, Mention
-from kgbuild.train.formats.tokens import rejoin
-from kgbuild.train.labelled import EVERY_OTHER, Labelled
+from kgbuild.records.analysis import Entity, Mention
 from recipes.files import read_json, read_text
 from recipes.implied import REVERSED, complete
 

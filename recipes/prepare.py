@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from kgbuild.countries import ADJECTIVES, COUNTRIES
-from kgbuild.train.formats import docred
-from kgbuild.train.labelled import Labelled
+from kgbuild.english.countries import ADJECTIVES, COUNTRIES
+from kgbuild.labelled.document import Labelled
+from kgbuild.labelled.formats import docred
 from recipes import contrasts, entity_sets, news
 from recipes.files import PREPARED, read_json, read_text, write
 from recipes.implied import complete

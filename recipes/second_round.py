@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from kgbuild.labelled.document import EVERY_OTHER, Labelled
+from kgbuild.labelled.formats import read_labelled
+from kgbuild.labelled.given_entities import labelled_passages
 from kgbuild.models.backends import load_backend, load_scorer, usable_cores
 from kgbuild.models.folder import Model, open_model
-from kgbuild.train.formats import read_labelled
-from kgbuild.train.given_entities import labelled_passages
-from kgbuild.train.labelled import EVERY_OTHER, Labelled
 from recipes.files import PREPARED, ROOT, write
 from recipes.implied import complete
 from recipes.knowledge import PooledGraph

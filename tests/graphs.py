@@ -6,12 +6,15 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from kgbuild import shards
-from kgbuild.entities.identity import key_of
+from kgbuild.graph import shards
+from kgbuild.graph.keys import key_of
 from kgbuild.graph.merge import MergeOptions, merge
-from kgbuild.ontology import XSD, local_name, read_ontology
-from kgbuild.records import Document, Named
-from kgbuild.rules import match
+from kgbuild.io.digest import digest
+from kgbuild.ontology.matching import match
+from kgbuild.ontology.terms import local_name, read_ontology
+from kgbuild.records.analysis import Named
+from kgbuild.records.documents import Document
+from kgbuild.records.facts import XSD
 
 ONTOLOGIES = Path(__file__).parent.parent / "ontologies"
 
@@ -37,7 +40,7 @@ def general_rules(target=None):
 
 def graph_of(documents, rules=None, source="corpus", identity=None, threshold=0.5, **options):
     """A context manager. `documents` is a list of (Document or (id, text), [Said, ...])."""
-    corpus = shards.digest(identity or source)
+    corpus = digest(identity or source)
     texts, scores = [], {}
     for number, (document, findings) in enumerate(documents):
         document = document if isinstance(document, Document) else Document(*document)

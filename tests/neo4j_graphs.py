@@ -2,10 +2,11 @@
 
 import json
 
-from kgbuild.graph.neo4j.load import load
-from kgbuild.graph.options import WriteOptions
-from kgbuild.records import Document, Value
-from kgbuild.rules import Rule, Rules
+from kgbuild.ontology.matching import Rule, Rules
+from kgbuild.records.documents import Document
+from kgbuild.records.facts import Value
+from kgbuild.targets.neo4j.load import load
+from kgbuild.targets.options import WriteOptions
 from tests.graphs import Said, graph_of
 
 NAMES = ["R&D <West>", "100% Oat", "C#", "C++", "Unit [7]", "Orvane Inc.", "東京", "x" * 9000]

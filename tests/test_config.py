@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from kgbuild.config import SHARED_KEYS, RunSettings, load_settings
 from kgbuild.errors import UsageError
+from kgbuild.pipeline.settings import SHARED_KEYS, RunSettings, load_settings
 from kgbuild.train.settings import Part, RelationSchedule, TaggerSchedule, TrainSettings
 
 

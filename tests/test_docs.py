@@ -9,8 +9,8 @@ import rdflib
 
 import kgbuild
 from kgbuild.cli import commands
-from kgbuild.config import RunSettings, load_settings
 from kgbuild.models.folder import BUNDLED
+from kgbuild.pipeline.settings import RunSettings, load_settings
 from kgbuild.train.settings import RelationSchedule, TaggerSchedule, TrainSettings
 
 ROOT = Path(__file__).parent.parent

@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 import kgbuild
-from kgbuild import redaction
 from kgbuild.cli import main
-from kgbuild.logins import protect_logins
+from kgbuild.errors import redaction
+from kgbuild.errors.logins import protect_logins
 from tests import tiny
 from tests.corpora import life, write_corpus
 

@@ -12,7 +12,7 @@ from kgbuild.corpus.markup import without_markup
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.corpus.sources import described
 from kgbuild.corpus.unreadable import Unreadable
-from kgbuild.records import Document, Skip
+from kgbuild.records.documents import Document, Skip
 
 _SAMPLE_ROWS, _SAMPLE_CHARS = 1_000, 1_000_000  # JSON records need not all have every field
 

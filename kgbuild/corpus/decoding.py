@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 from typing import IO
 
-from kgbuild import charsets
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.corpus.unreadable import Unreadable, past_limit
+from kgbuild.io import charsets
 
 SURROGATE = re.compile("[\ud800-\udfff]")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")

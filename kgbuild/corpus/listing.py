@@ -14,9 +14,9 @@ from urllib.parse import unquote
 
 from kgbuild.corpus.storage import below, is_url, is_web, locate, storage_errors
 from kgbuild.errors import KgbuildError, UsageError
-from kgbuild.outputs import SHARDS_FOLDER, is_our_folder
-from kgbuild.records import Skip
-from kgbuild.redaction import printable, shown
+from kgbuild.errors.redaction import printable, shown
+from kgbuild.io.outputs import SHARDS_FOLDER, is_our_folder
+from kgbuild.records.documents import Skip
 
 _NAMED = re.compile(r"(\w[\w .-]*)=(.+)", re.S)
 # What Windows, macOS and Spark leave beside people's files.

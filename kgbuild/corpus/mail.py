@@ -17,7 +17,7 @@ from kgbuild.corpus.replies import FORWARD_MARK, is_forward, own_words
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.corpus.sources import described
 from kgbuild.corpus.unreadable import Unreadable, past_limit
-from kgbuild.records import Document, Skip
+from kgbuild.records.documents import Document, Skip
 
 _SEPARATOR = re.compile(rb"From \S* .*\d:\d\d.*\d{4}")
 _ESCAPED = re.compile(rb">+From ")

@@ -13,7 +13,7 @@ from kgbuild.corpus.prose import Prose
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.corpus.sources import described
 from kgbuild.corpus.unreadable import past_limit
-from kgbuild.records import Document
+from kgbuild.records.documents import Document
 
 _BLOCKS = frozenset(
     "address article aside blockquote body caption center dd details dialog div dl dt fieldset "

@@ -9,7 +9,7 @@ from kgbuild.corpus.columns import Row
 from kgbuild.corpus.field_names import may_be_needed
 from kgbuild.corpus.unpacking import Allowance, seekable
 from kgbuild.corpus.unreadable import OUR_OUTPUT, Unreadable
-from kgbuild.outputs import is_graph_table
+from kgbuild.io.outputs import is_graph_table
 
 _BATCH_ROWS = 32  # as many of the longest documents fit in memory
 

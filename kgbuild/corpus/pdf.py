@@ -14,7 +14,7 @@ from kgbuild.corpus.settings import ReadSettings
 from kgbuild.corpus.sources import described
 from kgbuild.corpus.unpacking import seekable
 from kgbuild.corpus.unreadable import Unreadable, past_limit
-from kgbuild.records import Document, Skip
+from kgbuild.records.documents import Document, Skip
 
 _WORD = re.compile(r"[^\s\x02]+\x02?")  # PDFium gives 2 for a hyphen at a line's end
 _PLAIN = str.maketrans(

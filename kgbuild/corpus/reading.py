@@ -19,8 +19,8 @@ from kgbuild.corpus.storage import Stored
 from kgbuild.corpus.unpacking import Allowance, Opener, decompressed, tar_members, zip_members
 from kgbuild.corpus.unreadable import OUR_OUTPUT, Unreadable, past_limit
 from kgbuild.errors import UsageError
-from kgbuild.outputs import kind_of_start
-from kgbuild.records import Document, Skip
+from kgbuild.io.outputs import kind_of_start
+from kgbuild.records.documents import Document, Skip
 
 READER_VERSION = 2  # raise it when the same file would give other documents
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from kgbuild.corpus.dates import iso_date
-from kgbuild.records import Document
+from kgbuild.records.documents import Document
 
 _LONGEST_TITLE, _LONGEST_URL = 300, 2_000
 # What programs write where the author gave no title.

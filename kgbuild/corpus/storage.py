@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from kgbuild.corpus.services import SUFFIXES, options_for
-from kgbuild.redaction import shown
+from kgbuild.errors.redaction import shown
 
 _URL = re.compile(r"(?:\w+::)*[A-Za-z][\w+.-]+://")
 _CHAIN = re.compile(r"^\w+::|::[\w+]+://")

@@ -19,7 +19,7 @@ from kgbuild.corpus.listing import File, is_hidden
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.corpus.storage import Stored
 from kgbuild.corpus.unreadable import Unreadable, past_limit
-from kgbuild.redaction import printable
+from kgbuild.errors.redaction import printable
 
 Opener = Callable[[], io.BufferedReader]
 

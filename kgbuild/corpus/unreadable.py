@@ -1,7 +1,7 @@
 """How a reader gives up on content."""
 
 from kgbuild.corpus.settings import ReadSettings
-from kgbuild.records import Skip
+from kgbuild.records.documents import Skip
 
 OUR_OUTPUT = "written by kgbuild"  # a reason that no summary shows, as nothing is missing
 

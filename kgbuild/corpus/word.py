@@ -11,7 +11,7 @@ from kgbuild.corpus.prose import Prose
 from kgbuild.corpus.sources import described
 from kgbuild.corpus.unpacking import Allowance, open_member, seekable
 from kgbuild.corpus.unreadable import Unreadable, past_limit
-from kgbuild.records import Document
+from kgbuild.records.documents import Document
 
 _OLE_MAGIC = b"\xd0\xcf\x11\xe0"
 _PARTS = "word/document.xml word/document2.xml word/footnotes.xml word/endnotes.xml".split()

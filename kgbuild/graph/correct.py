@@ -9,7 +9,7 @@ from kgbuild.graph.corrections import Correction, Corrections
 from kgbuild.graph.identities import Identities, Variant, lookups
 from kgbuild.graph.tables import load_table
 from kgbuild.knowledge.dates import date_in
-from kgbuild.ontology import local_name
+from kgbuild.ontology.terms import local_name
 
 WRONG = "marked wrong by a correction"
 

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from kgbuild.corpus.decoding import read_text
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.corpus.unreadable import Unreadable
+from kgbuild.english.names import normalise, tidy
 from kgbuild.errors import UsageError, why_unread
+from kgbuild.errors.redaction import redacted, shown
 from kgbuild.graph.merged import Graph
-from kgbuild.names import normalise, tidy
-from kgbuild.redaction import redacted, shown
-from kgbuild.storage import read_bytes
+from kgbuild.io.storage import read_bytes
 
 _COLUMNS = ("rule", "subject", "relation", "object")
 _RULES = ("same", "different", "wrong")

@@ -8,7 +8,7 @@ from kgbuild.graph.merged import Graph
 from kgbuild.graph.refuted import Refuted
 from kgbuild.graph.tables import load_table
 from kgbuild.knowledge.index import KnowledgeIndex
-from kgbuild.records import Node
+from kgbuild.records.facts import Node
 
 _KEY = "subject, predicate, object, datatype"
 _KEY_COLUMNS = "subject TEXT, predicate TEXT, object TEXT, datatype TEXT"

@@ -9,8 +9,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from kgbuild.english.names import kind_of, normalise
 from kgbuild.graph.corrections import Correction
-from kgbuild.names import kind_of, normalise, slug
+from kgbuild.ontology.iris import slug
 
 _IRI = re.compile(r"(?:[a-z][a-z0-9+.-]*://|urn:)[^\s<>\"{}|^`\\]+")
 

@@ -6,10 +6,10 @@ from typing import Any
 
 import pyarrow as pa
 
-from kgbuild import shards
+from kgbuild.graph import shards
 from kgbuild.graph.merge import MergeOptions, merge
 from kgbuild.graph.merged import Graph
-from kgbuild.records import Document
+from kgbuild.records.documents import Document
 
 _SOURCE = "text"
 

@@ -10,14 +10,14 @@ from typing import TypeAlias
 import duckdb
 import pyarrow as pa
 
-from kgbuild import shards
+from kgbuild.graph import shards
 from kgbuild.graph.correct import correct_entities, correct_findings
 from kgbuild.graph.corrections import Corrections
 from kgbuild.graph.merged import Graph
 from kgbuild.graph.tables import load_table, script
-from kgbuild.rules import Rule, Rules
+from kgbuild.ontology.iris import DEFAULT_BASE
+from kgbuild.ontology.matching import Rule, Rules
 
-DEFAULT_BASE = "https://example.org/kg/"
 _MEGABYTES_A_THREAD = 250  # twice the least that DuckDB asks for
 Shards: TypeAlias = Sequence[str] | pa.Table  # local Parquet files, or their rows
 

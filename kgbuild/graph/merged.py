@@ -9,7 +9,7 @@ from typing import Any
 
 import duckdb
 
-from kgbuild.records import Evidence, Fact, Node, Predicate, Value
+from kgbuild.records.facts import Evidence, Fact, Node, Predicate, Value
 
 _NODE = "{0}.iri, {0}.label, {0}.type, {0}.type_iri, {0}.aliases"
 _KEY = "subject, predicate, object, datatype"

@@ -8,7 +8,7 @@ from kgbuild.graph.correct import names_relation
 from kgbuild.graph.identities import lookups
 from kgbuild.graph.merged import Graph
 from kgbuild.knowledge.index import KnowledgeIndex, agrees
-from kgbuild.records import Node, Predicate, Value
+from kgbuild.records.facts import Node, Predicate, Value
 
 
 class _Denial(NamedTuple):

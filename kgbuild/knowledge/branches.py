@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from kgbuild.knowledge.index import KnowledgeIndex, Verb
 from kgbuild.knowledge.spelling import key_of
-from kgbuild.records import Branch
+from kgbuild.records.analysis import Branch
 
 MOST_BRANCHES = 6
 _MOST_WITH_TARGETS = 4  # the scorer may hide these, so some room is kept for the others

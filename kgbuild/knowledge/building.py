@@ -10,6 +10,7 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
+from kgbuild.english.names import tidy
 from kgbuild.errors import KgbuildError
 from kgbuild.knowledge.sources import Snapshot, check_sources, snapshot
 from kgbuild.knowledge.spelling import keys_of
@@ -29,7 +30,6 @@ from kgbuild.knowledge.triples import (
     Triple,
 )
 from kgbuild.knowledge.variants import join_variants, variant_key
-from kgbuild.names import tidy
 
 FORMAT = 1
 

@@ -2,7 +2,7 @@
 
 import re
 
-from kgbuild.entities.literals import Literal, parse_date
+from kgbuild.english.literals import Literal, parse_date
 from kgbuild.errors import KgbuildError
 from kgbuild.knowledge.triples import XSD
 

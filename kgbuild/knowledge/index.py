@@ -26,7 +26,7 @@ from kgbuild.knowledge.triples import (
     wikidata_property,
     words_of,
 )
-from kgbuild.records import Node, Predicate, Value
+from kgbuild.records.facts import Node, Predicate, Value
 
 __all__ = ["KnowledgeIndex", "build_index", "check_sources"]
 

@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
+from kgbuild.english.names import kind_of
 from kgbuild.knowledge.triples import words_of
-from kgbuild.names import kind_of
 
 PERSON, PLACE, ORGANIZATION, WORK = "person", "place", "organization", "work"
 

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache, partial
 
-from kgbuild.countries import ADJECTIVES
+from kgbuild.english.countries import ADJECTIVES
+from kgbuild.english.names import kind_of, tidy
 from kgbuild.knowledge.branches import choose_branches, ranked_facts, value_keys
 from kgbuild.knowledge.index import KnowledgeIndex, Name
 from kgbuild.knowledge.kinds import kind_of_class
@@ -12,8 +13,7 @@ from kgbuild.knowledge.namesakes import Candidate, Namesakes, nearby
 from kgbuild.knowledge.spelling import key_of
 from kgbuild.knowledge.spotting import spot
 from kgbuild.knowledge.triples import words_of
-from kgbuild.names import kind_of, tidy
-from kgbuild.records import Link, Mention, Named
+from kgbuild.records.analysis import Link, Mention, Named
 
 _OF_A_LANGUAGE = re.compile(
     r"[ -](?:language|speak(?:er|ing)|word|name|term|phrase|spelling|dialect|grammar|alphabet"

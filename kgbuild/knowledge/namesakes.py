@@ -9,7 +9,7 @@ from kgbuild.knowledge.index import KnowledgeIndex, Name, Profile
 from kgbuild.knowledge.kinds import ORGANIZATION, PERSON, PLACE, WORK, kind_of_class
 from kgbuild.knowledge.spelling import SHORT_NAME, is_common, is_symbol, key_of, keys_of, letters
 from kgbuild.knowledge.triples import words_of
-from kgbuild.records import Named
+from kgbuild.records.analysis import Named
 
 _MARGIN = 1.0  # the lead that the best node needs over the next
 _TIE = 1.5  # for each entity nearby that the graph joins to the node; a doubtful node needs one

@@ -8,7 +8,7 @@ from pyoxigraph import BlankNode, Literal, NamedNode, RdfFormat, parse
 
 from kgbuild.errors import KgbuildError
 from kgbuild.knowledge.triples import NAME_RANKS, STRING, Triple, typed
-from kgbuild.ontology import KG
+from kgbuild.ontology.terms import KG
 
 SYNTAXES = {
     ".ttl": RdfFormat.TURTLE,

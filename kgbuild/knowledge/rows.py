@@ -5,8 +5,8 @@ import io
 from collections.abc import Iterator
 from typing import IO
 
-from kgbuild import charsets
 from kgbuild.errors import KgbuildError
+from kgbuild.io import charsets
 
 Row = tuple[int, list[str]]  # the line on which it starts, and its cells
 

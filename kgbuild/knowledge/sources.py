@@ -10,13 +10,13 @@ from pathlib import Path
 from typing import IO, cast
 from urllib.parse import urlsplit
 
-from kgbuild import storage
 from kgbuild.errors import KgbuildError, UsageError, why_unread
+from kgbuild.errors.redaction import redacted, shown
+from kgbuild.io import storage
 from kgbuild.knowledge.database import SCHEMES, read_database
 from kgbuild.knowledge.rdf import SYNTAXES, read_rdf
 from kgbuild.knowledge.tables import SUFFIXES, VERSION, read_table
 from kgbuild.knowledge.triples import Triple
-from kgbuild.redaction import redacted, shown
 
 _DATABASE = "neo4j"
 

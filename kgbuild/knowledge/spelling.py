@@ -5,7 +5,7 @@ import unicodedata
 from functools import cache, lru_cache
 from importlib.resources import files
 
-from kgbuild.names import normalise, tidy
+from kgbuild.english.names import normalise, tidy
 
 _UNSPACED = "\u3041-\u30ff\u3400-\u9fff\uf900-\ufaff"  # Chinese and Japanese: a token a character
 UNSPACED = re.compile(f"[{_UNSPACED}]")

@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 from itertools import dropwhile
 from typing import IO
 
+from kgbuild.english.names import tidy
 from kgbuild.errors import KgbuildError
 from kgbuild.knowledge.dates import DayOrder, date_in, is_unclear
 from kgbuild.knowledge.headings import (
@@ -34,7 +35,6 @@ from kgbuild.knowledge.triples import (
     typed,
     words_of,
 )
-from kgbuild.names import tidy
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".spo")
 VERSION = 2  # raise it whenever the same table would give another index

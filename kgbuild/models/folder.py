@@ -11,8 +11,8 @@ from pydantic import BaseModel, ConfigDict
 
 from kgbuild.errors import UsageError
 from kgbuild.models import hub
-from kgbuild.ontology import Ontology, read_ontology
-from kgbuild.rules import Rules, match
+from kgbuild.ontology.matching import Rules, match
+from kgbuild.ontology.terms import Ontology, read_ontology
 
 FORMAT = 1
 BUNDLED = Path(__file__).parent.parent / "assets" / "general"

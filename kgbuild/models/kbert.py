@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from kgbuild.models.passages import Passage, tokenize
-from kgbuild.records import Entity
+from kgbuild.records.analysis import Entity
 
 BRANCHES_AN_ENTITY = 2  # as in the paper
 _LONGEST_BRANCH = 16

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from tokenizers import Tokenizer
 
-from kgbuild.records import Entity, Sentence
+from kgbuild.records.analysis import Entity, Sentence
 
 _LINE_BREAKS = str.maketrans("\r\n\t\f\v\xa0", "      ")
 

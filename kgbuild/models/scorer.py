@@ -12,7 +12,7 @@ from kgbuild.models import kbert, rbert
 from kgbuild.models.batches import Input, passage_input
 from kgbuild.models.passages import Cutter, Passage, Slot, tokenize
 from kgbuild.models.spec import NetworkSpec
-from kgbuild.records import Entity, Score, Sentence
+from kgbuild.records.analysis import Entity, Score, Sentence
 
 Backend = Callable[[Sequence[Input]], Iterator[np.ndarray]]
 """Gives the head's logits for each input, in order and without padding."""

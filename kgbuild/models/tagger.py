@@ -13,7 +13,7 @@ from kgbuild.models.kbert import sentence_tree
 from kgbuild.models.passages import tokenize
 from kgbuild.models.redn import Array
 from kgbuild.models.spec import NetworkSpec
-from kgbuild.records import Mention, Sentence
+from kgbuild.records.analysis import Mention, Sentence
 
 # An uncased encoder cannot see capitals or spaces, so each token is marked with them.
 _CASES = ("other", "lower", "capital", "upper", "digit")

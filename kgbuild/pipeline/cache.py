@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from kgbuild import storage
+from kgbuild.io import storage
 from kgbuild.knowledge.building import build_index
 
 SHIPPED, _INDEXES = "shipped", "indexes"

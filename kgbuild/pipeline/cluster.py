@@ -12,18 +12,18 @@ from dataclasses import dataclass, replace
 
 import ray
 
-from kgbuild import storage
-from kgbuild.config import RunSettings
 from kgbuild.errors import UsageError
-from kgbuild.extraction import Setup
+from kgbuild.extract.stages import Setup
+from kgbuild.io import storage
+from kgbuild.io.progress import log
 from kgbuild.pipeline import nodes
 from kgbuild.pipeline.guard import Guard
 from kgbuild.pipeline.local_ray import environment, local_ray
 from kgbuild.pipeline.pools import Pools, giants_first, least_needed, needs_gpu, plan_pools
+from kgbuild.pipeline.settings import RunSettings
 from kgbuild.pipeline.shipping import Shipment, shipped
 from kgbuild.pipeline.stages import Detect, Extract, Score, Store, dataset, outcomes, stage
 from kgbuild.pipeline.tasks import Outcome, ReadTask, ScoreTask, TrimTask
-from kgbuild.progress import log
 
 
 @contextmanager

@@ -6,10 +6,10 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from kgbuild.config import RunSettings
-from kgbuild.extraction import Setup
+from kgbuild.extract.stages import Setup
 from kgbuild.models.backends import choose_device, usable_cores
 from kgbuild.pipeline.guard import Guard
+from kgbuild.pipeline.settings import RunSettings
 from kgbuild.pipeline.tasks import Outcome, ReadTask, ScoreTask, TrimTask, Worker
 from kgbuild.pipeline.work import WorkFolder
 

@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
-from kgbuild.config import RunSettings
 from kgbuild.corpus.decoding import SURROGATE
-from kgbuild.extraction import Finisher, Preparer
+from kgbuild.extract.stages import Finisher, Preparer
 from kgbuild.graph.in_memory import merge_rows
 from kgbuild.models.backends import choose_device, usable_cores
 from kgbuild.pipeline.plan import make_plan
-from kgbuild.records import Document, Fact
+from kgbuild.pipeline.settings import RunSettings
+from kgbuild.records.documents import Document
+from kgbuild.records.facts import Fact
 
 
 class Extractor:

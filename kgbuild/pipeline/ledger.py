@@ -8,14 +8,15 @@ from typing import NamedTuple, TypeVar
 
 import pyarrow as pa
 
-from kgbuild import shards
 from kgbuild.corpus.listing import Corpus, File, list_files
 from kgbuild.corpus.reading import READER_VERSION
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.corpus.unreadable import OUR_OUTPUT
+from kgbuild.graph import shards
+from kgbuild.io.digest import digest
 from kgbuild.pipeline.tasks import SHARD_CHARS, UNCLEAR, ReadTask, ScoreTask, TrimTask
 from kgbuild.pipeline.work import WorkFolder
-from kgbuild.records import Skip
+from kgbuild.records.documents import Skip
 
 Item = TypeVar("Item")
 
@@ -38,7 +39,7 @@ class Ledger:
     def __init__(
         self, work: WorkFolder, corpus: Corpus, settings: ReadSettings, excluded: Collection[str]
     ) -> None:
-        self.corpus, self.key = corpus, shards.digest(corpus.identity)
+        self.corpus, self.key = corpus, digest(corpus.identity)
         self._work, self._settings = work, settings
         self._root = f"corpora/{self.key}"
         self._files: dict[str, File] = {}
@@ -53,7 +54,7 @@ class Ledger:
             if isinstance(item, Skip):
                 self.failed_files[item.document] = item
             else:
-                self._files[shards.digest(item.url, item.path, item.stamp, reading)] = item
+                self._files[digest(item.url, item.path, item.stamp, reading)] = item
 
     @property
     def is_empty(self) -> bool:

@@ -4,12 +4,12 @@ from typing import Any
 
 import pyarrow as pa
 
-from kgbuild import shards
-from kgbuild.corpus.sentences import keep_spans_whole, split_sentences
-from kgbuild.entities.excerpts import excerpt_of
-from kgbuild.extraction import offset_columns
+from kgbuild.english.sentences import keep_spans_whole, split_sentences
+from kgbuild.extract.excerpts import excerpt_of
+from kgbuild.extract.stages import offset_columns
+from kgbuild.graph import shards
+from kgbuild.io.progress import log
 from kgbuild.pipeline.work import WorkFolder
-from kgbuild.progress import log
 
 
 def migrate(work: WorkFolder) -> None:

@@ -8,10 +8,10 @@ import ray
 from ray.autoscaler.v2.sdk import get_cluster_status
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from kgbuild import storage
 from kgbuild.errors import KgbuildError, UsageError
+from kgbuild.io import storage
+from kgbuild.io.progress import log
 from kgbuild.models.backends import choose_device
-from kgbuild.progress import log
 
 Node = Mapping[str, Any]
 Answer = TypeVar("Answer")

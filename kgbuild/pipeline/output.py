@@ -10,22 +10,22 @@ from pathlib import Path
 import duckdb
 import pyarrow.parquet as pq
 
-from kgbuild import storage
-from kgbuild.config import RunSettings
 from kgbuild.errors import KgbuildError
-from kgbuild.extraction import FOREIGN
+from kgbuild.extract.stages import FOREIGN
 from kgbuild.graph.corrections import unmatched
 from kgbuild.graph.enrich import count_linked, enrich
 from kgbuild.graph.merge import merge
 from kgbuild.graph.merged import Graph
-from kgbuild.graph.options import WriteOptions
-from kgbuild.graph.targets import Target
+from kgbuild.io import storage
+from kgbuild.io.outputs import TEXTS_MARK
 from kgbuild.knowledge.index import KnowledgeIndex
-from kgbuild.outputs import TEXTS_MARK
 from kgbuild.pipeline.ledger import Ledger
 from kgbuild.pipeline.plan import Plan
+from kgbuild.pipeline.settings import RunSettings
 from kgbuild.pipeline.work import WorkFolder
-from kgbuild.summary import Summary
+from kgbuild.records.summary import Summary
+from kgbuild.targets.locations import Target
+from kgbuild.targets.options import WriteOptions
 
 _NAMED = 5  # documents named in one warning
 

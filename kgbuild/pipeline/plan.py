@@ -5,16 +5,17 @@ import json
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from kgbuild import extraction, shards
-from kgbuild.config import RunSettings
 from kgbuild.errors import UsageError
-from kgbuild.extraction import FLOOR, Setup
+from kgbuild.extract import stages as extraction
+from kgbuild.extract.stages import FLOOR, Setup
 from kgbuild.graph.corrections import read_corrections
 from kgbuild.graph.merge import MergeOptions
+from kgbuild.io.digest import digest
 from kgbuild.models.backends import type_pairs
 from kgbuild.models.folder import ENTITIES, RELATIONS, Model, checksum, open_model
-from kgbuild.ontology import read_ontology
-from kgbuild.rules import Rules
+from kgbuild.ontology.matching import Rules
+from kgbuild.ontology.terms import read_ontology
+from kgbuild.pipeline.settings import RunSettings
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Plan:
             setup.max_mentions,
             setup.index and setup.index.name,
         ]
-        return shards.digest(setup.detector, json.dumps(choices), *model.checksums(RELATIONS))
+        return digest(setup.detector, json.dumps(choices), *model.checksums(RELATIONS))
 
 
 def make_plan(settings: RunSettings) -> Plan:
@@ -121,4 +122,4 @@ def _detector_fingerprint(model: Model, settings: RunSettings) -> str:
         list(model.manifest.types),
         sorted(settings.entity_types.items()),
     ]
-    return shards.digest(json.dumps(choices), *pipeline)
+    return digest(json.dumps(choices), *pipeline)

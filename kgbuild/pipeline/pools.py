@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import median_low
 
-from kgbuild.config import RunSettings
 from kgbuild.errors import UsageError
+from kgbuild.pipeline.settings import RunSettings
 from kgbuild.pipeline.tasks import ScoreTask
 
 

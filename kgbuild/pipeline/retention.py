@@ -8,7 +8,7 @@ from typing import Any
 
 import filelock
 
-from kgbuild import storage
+from kgbuild.io import storage
 from kgbuild.pipeline.ledger import Ledger
 from kgbuild.pipeline.work import WorkFolder
 

@@ -7,25 +7,25 @@ from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from kgbuild import storage
-from kgbuild.config import RunSettings
 from kgbuild.corpus.listing import Corpus, resolve_corpora
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.errors import KgbuildError, UsageError
-from kgbuild.graph.targets import FileTarget, ImportFolderTarget, Target, parse_target
+from kgbuild.io import storage
+from kgbuild.io.outputs import WORK_ENTRIES, Kind, check_outputs
+from kgbuild.io.progress import progress
 from kgbuild.knowledge.building import build_index
 from kgbuild.knowledge.sources import check_sources
-from kgbuild.outputs import WORK_ENTRIES, Kind, check_outputs
 from kgbuild.pipeline.executors import Executor
 from kgbuild.pipeline.ledger import Ledger
 from kgbuild.pipeline.migration import migrate
 from kgbuild.pipeline.output import write_graph
 from kgbuild.pipeline.plan import Plan, make_plan
 from kgbuild.pipeline.retention import forget_departed, record_places
+from kgbuild.pipeline.settings import RunSettings
 from kgbuild.pipeline.tasks import UNCLEAR, Outcome
 from kgbuild.pipeline.work import FORMAT, WorkFolder
-from kgbuild.progress import progress
-from kgbuild.summary import Skipped, Summary
+from kgbuild.records.summary import Skipped, Summary
+from kgbuild.targets.locations import FileTarget, ImportFolderTarget, Target, parse_target
 
 _PASSES = 4  # a pass that meets a damaged shard leaves its work to the next
 # Small batches lose little to a kill. Large corpora get larger ones, to keep shards few.

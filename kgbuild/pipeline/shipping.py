@@ -12,9 +12,9 @@ from typing import Any
 import filelock
 import ray
 
-from kgbuild import storage
 from kgbuild.errors import KgbuildError
-from kgbuild.extraction import Setup
+from kgbuild.extract.stages import Setup
+from kgbuild.io import storage
 from kgbuild.pipeline import cache
 from kgbuild.pipeline.nodes import ask_each, workers
 

@@ -7,15 +7,16 @@ from typing import Any
 
 import pyarrow as pa
 
-from kgbuild import shards
 from kgbuild.corpus.listing import File
 from kgbuild.corpus.reading import read_file
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.errors import KgbuildError, UsageError
-from kgbuild.extraction import Finisher, Prepared, Preparer, Setup
+from kgbuild.extract.stages import Finisher, Prepared, Preparer, Setup
+from kgbuild.graph import shards
+from kgbuild.io.digest import digest
 from kgbuild.pipeline.guard import Guard, broken_worker
 from kgbuild.pipeline.work import WorkFolder
-from kgbuild.records import Document, Skip
+from kgbuild.records.documents import Document, Skip
 
 UNCLEAR = "unclear fields"
 SHARD_CHARS = 2_000_000
@@ -175,7 +176,7 @@ class Worker:
             rows, failed = self._guard.run(
                 name, batch.prepared, lambda d: len(d.text), self._score, self._plain
             )
-            failures += [Skip(shards.digest(document.text), *why) for document, *why in failed]
+            failures += [Skip(digest(document.text), *why) for document, *why in failed]
         if rows or batch.copied:
             tables = (pa.Table.from_pylist(some, shards.SCORES) for some in (rows, batch.copied))
             self._guard.work.write(task.folder, pa.concat_tables(tables))

@@ -19,10 +19,11 @@ import filelock
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from kgbuild import shards, storage
 from kgbuild.errors import KgbuildError, UsageError
-from kgbuild.outputs import WORK_ENTRIES, is_work_folder
-from kgbuild.progress import log
+from kgbuild.io import storage
+from kgbuild.io.digest import digest
+from kgbuild.io.outputs import WORK_ENTRIES, is_work_folder
+from kgbuild.io.progress import log
 
 FORMAT = 2
 
@@ -142,7 +143,7 @@ class WorkFolder:
             table, buffer, compression="zstd", write_page_checksum=True, write_statistics=False
         )
         content = buffer.getvalue().to_pybytes()
-        path = f"{folder}/{shards.digest(content)}.parquet"
+        path = f"{folder}/{digest(content)}.parquet"
         self.put(path, content)
         return path
 
@@ -157,7 +158,7 @@ class WorkFolder:
         try:
             if whole:
                 content = fs.cat_file(name)
-                if shards.digest(content) == Path(path).stem:
+                if digest(content) == Path(path).stem:
                     return pq.ParquetFile(pa.BufferReader(content)).read(columns, use_threads=False)
             else:
                 with (

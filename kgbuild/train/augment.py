@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from random import Random
 
-from kgbuild.records import Branch, Entity
-from kgbuild.train.labelled import Labelled
+from kgbuild.labelled.document import Labelled
+from kgbuild.records.analysis import Branch, Entity
 
 _WORD = re.compile(r"[^\W\d_]{3,}")
 _ONSETS = "b br c ch d dr f g gr h j k l m n p pr qu r s sh st t th tr v w x z".split()

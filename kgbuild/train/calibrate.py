@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from kgbuild.extraction import Setup
+from kgbuild.extract.stages import Setup
+from kgbuild.labelled import metrics
+from kgbuild.labelled.document import Labelled
+from kgbuild.labelled.end_to_end import judge_end_to_end
+from kgbuild.labelled.given_entities import judge_given_entities
+from kgbuild.labelled.metrics import Judged, Tally
 from kgbuild.models.backends import load_backend, load_scorer, usable_cores
 from kgbuild.models.folder import Calibration, Manifest, Model
-from kgbuild.train import metrics
-from kgbuild.train.end_to_end import judge_end_to_end
-from kgbuild.train.given_entities import judge_given_entities
-from kgbuild.train.labelled import Labelled
-from kgbuild.train.metrics import Judged, Tally
 from kgbuild.train.settings import TrainSettings
 
 _WIDE = Calibration(slope=0.6)  # spreads logits from -5 to 11 over the confidences that shards keep

@@ -3,9 +3,9 @@
 import json
 from collections.abc import Mapping
 
+from kgbuild.errors.redaction import redacted_values
 from kgbuild.models.folder import RELATIONS, Model
 from kgbuild.models.spec import read_spec
-from kgbuild.redaction import redacted_values
 from kgbuild.train.data import Data
 from kgbuild.train.settings import TrainSettings
 

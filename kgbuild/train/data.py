@@ -8,14 +8,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
+from kgbuild.english.names import tidy
 from kgbuild.errors import UsageError
 from kgbuild.knowledge.index import KnowledgeIndex
 from kgbuild.knowledge.linking import Linker
-from kgbuild.names import tidy
-from kgbuild.records import Named
+from kgbuild.labelled.document import Labelled
+from kgbuild.labelled.formats import read_labelled
+from kgbuild.records.analysis import Named
 from kgbuild.train.augment import Renamer
-from kgbuild.train.formats import read_labelled
-from kgbuild.train.labelled import Labelled
 from kgbuild.train.mix import Mix
 from kgbuild.train.settings import TrainSettings
 

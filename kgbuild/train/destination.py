@@ -5,10 +5,10 @@ import re
 import shutil
 from pathlib import Path
 
-from kgbuild import storage
 from kgbuild.errors import UsageError
+from kgbuild.io import storage
+from kgbuild.io.outputs import CHECKPOINTS_MARK, is_model_folder, replace_folder
 from kgbuild.models.folder import CARD_FILE, MANIFEST_FILE, ONTOLOGY_FILE
-from kgbuild.outputs import CHECKPOINTS_MARK, is_model_folder, replace_folder
 
 METRICS_FILE = "metrics.jsonl"
 _CHECKPOINT = re.compile(r"(entities|relations)-[0-9a-f]{12}\.(pt|partial)")

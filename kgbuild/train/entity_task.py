@@ -8,14 +8,14 @@ import numpy as np
 from tokenizers import Tokenizer
 from torch import Tensor
 
-from kgbuild.corpus.sentences import keep_spans_whole, split_sentences
+from kgbuild.english.sentences import keep_spans_whole, split_sentences
+from kgbuild.labelled.document import Labelled
+from kgbuild.labelled.metrics import Tally
 from kgbuild.models import tagger
 from kgbuild.models.batches import collate
 from kgbuild.models.network import Network
 from kgbuild.models.torch_backend import TorchBackend
 from kgbuild.train.augment import in_capitals
-from kgbuild.train.labelled import Labelled
-from kgbuild.train.metrics import Tally
 from kgbuild.train.mix import Mix
 from kgbuild.train.settings import TaggerSchedule
 

@@ -10,17 +10,17 @@ from typing import Literal
 import torch
 from accelerate import Accelerator
 
-from kgbuild import shards
-from kgbuild.config import DEFAULT_BASE
-from kgbuild.entities.components import write_pipeline
 from kgbuild.errors import UsageError
+from kgbuild.extract.spacy_components import write_pipeline
+from kgbuild.io.digest import digest
+from kgbuild.io.progress import log, progress
 from kgbuild.knowledge.building import build_index
 from kgbuild.models import folder as layout
 from kgbuild.models.folder import Manifest, Model, open_model
 from kgbuild.models.scorer import Scorer
 from kgbuild.models.spec import FLOAT_FILE
 from kgbuild.models.weights import save_network
-from kgbuild.progress import log, progress
+from kgbuild.ontology.iris import DEFAULT_BASE
 from kgbuild.train.calibrate import calibrate
 from kgbuild.train.card import card
 from kgbuild.train.data import Data, load_data
@@ -174,7 +174,7 @@ def _fingerprint(job: Job, part: Part, workers: int) -> str:
         for p, documents in job.data.mix.parts
         if getattr(p, part)
     ]
-    return shards.digest(chosen, str(workers), *sets)[:12]
+    return digest(chosen, str(workers), *sets)[:12]
 
 
 def _export(job: Job, workshop: Path, name: str) -> None:

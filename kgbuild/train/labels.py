@@ -6,12 +6,21 @@ from dataclasses import dataclass
 
 import pyoxigraph as ox
 
-from kgbuild import storage
 from kgbuild.errors import UsageError
+from kgbuild.io import storage
+from kgbuild.labelled.document import Labelled
 from kgbuild.models.folder import Model
-from kgbuild.names import slug
-from kgbuild.ontology import KG, OWL, RDFS, Class, Property, local_name, read_ontology, read_quads
-from kgbuild.train.labelled import Labelled
+from kgbuild.ontology.iris import slug
+from kgbuild.ontology.terms import (
+    KG,
+    OWL,
+    RDFS,
+    Class,
+    Property,
+    local_name,
+    read_ontology,
+    read_quads,
+)
 
 _DERIVED = "https://example.org/kg/ontology/"
 _PREFIXES = {"kg": KG, "owl": OWL, "rdfs": RDFS}

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from random import Random
 from typing import Literal
 
+from kgbuild.labelled.document import Labelled
 from kgbuild.train.augment import Renamer, join
-from kgbuild.train.labelled import Labelled
 from kgbuild.train.settings import Part
 
 

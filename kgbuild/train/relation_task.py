@@ -9,15 +9,15 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from kgbuild.labelled.document import Labelled
+from kgbuild.labelled.given_entities import judge_given_entities, labelled_passages
+from kgbuild.labelled.metrics import best_f1
 from kgbuild.models import redn
 from kgbuild.models.batches import Input, collate, passage_input
 from kgbuild.models.network import Network
 from kgbuild.models.scorer import Scorer
 from kgbuild.models.torch_backend import TorchBackend
 from kgbuild.train.augment import vary_knowledge
-from kgbuild.train.given_entities import judge_given_entities, labelled_passages
-from kgbuild.train.labelled import Labelled
-from kgbuild.train.metrics import best_f1
 from kgbuild.train.mix import Mix
 from kgbuild.train.settings import RelationSchedule
 

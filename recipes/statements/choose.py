@@ -4,7 +4,7 @@ import random
 import re
 from collections.abc import Iterator, Mapping
 
-from kgbuild.corpus.sentences import split_sentences
+from kgbuild.english.sentences import split_sentences
 from recipes.files import public
 from recipes.statements.passages import Cut, batches, read_batch
 from recipes.statements.sources import GENRES, Source

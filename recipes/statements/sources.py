@@ -8,7 +8,7 @@ from functools import cache
 from io import StringIO
 from urllib.parse import unquote
 
-from kgbuild.train.formats.tokens import rejoin
+from kgbuild.labelled.formats.tokens import rejoin
 from recipes.files import read_json, read_text
 
 

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 from kgbuild.corpus.layout import Line, paragraphs
 from kgbuild.corpus.settings import ReadSettings
-from kgbuild.records import Document, Skip
+from kgbuild.records.documents import Document, Skip
 
 OFFICE = Path(__file__).parent / "office"
 STORY = (

@@ -13,7 +13,7 @@ from kgbuild.corpus.listing import Corpus, list_files, resolve_corpora
 from kgbuild.corpus.reading import read_file
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.errors import UsageError
-from kgbuild.records import Document
+from kgbuild.records.documents import Document
 
 
 def save(root, *names):

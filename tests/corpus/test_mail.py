@@ -2,7 +2,7 @@ from email.message import EmailMessage
 
 import pytest
 
-from kgbuild.records import Document
+from kgbuild.records.documents import Document
 
 NEW, OLD = "Zoë works for Bluecrest.", "Bob works for Orvane."
 WROTE = "On Mon, 4 Mar 2019 at 09:00, Bob Lee <\nbob@x.test> wrote:"

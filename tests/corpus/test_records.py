@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from kgbuild.errors import UsageError
-from kgbuild.records import Document
+from kgbuild.records.documents import Document
 
 ADA, ZOE = "Ada, a writer, lives in London.", 'Zoë said "yes"; she left.'
 RECORDS = [{"id": 1, "text": ADA}, {"id": 2, "text": ZOE}]

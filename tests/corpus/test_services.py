@@ -8,7 +8,7 @@ import pytest
 
 from kgbuild.corpus import services
 from kgbuild.errors import UsageError
-from kgbuild.records import Document
+from kgbuild.records.documents import Document
 from tests.ports import free_ports
 
 

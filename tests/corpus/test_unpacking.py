@@ -7,7 +7,7 @@ import zipfile
 
 import pytest
 
-from kgbuild.records import Document
+from kgbuild.records.documents import Document
 
 TEXT = b"Ada lives in London."
 

@@ -3,12 +3,14 @@ import codecs
 import pyarrow as pa
 import pytest
 
-from kgbuild import shards
 from kgbuild.errors import UsageError
+from kgbuild.graph import shards
 from kgbuild.graph.correct import WRONG
 from kgbuild.graph.corrections import read_corrections, unmatched
-from kgbuild.graph.merge import DEFAULT_BASE, MergeOptions, merge
-from kgbuild.records import Document
+from kgbuild.graph.merge import MergeOptions, merge
+from kgbuild.io.digest import digest
+from kgbuild.ontology.iris import DEFAULT_BASE
+from kgbuild.records.documents import Document
 from tests.graphs import Said, general_rules, graph_of
 
 HEADER = "rule,subject,relation,object,note\n"
@@ -284,7 +286,7 @@ def test_aliases_and_qualified_places_are_not_swept_into_a_join(table):
     stated = [
         (entity("person/ida_hale", "Person", "Ida Hale", "Hale"), "texas"),
         (entity("person/jon_hale", "Person", "Jon Hale", "Hale"), "france"),
-        (entity(f"person/hale.{shards.digest('2')[:10]}", "Person", "Hale"), None),
+        (entity(f"person/hale.{digest('2')[:10]}", "Person", "Hale"), None),
     ]
     texts, scores = [], []
     for number, (person, region) in enumerate(stated):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from kgbuild.knowledge.index import KnowledgeIndex, build_index
 from kgbuild.knowledge.linking import Linker
-from kgbuild.records import Branch, Mention, Named
+from kgbuild.records.analysis import Branch, Mention, Named
 
 TYPES = ["Person", "Organization", "Place", "Date", "Number", "Thing"]
 EX = "http://example.org/"

@@ -3,10 +3,11 @@
 import pytest
 
 from kgbuild.errors import KgbuildError
-from kgbuild.graph.targets import WriteOptions, parse_target
 from kgbuild.knowledge.index import KnowledgeIndex, build_index
 from kgbuild.knowledge.linking import Linker
-from kgbuild.records import Branch, Named, Node
+from kgbuild.records.analysis import Branch, Named
+from kgbuild.records.facts import Node
+from kgbuild.targets.locations import WriteOptions, parse_target
 from tests.graphs import Said, graph_of
 
 BASE = "https://kg.test/"

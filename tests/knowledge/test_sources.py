@@ -9,7 +9,7 @@ import rdflib
 from kgbuild.errors import KgbuildError, UsageError
 from kgbuild.knowledge.index import KnowledgeIndex, build_index, check_sources
 from kgbuild.knowledge.linking import Linker
-from kgbuild.records import Node, Value
+from kgbuild.records.facts import Node, Value
 
 BASE = "https://kg.test/"
 ID = BASE + "id/"

@@ -10,7 +10,7 @@ import pytest
 import kgbuild
 from kgbuild.errors import KgbuildError
 from kgbuild.knowledge.triples import XSD
-from kgbuild.records import Value
+from kgbuild.records.facts import Value
 from tests.corpora import life, read_facts, triples, write_corpus
 
 ID = "https://kg.test/id/"

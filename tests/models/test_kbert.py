@@ -5,8 +5,8 @@ import numpy as np
 import torch
 from tokenizers import Tokenizer
 
-from kgbuild.corpus.sentences import split_sentences
-from kgbuild.entities.aliases import join_mentions
+from kgbuild.english.sentences import split_sentences
+from kgbuild.extract.joining import join_mentions
 from kgbuild.knowledge.building import build_index
 from kgbuild.knowledge.index import KnowledgeIndex
 from kgbuild.knowledge.linking import Linker
@@ -14,7 +14,7 @@ from kgbuild.models.batches import passage_input
 from kgbuild.models.kbert import query, sentence_tree
 from kgbuild.models.passages import tokenize
 from kgbuild.models.scorer import Scorer
-from kgbuild.records import Branch, Entity
+from kgbuild.records.analysis import Branch, Entity
 from tests.models.test_network import network_on, passage, tensors
 from tests.tiny import tiny_tokenizer
 

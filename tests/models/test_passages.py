@@ -5,9 +5,9 @@ from itertools import combinations
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from kgbuild.corpus.sentences import split_sentences
+from kgbuild.english.sentences import split_sentences
 from kgbuild.models.passages import Cutter
-from kgbuild.records import Entity
+from kgbuild.records.analysis import Entity
 from tests.tiny import tiny_tokenizer
 
 TOKENIZER = tiny_tokenizer()

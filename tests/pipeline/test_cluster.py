@@ -9,9 +9,9 @@ from pathlib import Path
 import pytest
 
 import kgbuild
-from kgbuild.config import RunSettings
 from kgbuild.models.folder import BUNDLED
 from kgbuild.pipeline.pools import Pools, giants_first, plan_pools
+from kgbuild.pipeline.settings import RunSettings
 from kgbuild.pipeline.tasks import ScoreTask
 from tests.corpora import (
     KGBUILD,

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import kgbuild
-from kgbuild.corpus.sentences import split_sentences
-from kgbuild.entities.excerpts import MOST_CHARS, MOST_SENTENCES, excerpt_of
+from kgbuild.english.sentences import split_sentences
+from kgbuild.extract.excerpts import MOST_CHARS, MOST_SENTENCES, excerpt_of
 from tests.corpora import life, read_facts, shards, write_corpus
 
 

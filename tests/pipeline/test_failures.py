@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import kgbuild
-from kgbuild.entities.detect import Detector
+from kgbuild.extract.detect import Detector
 from kgbuild.models.cpu_backend import CpuBackend
 from tests.corpora import KGBUILD, life, write_corpus
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import kgbuild
-from kgbuild.graph.neo4j import moves
+from kgbuild.targets.neo4j import moves
 from tests.corpora import life, read_facts, write_corpus
 
 

@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 import kgbuild
-from kgbuild.config import DEFAULT_BASE
 from kgbuild.models.folder import BUNDLED
+from kgbuild.ontology.iris import DEFAULT_BASE
 from kgbuild.pipeline import cache
 from tests.corpora import write_corpus
 from tests.ray_cluster import telemetry_checks, watching_telemetry

@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 
 import kgbuild
-from kgbuild import storage
 from kgbuild.cli import main
+from kgbuild.io import storage
 from kgbuild.pipeline import retention
 from tests.corpora import life, read_facts, triples, write_corpus
 

@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 
 import kgbuild
-from kgbuild import extraction
-from kgbuild.entities.detect import Detector
+from kgbuild.extract import stages as extraction
+from kgbuild.extract.detect import Detector
 from kgbuild.pipeline import tasks
 from tests.corpora import KGBUILD, life, read_facts, shards, stored_rows, write_corpus
 from tests.ports import wait_until

@@ -1,8 +1,8 @@
 from random import Random
 
-from kgbuild.records import Entity
+from kgbuild.labelled.document import Labelled
+from kgbuild.records.analysis import Entity
 from kgbuild.train.augment import Renamer, join
-from kgbuild.train.labelled import Labelled
 from recipes import contrasts
 
 FAMILY = Labelled(

@@ -10,11 +10,11 @@ import spacy
 
 import kgbuild
 from kgbuild.errors import UsageError
+from kgbuild.labelled.evaluate import evaluate
 from kgbuild.models.folder import RELATIONS, open_model
 from kgbuild.models.spec import read_spec
 from kgbuild.models.weights import load_network
 from kgbuild.train import loop, relation_task
-from kgbuild.train.evaluate import evaluate
 from kgbuild.train.job import _fingerprint, prepare, train
 from kgbuild.train.settings import TrainSettings
 from tests.tiny import toy_documents, toy_settings, write_encoder, write_lines

@@ -1,7 +1,7 @@
 import rdflib
 
-from kgbuild.records import Entity
-from kgbuild.train.labelled import Labelled
+from kgbuild.labelled.document import Labelled
+from kgbuild.records.analysis import Entity
 from kgbuild.train.labels import labels_of
 
 DERIVED = "https://example.org/kg/ontology/"

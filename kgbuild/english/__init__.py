@@ -1,0 +1,1 @@
+"""Every list and rule that knows English."""

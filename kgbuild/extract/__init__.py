@@ -1,0 +1,1 @@
+"""The stages that take a text to its facts: detect, link, score and group."""

@@ -1,0 +1,62 @@
+"""The words that are quoted as a fact's evidence."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from kgbuild.english.bridges import reference_in
+from kgbuild.records.analysis import Sentence
+
+Span = tuple[int, int]
+
+MOST_SENTENCES = 3
+MOST_CHARS = 1500
+
+
+class Excerpt(NamedTuple):
+    """`subject` and `object` lie within it. A name that stands further off is given apart."""
+
+    start: int
+    end: int
+    subject: Span
+    object: Span
+    subject_name: Span | None = None
+    object_name: Span | None = None
+
+    def shifted(self, by: int) -> "Excerpt":
+        spans: list[Any] = [span and (span[0] + by, span[1] + by) for span in self[2:]]
+        return Excerpt(self.start + by, self.end + by, *spans)
+
+
+def excerpt_of(
+    text: str, sentences: Sequence[Sentence], subject: Span, object_: Span, earlier_type: str
+) -> Excerpt:
+    """The sentences from one mention to the other, or the later one's alone if those are long."""
+    earlier, later = sorted((subject, object_))
+    both = earlier[0], max(earlier[1], later[1])
+    first, middle, last = (
+        bisect_right(sentences, offset, key=lambda sentence: sentence.start) - 1
+        for offset in (both[0], later[0], both[1] - 1)
+    )
+    whole = sentences[first].start, sentences[last].end
+    if last - first < MOST_SENTENCES and both[1] - both[0] <= MOST_CHARS:
+        return Excerpt(*_around(text, both, whole), subject, object_)
+    quoted = later[0], min(later[1], later[0] + MOST_CHARS)
+    start, end = _around(text, quoted, (sentences[middle].start, sentences[last].end))
+    # Where no word stands for the far name, the excerpt as a whole does.
+    reference = reference_in(text, start, end, earlier_type, later) or (start, end)
+    if earlier == subject:
+        return Excerpt(start, end, reference, quoted, subject_name=subject)
+    return Excerpt(start, end, quoted, reference, object_name=object_)
+
+
+def _around(text: str, needed: Span, limits: Span) -> Span:
+    """As much within the limits as an excerpt may hold, cut between words."""
+    room = MOST_CHARS - (needed[1] - needed[0])
+    start = max(limits[0], min(needed[0] - room // 2, limits[1] - MOST_CHARS))
+    end = min(limits[1], start + MOST_CHARS)
+    if start > limits[0]:
+        start = text.find(" ", start, needed[0]) + 1 or start
+    if end < limits[1] and (space := text.rfind(" ", needed[1], end)) >= 0:
+        end = space
+    return start, end

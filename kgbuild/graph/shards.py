@@ -1,0 +1,87 @@
+"""The two kinds of Parquet shard in a work folder. A change here needs a new format version."""
+
+import json
+from typing import Any
+
+import pyarrow as pa
+
+from kgbuild.io.digest import digest
+from kgbuild.records.documents import Document
+
+
+def _list_of(**fields: pa.DataType) -> pa.DataType:
+    return pa.list_(pa.struct(fields))
+
+
+_TEXT, _INT = pa.string(), pa.int32()
+
+TEXTS = pa.schema(
+    {
+        "corpus": _TEXT,  # a digest of the corpus's identity
+        "file": _TEXT,
+        "version": _TEXT,  # a digest of the file's path and stamp, and the settings that read it
+        "sequence": pa.int64(),  # counts the file's rows from 0
+        "last": pa.bool_(),
+        "document": _TEXT,
+        "content": _TEXT,  # a digest of the text; null for a skip
+        "length": pa.int64(),
+        "text": pa.large_string(),
+        "fields": _TEXT,  # JSON, or null
+        "pages": pa.list_(_INT),
+        "reason": _TEXT,
+        "detail": _TEXT,
+        "title": _TEXT,
+        "date": _TEXT,
+        "url": _TEXT,
+    }
+)
+"""One row for each document or skip of a file."""
+
+SCORES = pa.schema(
+    {
+        "content": _TEXT,
+        "detector": _TEXT,  # a fingerprint of the pipeline that found `mentions`
+        "words": pa.int64(),
+        "counts": _list_of(reason=_TEXT, count=pa.int64()),
+        "mentions": _list_of(start=_INT, end=_INT, type=_TEXT),
+        "entities": _list_of(
+            key=_TEXT,  # the IRI less its base
+            link=_TEXT,  # the input graph's IRI, which wins over the key
+            type=_TEXT,
+            label=_TEXT,
+            names=pa.list_(_TEXT),
+            value=_TEXT,
+            datatype=_TEXT,
+        ),
+        "excerpts": _list_of(start=_INT, end=_INT, text=_TEXT),
+        "facts": _list_of(
+            subject=_INT,
+            relation=_TEXT,
+            object=_INT,
+            confidence=pa.float64(),
+            excerpt=_INT,
+            subject_start=_INT,
+            subject_end=_INT,
+            object_start=_INT,
+            object_end=_INT,
+            subject_name=pa.list_(_INT),  # start and end, where the name is outside the excerpt
+            object_name=pa.list_(_INT),
+        ),
+    }
+)
+"""One row for each distinct text. Facts point into `entities` and `excerpts` by index."""
+
+
+def text_row(document: Document) -> dict[str, Any]:
+    """The columns of `TEXTS` that come from the document itself."""
+    return {
+        "document": document.id,
+        "content": digest(document.text),
+        "length": len(document.text),
+        "text": document.text,
+        "fields": json.dumps(dict(document.fields), sort_keys=True) if document.fields else None,
+        "pages": list(document.pages),
+        "title": document.title,
+        "date": document.date,
+        "url": document.url,
+    }

@@ -1,0 +1,1 @@
+"""Storage, bytes to text, tables and progress: one of each."""

@@ -1,0 +1,176 @@
+"""Local paths and fsspec URLs behind one interface, with atomic writes."""
+
+import os
+import re
+import shutil
+import stat
+import sys
+import tempfile
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from kgbuild.errors import UsageError
+from kgbuild.errors.redaction import shown
+
+_MISTYPED_URL = re.compile(r"[a-z][\w+]+:/(?!/)", re.IGNORECASE)
+_PARTIAL = re.compile(r"\.[0-9a-f]{32}\.partial")
+
+
+def is_remote(location: str) -> bool:
+    return "://" in location and not location.startswith("file://")
+
+
+def local_path(location: str) -> Path:
+    return Path(location.removeprefix("file://")).expanduser().resolve()
+
+
+def resolved(location: str) -> str:
+    """Equal for two names of one place."""
+    return location.rstrip("/") if is_remote(location) else local_path(location).as_posix()
+
+
+def is_gone(location: str) -> bool:
+    """Whether nothing is there. False where that cannot be told, as for a URL."""
+    try:
+        return not is_remote(location) and not Path(location).stat()
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+
+
+def filesystem(location: str) -> tuple[Any, str]:
+    """The fsspec file system of a location, and its path there."""
+    import fsspec
+
+    if not is_remote(location):
+        return fsspec.filesystem("file"), local_path(location).as_posix()
+    try:
+        return fsspec.url_to_fs(location, use_listings_cache=False)
+    except (ImportError, ValueError) as error:
+        raise UsageError(
+            f"{shown(location)}: {error}\nFor s3://, install kgbuild's `s3` extra; other schemes "
+            "need their own fsspec package."
+        ) from error
+
+
+def cache_folder() -> Path:
+    """For local copies of what is remote. Anything in it can be deleted between runs."""
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "kgbuild")
+
+
+def read_bytes(location: str) -> bytes:
+    fs, path = filesystem(location)
+    return bytes(fs.cat_file(path))
+
+
+@contextmanager
+def atomic(location: str) -> Iterator[BinaryIO]:
+    """A stream whose bytes replace the file only when the block ends without an error."""
+    if is_remote(location):
+        fs, path = filesystem(location)
+        with tempfile.TemporaryDirectory() as folder:
+            with Path(folder, "upload").open("wb") as stream:
+                yield stream
+            fs.put_file(stream.name, path)  # object stores show an upload whole or not at all
+        return
+    target = local_path(location)
+    with partial_beside(target, Path.touch) as partial:
+        with partial.open("wb") as stream:
+            if target.exists():
+                partial.chmod(target.stat().st_mode)
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        partial.replace(target)
+
+
+@contextmanager
+def partial_beside(target: Path, create: Callable[[Path], None]) -> Iterator[Path]:
+    """A hidden file or folder to build in. It is removed at the end, or by `clear_partials`."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(f".{uuid.uuid4().hex}.partial")
+    create(partial)
+    try:
+        with _claimed(partial):
+            yield partial
+    finally:
+        _remove(partial)
+
+
+def clear_partials(folder: Path) -> None:
+    """Remove what killed runs left half-written. That of a run which still goes on is locked."""
+    for path in folder.glob(".*.partial"):
+        with suppress(OSError):
+            if _PARTIAL.fullmatch(path.name):
+                with _claimed(path) as ours:
+                    if ours:
+                        _remove(path)
+
+
+@contextmanager
+def _claimed(path: Path) -> Iterator[bool]:
+    if sys.platform == "win32":  # which deletes no file that is open
+        yield True
+        return
+    import fcntl
+
+    descriptor, free = os.open(path, os.O_RDONLY), False
+    try:
+        with suppress(OSError):  # also where the file system has no locks
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            free = True
+        yield free
+    finally:
+        os.close(descriptor)
+
+
+def _remove(path: Path) -> None:
+    shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
+
+
+def duplicate(source: Path, target: Path) -> None:
+    """A second name for a file, or a copy where the file system has no such thing."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    target.unlink(missing_ok=True)
+    try:
+        os.link(source, target, follow_symlinks=False)
+    except (OSError, NotImplementedError):
+        shutil.copy2(source, target, follow_symlinks=False)
+
+
+def check_not_read_only(path: Path) -> None:
+    """A rename replaces a file whatever its mode, and so does root."""
+    if path.exists() and not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
+        raise PermissionError(0, "it is read-only")
+
+
+def check_writable(location: str, role: str) -> None:
+    """Fail now, and not after hours of work, if no file can be written at this location."""
+    if not is_remote(location) and _MISTYPED_URL.match(location):
+        raise UsageError(
+            f"{shown(location)}: this is neither a path nor a URL.\n"
+            "In a URL, write :// after the scheme."
+        )
+    try:
+        if is_remote(location):
+            fs, path = filesystem(f"{location}.{uuid.uuid4().hex}.partial")
+            fs.pipe_file(path, b"")
+            fs.rm_file(path)
+            return
+        target = local_path(location)
+        if target.is_dir():
+            raise IsADirectoryError(0, "it is a folder")
+        if target.exists() and not target.is_file():
+            raise OSError(0, "it is a device or a pipe")
+        check_not_read_only(target)
+        tempfile.TemporaryFile(dir=next(p for p in target.parents if p.exists())).close()
+    except UsageError:
+        raise
+    except Exception as error:  # each remote file system has its own exceptions
+        reason = getattr(error, "strerror", None) or error
+        raise UsageError(
+            f"{shown(location)}: cannot write {role} here ({reason}).\n"
+            "Choose a place that you may write to."
+        ) from error

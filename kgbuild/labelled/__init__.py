@@ -1,0 +1,1 @@
+"""Labelled documents: their formats, and scoring a model against them."""

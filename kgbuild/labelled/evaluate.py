@@ -1,0 +1,151 @@
+"""`kgbuild evaluate`: a model's scores, or those of a file of predictions, on labelled data."""
+
+import gzip
+import json
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from kgbuild.errors import UsageError
+from kgbuild.extract.stages import FLOOR, Setup
+from kgbuild.io import storage
+from kgbuild.io.outputs import check_outputs
+from kgbuild.knowledge.building import build_index
+from kgbuild.labelled import metrics
+from kgbuild.labelled.document import Labelled, Triple
+from kgbuild.labelled.end_to_end import judge_end_to_end
+from kgbuild.labelled.formats import format_of, read_labelled
+from kgbuild.labelled.given_entities import judge_given_entities
+from kgbuild.labelled.metrics import Judged, Tally
+from kgbuild.models.backends import choose_device, load_backend, load_scorer, usable_cores
+from kgbuild.models.folder import open_model
+from kgbuild.ontology.iris import DEFAULT_BASE
+from kgbuild.train.data import with_knowledge
+
+
+def evaluate(
+    data: str,
+    model: str | None = None,
+    predictions: str | None = None,
+    end_to_end: bool = False,
+    kg: Sequence[str] = (),
+    min_confidence: float | None = None,
+    errors: str | None = None,
+) -> dict[str, Any]:
+    if predictions and (model or end_to_end or kg):
+        raise UsageError("--predictions scores a file.\nLeave out --model, --end-to-end and --kg.")
+    if errors:
+        check_outputs([(errors, "errors")], [data, predictions, *kg], {})
+    documents = read_labelled(data)
+    extras: dict[str, Any] = {}
+    if predictions:
+        judged, threshold = _judge_file(predictions, documents), 1.0
+    else:
+        opened = open_model(model)
+        threshold = opened.manifest.threshold if min_confidence is None else min_confidence
+        with tempfile.TemporaryDirectory() as cache:
+            index = build_index(kg, Path(cache), DEFAULT_BASE) if kg else None
+            setup = Setup(opened, index=index, device=choose_device("auto"), threads=usable_cores())
+            judged, extras = _judge_model(setup, data, documents, end_to_end)
+        if format_of(data) == "semeval":
+            judged = list(map(metrics.best_only, judged))
+            extras |= metrics.semeval_scores(judged, threshold)
+        extras |= {"threshold": threshold} | _over_thresholds(judged)
+    if errors:
+        with storage.atomic(errors) as stream:
+            stream.writelines(json.dumps(e).encode() + b"\n" for e in _errors(judged, threshold))
+    tallies = metrics.by_relation(judged, threshold)
+    by_relation = {"relations": {name: tally.to_json() for name, tally in tallies.items()}}
+    return metrics.overall(judged, threshold).to_json() | extras | by_relation
+
+
+def _judge_model(
+    setup: Setup, data: str, documents: list[Labelled], end_to_end: bool
+) -> tuple[list[Judged], dict[str, Any]]:
+    model, manifest = setup.model, setup.model.manifest
+    labelled = {predicate for document in documents for _, predicate, _ in document.relations}
+    if labelled and labelled.isdisjoint(manifest.relations):
+        raise UsageError(
+            f"{data}: the model knows none of its relations, such as {min(labelled)}.\n"
+            "Give the model that was trained for this data with --model."
+        )
+    if not end_to_end:
+        backend = load_backend(model, setup.device, setup.threads)
+        documents = with_knowledge(documents, setup.index)
+        floor = manifest.calibration.logit(FLOOR)
+        judged = judge_given_entities(load_scorer(model), backend, documents, floor)
+        return [item.rescored(manifest.calibration.confidence) for item in judged], {}
+    if not model.finds_entities:
+        raise UsageError(f"{model.folder}: this model finds no entities.\nLeave out --end-to-end.")
+    found, mentions = judge_end_to_end(setup, documents)
+    # The data says nothing of a relation that it never uses.
+    found = [
+        replace(item, predicted={t: s for t, s in item.predicted.items() if t[1] in labelled})
+        for item in found
+    ]
+    by_type = {name: tally.to_json() for name, tally in sorted(mentions.items())}
+    return found, {"entities": sum(mentions.values(), Tally()).to_json() | {"types": by_type}}
+
+
+def _over_thresholds(judged: Sequence[Judged]) -> dict[str, float]:
+    best, at = metrics.best_f1(judged)
+    error = metrics.calibration_error(*metrics.outcomes(judged))
+    return {"best_f1": best, "best_threshold": at, "calibration_error": error}
+
+
+def _judge_file(path: str, documents: Sequence[Labelled]) -> list[Judged]:
+    form = "It must be a JSON array of objects with title, h_idx, t_idx and r."
+    found: dict[str, dict[Triple, float]] = {document.id: {} for document in documents}
+    try:
+        content = Path(path).read_bytes()
+        items = list(json.loads(gzip.decompress(content) if path.endswith(".gz") else content))
+    except (OSError, ValueError, EOFError, TypeError) as error:
+        raise UsageError(f"{path}: {error}\n{form}") from error
+    for number, item in enumerate(items, 1):
+        try:
+            found[item["title"]][int(item["h_idx"]), str(item["r"]), int(item["t_idx"])] = 1.0
+        except (KeyError, TypeError, ValueError) as error:
+            raise UsageError(
+                f"{path}, item {number}: a key is missing or wrong, or no document has this title "
+                f"({error}).\n{form}"
+            ) from error
+    return [metrics.judge(document, found[document.id]) for document in documents]
+
+
+def _errors(judged: Sequence[Judged], threshold: float) -> Iterator[dict[str, Any]]:
+    for item in judged:
+        document, predicted = item.document, item.above(threshold)
+        for triple in sorted(predicted ^ item.gold):
+            subject, object_ = (_words(item, entity) for entity in triple[::2])
+            yield {
+                "error": "wrong" if triple in predicted else "missed",
+                "document": document.id,
+                "subject": subject,
+                "predicate": triple[1],
+                "object": object_,
+                "confidence": item.predicted.get(triple),
+                "text": document.text,
+            }
+
+
+def _words(item: Judged, entity: int) -> str:
+    if entity < 0:
+        return item.unlabelled[-entity - 1]
+    return item.document.text[slice(*item.document.entities[entity].mentions[0])]
+
+
+def as_text(scores: Mapping[str, Any]) -> str:
+    rows = {**scores["relations"], "all relations": scores}
+    if "entities" in scores:
+        rows |= {**scores["entities"]["types"], "all entities": scores["entities"]}
+    width = max(map(len, rows))
+    lines = [f"{'':{width}}  precision  recall     F1  labelled"]
+    lines += [
+        f"{name:{width}}  {s['precision']:9.3f}  {s['recall']:6.3f}  {s['f1']:5.3f}  {s['gold']:8}"
+        for name, s in rows.items()
+    ]
+    singles = (key for key, value in scores.items() if isinstance(value, float))
+    others = [key for key in singles if key not in ("precision", "recall", "f1")]
+    return "\n".join([*lines, *(f"{key.replace('_', ' ')}: {scores[key]:.4f}" for key in others)])

@@ -1,0 +1,182 @@
+"""Label Studio's JSON export: tasks whose annotations hold labelled regions and relations."""
+
+import re
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal
+
+from pydantic import AliasChoices, BaseModel, Field, StrictInt
+
+from kgbuild.labelled.document import Labelled
+from kgbuild.labelled.formats.checks import (
+    Fault,
+    Id,
+    Name,
+    Notes,
+    at,
+    check_new,
+    check_span,
+    find,
+    parse,
+    same_words,
+    short,
+    trimmed,
+)
+from kgbuild.labelled.formats.files import File
+from kgbuild.labelled.formats.linked import Marked, link
+from kgbuild.labelled.formats.offsets import Counting, counting_of, is_wide
+
+UNNAMED = "related to"  # the predicate of a project that defines no relation labels
+_EXPORT = 'Export the project as "JSON": each task then has "data" and "annotations".'
+_REGION = 'A region has a "value" like {"start": 0, "end": 7, "text": "...", "labels": ["Drug"]}.'
+_RELATION = 'A relation has "from_id", "to_id", "direction" (right, left or bi) and "labels".'
+_ADDRESS = re.compile(r"(?:[a-z][a-z0-9-]*://|/data/)\S+")
+
+
+class _Annotation(BaseModel):
+    result: list[dict[str, Any]]
+    was_cancelled: bool = False
+    ground_truth: bool = False
+    updated_at: str | None = None
+
+
+class _Task(BaseModel):
+    id: Id | None = None
+    data: dict[str, Any]
+    annotations: list[_Annotation] = Field(
+        validation_alias=AliasChoices("annotations", "completions")  # the name before 1.0
+    )
+
+
+class _Value(BaseModel):
+    start: StrictInt
+    end: StrictInt
+    text: str | None = None
+    labels: Annotated[list[Name], Field(min_length=1)]
+
+
+class _Region(BaseModel):
+    id: Id | None = None  # imported regions that no relation names may have none
+    to_name: str = ""
+    value: _Value
+
+
+class _Relation(BaseModel):
+    from_id: Id
+    to_id: Id
+    direction: Literal["right", "left", "bi"] = "right"
+    labels: list[Name] | None = None
+
+
+def read(file: File, notes: Notes) -> Iterator[Labelled]:
+    tasks = []
+    for item in file.items():
+        with at(item.where):
+            task = parse(_Task, item.value, _EXPORT)
+        if annotation := _chosen(task, notes):
+            where = item.where if task.id is None else f"{item.where} (task {task.id})"
+            with at(where):
+                name = task.id or f"{file.name}:{item.number}"
+                tasks.append((where, name, task.data, *_results(annotation, notes)))
+    named = any(relation.labels for *_, relations in tasks for relation in relations)
+    for where, name, data, regions, relations in tasks:
+        with at(where):
+            counting = _text(data, regions)
+            mentions = _mentions(regions, counting, notes)
+            links = [x for relation in relations for x in _links(relation, mentions, named, notes)]
+        yield link(name, counting.text, mentions, links, notes)
+
+
+def _chosen(task: _Task, notes: Notes) -> _Annotation | None:
+    """The ground truth, or else the latest. A task with neither is unlabelled, not a negative."""
+    done = [annotation for annotation in task.annotations if not annotation.was_cancelled]
+    notes["skipped or unlabelled tasks, left out"] += not done
+    notes["tasks with several annotations, read by the ground truth or latest"] += len(done) > 1
+    return max(reversed(done), key=lambda a: (a.ground_truth, a.updated_at or ""), default=None)
+
+
+def _results(annotation: _Annotation, notes: Notes) -> tuple[list[_Region], list[_Relation]]:
+    regions, relations = [], []
+    for result in annotation.result:
+        kind = result.get("type")
+        if kind == "labels":
+            regions.append(parse(_Region, result, _REGION))
+        elif kind == "relation":
+            relations.append(parse(_Relation, result, _RELATION))
+        elif not isinstance(kind, str) or kind.endswith("labels"):
+            raise Fault(
+                f'a result has the "type" {short(kind)}.\n'
+                'Regions must be of type "labels", which <Labels> on a <Text> tag gives.'
+            )
+        else:
+            notes[f'results of type "{kind}", not used'] += 1
+    return regions, relations
+
+
+def _quoted(value: _Value, counting: Counting) -> str | None:
+    """Label Studio may quote a line end as a backslash and an "n"."""
+    if value.text is None or same_words(value.text, counting.words([(value.start, value.end)])):
+        return value.text
+    return value.text.replace("\\n", "\n")
+
+
+def _text(data: dict[str, Any], regions: list[_Region]) -> Counting:
+    """An export does not say which field was shown, so take the one that the regions quote."""
+    tags = {region.to_name for region in regions} - {""}
+    if len(tags) > 1:
+        raise Fault(f"regions lie in {len(tags)} texts.\nLabel one <Text> tag a task.")
+    values = [region.value for region in regions]
+    quotations = [([(v.start, v.end)], v.text.replace("\\n", "\n")) for v in values if v.text]
+    texts = {k: counting_of(text, quotations) for k, text in data.items() if isinstance(text, str)}
+    if not texts:
+        raise Fault(f'"data" holds no text.\n{_EXPORT}')
+
+    def rank(key: str) -> tuple[int, ...]:
+        prose = not _ADDRESS.fullmatch(data[key])
+        return texts[key].fits(quotations), key in tags, key == "text", prose, len(data[key])
+
+    key = max(texts, key=rank)
+    if _ADDRESS.fullmatch(data[key]):
+        raise Fault(
+            f'"data.{key}" is an address, {short(data[key])}.\nPut the text itself in its place.'
+        )
+    return texts[key]
+
+
+def _mentions(regions: list[_Region], counting: Counting, notes: Notes) -> dict[str, Marked]:
+    text = counting.text
+    mentions: dict[str, Marked] = {}
+    for number, region in enumerate(regions, 1):
+        value, key = region.value, region.id or f"#{number}"
+        if value.text is None and any(map(is_wide, text[: value.end])):
+            raise Fault(
+                f"region {key} follows an emoji or another character that Label Studio may count"
+                ' as two, and quotes no "text" that would settle it.\n'
+                'Add its words as "text"; saveTextResult="yes" on the <Text> tag keeps them.'
+            )
+        span = counting.span((value.start, value.end))
+        check_span(text, span, _quoted(value, counting))
+        mention = Marked(trimmed(text, span), value.labels[0], text[slice(*span)])
+        # A second <Labels> tag repeats the region, id and all, with its own label.
+        repeat = key in mentions and mentions[key].span == mention.span
+        notes["further labels of a region, not used"] += len(value.labels) - (not repeat)
+        if not repeat:
+            check_new(mentions, key)
+            mentions[key] = mention
+    return mentions
+
+
+def _links(
+    relation: _Relation, mentions: dict[str, Marked], named: bool, notes: Notes
+) -> Iterator[tuple[str, str, str]]:
+    start, end = find(mentions, relation.from_id), find(mentions, relation.to_id)
+    if not relation.labels and named:
+        raise Fault(
+            f"the relation from {short(start.words)} to {short(end.words)} has no label, though"
+            " others have.\nGive it one in the Relations panel, or delete it, and export again."
+        )
+    notes[f'relations without a label, read as "{UNNAMED}"'] += not relation.labels
+    for label in relation.labels or [UNNAMED]:
+        if relation.direction != "left":
+            yield relation.from_id, label, relation.to_id
+        if relation.direction != "right":
+            yield relation.to_id, label, relation.from_id

@@ -1,0 +1,1 @@
+"""Ontologies: reading them, and matching one to another."""

@@ -1,0 +1,207 @@
+"""Reads the parts of an RDFS or OWL ontology that decide what is written."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pyoxigraph as ox
+
+from kgbuild.errors import UsageError, why_unread
+from kgbuild.errors.redaction import shown
+from kgbuild.io import storage
+
+RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
+RDFS = "http://www.w3.org/2000/01/rdf-schema#"
+OWL = "http://www.w3.org/2002/07/owl#"
+KG = "urn:kgbuild:"
+SCHEMA = "https://schema.org/"
+
+_CLASS_TYPES = {f"{RDFS}Class", f"{OWL}Class", f"{RDFS}Datatype"}
+_PROPERTY_KINDS = "Object Datatype Symmetric Asymmetric Transitive Functional InverseFunctional"
+_PROPERTY_TYPES = {f"{RDF}Property", *(f"{OWL}{kind}Property" for kind in _PROPERTY_KINDS.split())}
+_DOMAIN = (f"{RDFS}domain", f"{SCHEMA}domainIncludes")
+_RANGE = (f"{RDFS}range", f"{SCHEMA}rangeIncludes")
+_INVERSE = (f"{OWL}inverseOf", f"{SCHEMA}inverseOf")
+_SUBPROPERTY, _SAME_PROPERTY = f"{RDFS}subPropertyOf", f"{OWL}equivalentProperty"
+_SUBCLASS, _SAME_CLASS = f"{RDFS}subClassOf", f"{OWL}equivalentClass"
+_UNION, _INTERSECTION = f"{OWL}unionOf", f"{OWL}intersectionOf"
+_LABELS = (f"{RDFS}label", "http://www.w3.org/2004/02/skos/core#prefLabel")
+_SYNTAXES = {"owl": "rdf", "xml": "rdf", "rdfs": "rdf", "json": "jsonld"}
+# OWL/XML, the functional syntax and the Manchester syntax, which editors also save as .owl.
+_NOT_RDF = re.compile(r"\s*(<\?xml[^>]*>\s*)?(<Ontology\s|(Prefix|Ontology)(\(|: ))")
+
+
+@dataclass(frozen=True)
+class Class:
+    iri: str
+    label: str
+    parents: frozenset[str]
+    equivalents: frozenset[str]
+
+
+@dataclass(frozen=True)
+class Property:
+    """An empty domain or range allows anything; one of several classes is enough."""
+
+    iri: str
+    label: str
+    domain: frozenset[str]
+    range: frozenset[str]
+    parents: frozenset[str]
+    equivalents: frozenset[str]
+    inverses: frozenset[str]
+    symmetric: bool
+    asymmetric: bool
+    implied: bool  # not written where a fact in the other direction already says it
+    takes_adjective: bool  # "French" is its object as written, and does not stand for France
+
+
+@dataclass(frozen=True)
+class Ontology:
+    classes: Mapping[str, Class]
+    properties: Mapping[str, Property]
+    undeclared: frozenset[str] = frozenset()  # terms that it only links to other terms
+    imports: tuple[str, ...] = ()  # what `owl:imports` names; never read
+
+
+def local_name(iri: str) -> str:
+    return re.split(r"[/#:]", iri.rstrip("/#"))[-1]
+
+
+def read_ontology(location: str) -> Ontology:
+    """From a file or a URL. Its imports are never fetched."""
+    return _collect(_Triples(read_quads(location)))
+
+
+def read_quads(location: str) -> list[ox.Quad]:
+    """All that an ontology's file says, whatever its syntax."""
+    name = shown(location)
+    try:
+        content = storage.read_bytes(location)
+    except UsageError:
+        raise
+    except Exception as error:  # each remote file system has its own exceptions
+        raise UsageError(
+            f"{name}: cannot read this ontology ({why_unread(error)}).\n"
+            "Give the path of an RDFS or OWL file."
+        ) from error
+    try:
+        text = content.decode("utf-8-sig")
+        return list(ox.parse(text, _syntax(text, name), base_iri=f"{KG}ontology/"))
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise UsageError(
+            f"{name}, line {line}: this ontology is not UTF-8 text.\n"
+            "Save it as UTF-8, uncompressed."
+        ) from error
+    except SyntaxError as error:
+        raise UsageError(f"{name}: {error.msg}\nCorrect the ontology's syntax.") from error
+
+
+def _syntax(text: str, name: str) -> ox.RdfFormat:
+    suffix = Path(name).suffix.lstrip(".").lower()
+    if _NOT_RDF.match(text):
+        raise UsageError(
+            f"{name}: this is one of OWL's own syntaxes, and not RDF.\n"
+            "Save the ontology as Turtle or RDF/XML."
+        )
+    if suffix == "owl" and not re.match(r"\s*<(\?xml|!|rdf:)", text):
+        return ox.RdfFormat.TURTLE  # editors save either syntax under this extension
+    syntax = ox.RdfFormat.from_extension(_SYNTAXES.get(suffix, suffix))
+    if syntax is None:
+        raise UsageError(f"{name}: unknown ontology syntax.\nUse .ttl, .owl, .rdf, .nt or .jsonld.")
+    return syntax
+
+
+class _Triples:
+    """An ontology's triples, by subject. A blank node's name starts with `_:`."""
+
+    def __init__(self, quads: Iterable[ox.Quad]) -> None:
+        self._said: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+        self._labels: dict[str, list[tuple[bool, int, str]]] = defaultdict(list)
+        for quad in quads:
+            subject, end = _name(quad.subject), quad.object
+            predicate = quad.predicate.value.replace("http://schema.org/", SCHEMA)
+            self._said[subject][predicate].add(_name(end))
+            if predicate in _LABELS and isinstance(end, ox.Literal) and end.value.strip():
+                foreign = (end.language or "en").split("-")[0] != "en"
+                text = " ".join(end.value.split())
+                self._labels[subject].append((foreign, _LABELS.index(predicate), text))
+
+    def subjects(self) -> list[str]:
+        return sorted(_named(self._said))
+
+    def label(self, iri: str) -> str:
+        return min(self._labels[iri])[2] if iri in self._labels else local_name(iri)
+
+    def values(self, subjects: Iterable[str], *predicates: str) -> set[str]:
+        return {v for s in subjects for p in predicates for v in self._said.get(s, {}).get(p, ())}
+
+    def members(self, found: set[str], *operators: str) -> frozenset[str]:
+        """The named terms among these, and within their unions or intersections."""
+        links = (*operators, f"{RDF}first", f"{RDF}rest")
+        while more := self.values(found - _named(found), *links) - found:
+            found = found | more
+        return _named(found) - {f"{RDF}nil"}
+
+
+def _collect(triples: _Triples) -> Ontology:
+    classes, properties, undeclared = {}, {}, set()
+    unions: dict[str, set[str]] = defaultdict(set)  # a class, to the unions that it is a part of
+    for iri in triples.subjects():
+        types = triples.values([iri], f"{RDF}type")
+        declared = types or triples.values([iri], *_DOMAIN, *_RANGE, *_LABELS)
+        if types & _CLASS_TYPES or triples.values([iri], _SUBCLASS, _SAME_CLASS):
+            classes[iri] = _class(iri, triples)
+            same = triples.values([iri], _SAME_CLASS)
+            parts = triples.values({iri, *same - _named(same)}, _UNION)
+            for part in triples.members(parts, _UNION):
+                unions[part].add(iri)
+        elif f"{OWL}AnnotationProperty" not in types and (
+            types & _PROPERTY_TYPES
+            or triples.values([iri], *_DOMAIN, *_RANGE, *_INVERSE, _SUBPROPERTY, _SAME_PROPERTY)
+        ):
+            properties[iri] = _property(iri, types, triples)
+        else:
+            continue
+        if not declared:
+            undeclared.add(iri)
+    undeclared |= unions.keys() - classes.keys()
+    for part, wholes in sorted(unions.items()):
+        entry = classes.get(part) or _class(part, triples)
+        classes[part] = replace(entry, parents=entry.parents | wholes)
+    imports = triples.values(triples.subjects(), f"{OWL}imports")
+    return Ontology(classes, properties, frozenset(undeclared), tuple(sorted(imports)))
+
+
+def _class(iri: str, triples: _Triples) -> Class:
+    same = triples.values([iri], _SAME_CLASS)
+    wider = triples.values([iri], _SUBCLASS, _INTERSECTION) | (same - _named(same))
+    return Class(iri, triples.label(iri), triples.members(wider, _INTERSECTION), _named(same))
+
+
+def _property(iri: str, types: set[str], triples: _Triples) -> Property:
+    same = triples.values([iri], _SAME_PROPERTY)
+    return Property(
+        iri,
+        triples.label(iri),
+        domain=triples.members(triples.values([iri], *_DOMAIN), _UNION, _INTERSECTION),
+        range=triples.members(triples.values([iri], *_RANGE), _UNION, _INTERSECTION),
+        parents=_named(triples.values([iri], _SUBPROPERTY)),
+        equivalents=_named(same),
+        inverses=_named(triples.values({iri, *same - _named(same)}, *_INVERSE)),
+        symmetric=f"{OWL}SymmetricProperty" in types,
+        asymmetric=f"{OWL}AsymmetricProperty" in types,
+        implied="true" in triples.values([iri], f"{KG}implied"),
+        takes_adjective="true" in triples.values([iri], f"{KG}takesAdjective"),
+    )
+
+
+def _named(terms: Iterable[str]) -> frozenset[str]:
+    return frozenset(term for term in terms if not term.startswith("_:"))
+
+
+def _name(term: object) -> str:
+    return str(term) if isinstance(term, ox.BlankNode) else str(getattr(term, "value", term))

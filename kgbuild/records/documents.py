@@ -1,0 +1,29 @@
+"""What reading gives."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """One text. `id` is its path within the corpus, and for a record `#` and its id or number."""
+
+    id: str
+    text: str
+    fields: Mapping[str, str] = field(default_factory=dict)
+    pages: tuple[int, ...] = ()  # the offset at which each page starts
+    title: str | None = None
+    date: str | None = None  # 2019, 2019-03 or 2019-03-04
+    url: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Skip:
+    """A file, record or document that gave nothing.
+
+    `reason` is one of a few fixed phrases, so that skips add up; `detail` says how to go on.
+    """
+
+    document: str
+    reason: str
+    detail: str = ""

@@ -1,0 +1,109 @@
+"""The graph, as the Python API and the targets see it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+XSD = "http://www.w3.org/2001/XMLSchema#"
+FORMAT_VERSION = 2  # of graph files; rises when a reader of the old ones would misread the new
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """An entity of the graph. `type` is the label of its class; `type_iri` may be unknown."""
+
+    iri: str
+    label: str
+    type: str
+    type_iri: str | None = None
+    aliases: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Value:
+    """A literal object. `label` is how the text wrote it."""
+
+    value: str
+    datatype: str
+    label: str
+
+
+@dataclass(frozen=True, slots=True)
+class Predicate:
+    iri: str
+    label: str
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """Where one document states a fact. `text` is the document's text from `start` to `end`.
+
+    `subject` and `object` lie within it. A name that stands further off is at `subject_name` or
+    `object_name`.
+    """
+
+    source: str
+    document: str
+    start: int
+    end: int
+    text: str
+    subject: tuple[int, int]
+    object: tuple[int, int]
+    confidence: float
+    page: int | None = None
+    fields: Mapping[str, str] = field(default_factory=dict)
+    title: str | None = None
+    date: str | None = None
+    url: str | None = None
+    subject_name: tuple[int, int] | None = None
+    object_name: tuple[int, int] | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        names = {"subject_name": self.subject_name, "object_name": self.object_name}
+        about = {"title": self.title, "date": self.date, "url": self.url}
+        return (
+            {"source": self.source, "document": self.document, "start": self.start}
+            | {"end": self.end, "text": self.text, "subject": list(self.subject)}
+            | {"object": list(self.object), "confidence": self.confidence}
+            | ({} if self.page is None else {"page": self.page})
+            | ({"fields": dict(self.fields)} if self.fields else {})
+            | {key: value for key, value in about.items() if value}
+            | {key: list(span) for key, span in names.items() if span}
+        )
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    """A triple with its evidence, best first. One copied from the input graph has none."""
+
+    subject: Node
+    predicate: Predicate
+    object: Node | Value
+    confidence: float
+    support: int
+    known: bool
+    evidence: tuple[Evidence, ...]
+
+    @property
+    def from_input_graph(self) -> bool:
+        return not self.evidence
+
+    def to_json(self) -> dict[str, Any]:
+        """As one line of a `.jsonl` target."""
+        return {
+            "subject": _end(self.subject),
+            "predicate": {"iri": self.predicate.iri, "label": self.predicate.label},
+            "object": _end(self.object),
+            "confidence": self.confidence,
+            "support": self.support,
+            "known": self.known,
+            "evidence": [evidence.to_json() for evidence in self.evidence],
+            "format": FORMAT_VERSION,
+        } | ({"origin": "input graph"} if self.from_input_graph else {})
+
+
+def _end(end: Node | Value) -> dict[str, Any]:
+    if isinstance(end, Value):
+        return {"value": end.value, "datatype": end.datatype, "label": end.label}
+    aliases = {"aliases": list(end.aliases)} if end.aliases else {}
+    return {"iri": end.iri, "label": end.label, "type": end.type} | aliases

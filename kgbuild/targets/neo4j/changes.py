@@ -1,0 +1,72 @@
+"""Which documents a load has to write or remove. Leaves the tables `changed` and `gone`."""
+
+import logging
+import re
+from collections.abc import Container
+
+from kgbuild.errors import KgbuildError
+from kgbuild.graph.merged import Graph
+from kgbuild.graph.tables import load_table
+from kgbuild.targets.neo4j.connection import Connection, batches
+from kgbuild.targets.options import WriteOptions
+
+log = logging.getLogger(__name__)
+
+_STORED = """
+MATCH (d:Document) WHERE d.kg_id STARTS WITH $corpus + ':'
+RETURN d.kg_id, d.document, d.file, d.fields, d.kg_digest,
+    COUNT { (d)-[:MENTIONS]->() } + COUNT { (d)<-[:STATED_IN]-() }"""
+_COLUMNS = "kg_id TEXT, fields TEXT, kg_digest TEXT, links BIGINT, unread BOOL"
+# A document with too few links has lost some to a deletion by hand.
+_COMPARE = """
+CREATE TABLE neo4j.changed AS
+SELECT d.*, s.links AS stored_links, s.fields AS stored_fields
+FROM neo4j.documents d LEFT JOIN neo4j.stored s USING (kg_id)
+WHERE d.kg_digest IS DISTINCT FROM s.kg_digest OR s.links < d.links;
+
+CREATE TABLE neo4j.gone AS
+SELECT kg_id, fields, links, unread FROM neo4j.stored ANTI JOIN neo4j.documents USING (kg_id)
+WHERE kg_digest IS NOT NULL"""
+_PART = re.compile("[/#]")  # what follows the path of a folder, an archive or a file of records
+
+
+def refuse_empty_corpora(graph: Graph, options: WriteOptions) -> None:
+    """An unmounted disk looks just like a corpus whose documents were all deleted."""
+    listed = {corpus for (corpus,) in graph.rows("SELECT DISTINCT corpus FROM documents")}
+    empty = [name for corpus, name in _corpora(graph, options).items() if corpus not in listed]
+    if empty:
+        raise KgbuildError(
+            f"--prune: {', '.join(empty)} lists no document, so all of its documents would be "
+            "removed. Neo4j was left as it was.\nCheck the corpus's path, or run without --prune."
+        )
+
+
+def compare(graph: Graph, connection: Connection, options: WriteOptions) -> None:
+    load_table(graph.db, "neo4j.stored", _COLUMNS, [])
+    for corpus in _corpora(graph, options):
+        unread = {path.rstrip("/") for owner, path in options.unread if owner == corpus}
+        holders = {path[: cut.start()] for path in unread for cut in _PART.finditer(path)}
+        for batch in batches(connection.read(_STORED, corpus=corpus)):
+            rows = [
+                (kg_id, *rest, _is_unread(document, file, unread, holders))
+                for kg_id, document, file, *rest in batch
+            ]
+            load_table(graph.db, "neo4j.stored", _COLUMNS, rows)
+    graph.db.execute(_COMPARE)
+    spare = "DELETE FROM neo4j.gone WHERE unread OR NOT ?"
+    ((spared,),) = graph.db.execute(spare, [options.prune]).fetchall()
+    if spared and options.prune:
+        log.warning("--prune kept %d documents that this run's skips may account for.", spared)
+
+
+def _corpora(graph: Graph, options: WriteOptions) -> dict[str, str]:
+    return dict(graph.rows("SELECT corpus, source FROM corpora")) | dict(options.corpora)
+
+
+def _is_unread(document: str, file: str, unread: Container[str], holders: Container[str]) -> bool:
+    """Whether this run's skips may be why the document is missing from it."""
+    for path in (document, file):
+        if path in unread or any(path[: cut.start()] in unread for cut in _PART.finditer(path)):
+            return True
+    # A record with an id of its own may be any broken line of its file, or member of its archive.
+    return file in holders and not document.startswith((f"{file}/", f"{file}#"))

@@ -1,0 +1,138 @@
+"""Recomputes each touched entity, and the facts about it, from all the evidence in Neo4j."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import duckdb
+
+from kgbuild.graph.merged import Graph
+from kgbuild.graph.tables import load_table, script
+from kgbuild.targets.neo4j.adding import touch
+from kgbuild.targets.neo4j.connection import Connection, Row, batches
+from kgbuild.targets.neo4j.identifiers import node_label, quoted
+from kgbuild.targets.neo4j.schema import (
+    ENTITY,
+    FACT,
+    LITERAL,
+    NAME_COLUMNS,
+    PREDICATE,
+    columns,
+    from_row,
+    only_ours,
+    unattached,
+)
+
+_WEIGHT = 10  # the relationships that an entity has, roughly
+_EACH = "UNWIND $iris AS iri MATCH (n:Entity {iri: iri})"
+_MENTION = "(n)<-[m:MENTIONS WHERE m.kg_type IS NOT NULL AND m.kg_withdrawn IS NULL]-(:Document)"
+
+# The union joins facts to their evidence in one pass, however many an entity has. The aggregates
+# are those of the table `facts` in merge.sql. Returns the objects of the facts that went.
+_FACTS = f"""{_EACH}
+WITH n, EXISTS {{ {_MENTION} }} AS named
+CALL (n) {{
+    MATCH (n)-[e:STATED_IN]->(:Document) WHERE e.fact_id IS NOT NULL
+    RETURN e.fact_id AS id, e, null AS f
+    UNION ALL
+    MATCH (n)-[f]->(:Entity|Literal) WHERE f.fact_id IS NOT NULL AND type(f) IN $types
+    RETURN f.fact_id AS id, null AS e, f
+}}
+WITH n, named, id, collect(f) AS facts, count(DISTINCT e.text) AS support,
+    max(e.confidence) AS confidence, min(e.written) AS written
+UNWIND facts AS f
+CALL (f, support, confidence, written) {{
+    WITH f WHERE support > 0 AND (f.support <> support OR f.confidence <> confidence
+        OR f.written <> written OR f.kg_withdrawn)
+    SET f.support = support, f.confidence = confidence, f.written = written
+    REMOVE f.origin, f.kg_withdrawn
+}}
+WITH f, named AND f.origin IS NOT NULL AS copied WHERE support = 0
+CALL (f, copied) {{ WITH f WHERE copied REMOVE f.kg_withdrawn }}
+WITH f, endNode(f).iri AS object, {only_ours("f", FACT)} AS ours WHERE NOT copied
+CALL (f, ours) {{ WITH f WHERE NOT ours
+    SET f.kg_withdrawn = true, f.support = 0 REMOVE f.confidence, f.origin }}
+CALL (f, ours) {{ WITH f WHERE ours DELETE f }}
+WITH object WHERE object IS NOT NULL RETURN DISTINCT object"""
+
+# An entity without `kg_label` is the user's own node, which keeps its name.
+_NAMINGS = f"""{_EACH} WHERE n.kg_label IS NOT NULL OPTIONAL MATCH {_MENTION}
+RETURN n.iri, n.kg_label, m.kg_type, m.name, m.names, count(m)"""
+
+# No document names these. One stays while a fact from the input graph points to it.
+_UNNAMED = f"""{_EACH}
+WITH iri, n,
+    EXISTS {{ (n)<-[f]-(:Entity) WHERE f.fact_id IS NOT NULL AND f.origin IS NOT NULL }} AS used
+SET n.kg_withdrawn = CASE WHEN NOT used THEN true END
+WITH iri, n, used
+CALL (n) {{ WITH n WHERE {unattached("n", ENTITY, "'Entity', n.kg_label")} DELETE n }}
+WITH iri WHERE used RETURN iri"""
+
+_LITERALS = f"""MATCH (l:Literal) WHERE l.kg_id IS NOT NULL
+    AND {unattached("l", LITERAL, "'Literal'")}
+WITH l LIMIT 10000 DELETE l RETURN 1"""
+
+_PREDICATES = f"""MATCH (p:Predicate) WHERE p.relationship_type IN $unused
+    AND {unattached("p", PREDICATE, "'Predicate'")} DELETE p"""
+
+
+def stored_types(connection: Connection) -> dict[str, str]:
+    """The relationship type of each predicate that has facts."""
+    stored = """MATCH (p:Predicate) WHERE p.relationship_type IS NOT NULL
+        RETURN p.predicate, p.relationship_type"""
+    return dict(connection.read(stored))
+
+
+def touch_everything(graph: Graph, connection: Connection) -> None:
+    touch(graph, connection.read("MATCH (e:Entity) WHERE e.iri IS :: STRING NOT NULL RETURN e.iri"))
+
+
+def settle(graph: Graph, connection: Connection) -> None:
+    types = stored_types(connection)
+    # All facts come first, since an entity can only go after the facts that point to it.
+    for iris in _touched(graph):
+        touch(graph, connection.write(_FACTS, iris=iris, types=list(types.values())))
+    for iris in _touched(graph):
+        _settle_entities(graph, connection, iris)
+    while connection.write(_LITERALS):
+        pass
+    any_fact = "MATCH ()-[f:{}]->() WHERE f.fact_id IS NOT NULL RETURN 1 LIMIT 1"
+    unused = [t for t in types.values() if not list(connection.read(any_fact.format(quoted(t))))]
+    connection.write(_PREDICATES, unused=unused)
+
+
+def _touched(graph: Graph) -> Iterator[list[str]]:
+    rows = graph.rows("SELECT DISTINCT iri FROM neo4j.touched ORDER BY iri")
+    return batches((iri for (iri,) in rows), lambda _: _WEIGHT)
+
+
+def _settle_entities(graph: Graph, connection: Connection, iris: list[str]) -> None:
+    rows = list(connection.read(_NAMINGS, iris=iris))
+    settled = _vote([(iri, *naming) for iri, _, *naming in rows if naming[-1]])
+    if unnamed := [row[0] for row in rows if not row[-1]]:
+        used = [iri for (iri,) in connection.write(_UNNAMED, iris=unnamed)]
+        from_run = f"SELECT {columns(ENTITY)} FROM neo4j.entities WHERE iri IN (SELECT unnest(?))"
+        settled += graph.rows(from_run, [used]) if used else []
+    old_labels = {row[0]: row[1] for row in rows}
+    by_labels = defaultdict(list)
+    for row in settled:
+        by_labels[old_labels[row[0]], row[-1]].append(row)
+    for (old, new), group in by_labels.items():
+        relabel = f"REMOVE n:{quoted(old)} SET n:{quoted(new)}" if old != new else ""
+        connection.write(
+            f"""UNWIND $rows AS row MATCH (n:Entity {{iri: row[0]}})
+            WHERE n.kg_withdrawn IS NOT NULL OR NOT coalesce(
+                [coalesce(n.full_name, n.name), n.aliases, n.kg_label]
+                = [coalesce(row[2], row[1]), row[3], row[4]], false)
+            SET n += {from_row(ENTITY)}, n.kg_withdrawn = null {relabel}""",
+            rows=group,
+        )
+
+
+def _vote(namings: list[Row]) -> list[Row]:
+    """Entity rows, chosen as in a merge."""
+    with duckdb.connect() as db:
+        load_table(db, "tally", "iri TEXT, type TEXT, label TEXT, names TEXT[], n BIGINT", namings)
+        db.execute("CREATE VIEW namings AS SELECT *, '' AS type_iri, unnest(range(n)) FROM tally")
+        db.execute(script("vote"))
+        rows = db.execute(f"SELECT iri, {NAME_COLUMNS}, aliases, type FROM nodes").fetchall()
+    return [(*row[:-1], node_label(row[-1])) for row in rows]

@@ -1,0 +1,1 @@
+"""The five RDF syntaxes, which all write what `triples.py` describes."""

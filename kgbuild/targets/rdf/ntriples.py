@@ -1,0 +1,34 @@
+"""N-Triples: one triple a line."""
+
+import hashlib
+from collections.abc import Iterator
+from typing import BinaryIO
+
+from kgbuild.graph.merged import Graph
+from kgbuild.records.facts import FORMAT_VERSION
+from kgbuild.targets.escapes import to_json
+from kgbuild.targets.options import WriteOptions
+from kgbuild.targets.rdf import triples as rdf
+
+
+def write(graph: Graph, stream: BinaryIO, options: WriteOptions, ending: str = " .\n") -> None:
+    stream.write(f"# kgbuild format {FORMAT_VERSION}\n".encode())
+    for subject, properties in rdf.describe(graph, options):
+        # A blank node is named for its place under its subject, so a new fact renames no other.
+        label = f"_:b{hashlib.sha256(subject.encode()).hexdigest()[:20]}"
+        stream.write((ending.join(_triples(f"<{subject}>", properties, label)) + ending).encode())
+
+
+def _triples(subject: str, properties: rdf.Properties, label: str) -> Iterator[str]:
+    for place, (predicate, term) in enumerate(properties):
+        if isinstance(term, rdf.Iri):
+            yield f"{subject} <{predicate}> <{term}>"
+        elif isinstance(term, str):
+            yield f"{subject} <{predicate}> {to_json(term)}"
+        elif isinstance(term, list):
+            blank = f"{label}n{place}"
+            yield f"{subject} <{predicate}> {blank}"
+            yield from _triples(blank, term, blank)
+        else:
+            value, datatype = rdf.typed(term)
+            yield f"{subject} <{predicate}> {to_json(value)}^^<{datatype}>"

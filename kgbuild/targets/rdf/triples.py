@@ -1,0 +1,167 @@
+"""The RDF model: which triples a graph is. The syntaxes only spell them."""
+
+import hashlib
+from collections.abc import Iterator
+from decimal import Decimal
+from functools import lru_cache
+from itertools import groupby
+from operator import itemgetter
+from urllib.parse import quote
+
+import pyoxigraph as ox
+
+from kgbuild.errors import KgbuildError
+from kgbuild.graph.merged import Graph
+from kgbuild.ontology.terms import KG, RDF, RDFS
+from kgbuild.records.facts import XSD, Evidence, Fact, Value
+from kgbuild.targets.options import WriteOptions
+
+SKOS = "http://www.w3.org/2004/02/skos/core#"
+PROV = "http://www.w3.org/ns/prov#"
+OA = "http://www.w3.org/ns/oa#"
+
+
+class Iri(str):
+    """Tells an IRI from a string literal, which is a plain `str`."""
+
+    __slots__ = ()
+
+
+# A list of properties is a blank node. Built-in types keep a large graph quick to write.
+Properties = list[tuple[str, "Term"]]
+Term = Iri | str | int | bool | Decimal | Value | Properties
+Description = tuple[Iri, Properties]
+
+TYPE, LABEL, ALIAS = f"{RDF}type", f"{RDFS}label", f"{SKOS}altLabel"
+_SUBJECT, _PREDICATE, _OBJECT = f"{RDF}subject", f"{RDF}predicate", f"{RDF}object"
+_CONFIDENCE, _SUPPORT, _KNOWN = f"{KG}confidence", f"{KG}support", f"{KG}known"
+_CORPUS, _DOCUMENT = f"{KG}source", f"{KG}document"
+_SUBJECT_MENTION, _OBJECT_MENTION = f"{KG}subjectMention", f"{KG}objectMention"
+_DERIVED_FROM, _HAS_SOURCE = f"{PROV}wasDerivedFrom", f"{OA}hasSource"
+_SELECTOR, _START, _END, _EXACT = f"{OA}hasSelector", f"{OA}start", f"{OA}end", f"{OA}exact"
+_STATEMENT, _EXCERPT = Iri(f"{RDF}Statement"), Iri(f"{OA}SpecificResource")
+_POSITION, _QUOTE = Iri(f"{OA}TextPositionSelector"), Iri(f"{OA}TextQuoteSelector")
+_DATE_TYPES = {4: f"{XSD}gYear", 7: f"{XSD}gYearMonth", 10: f"{XSD}date"}
+
+_ENTITIES = """
+    SELECT iri, label, type, type_iri, aliases, predicate, object, datatype
+    FROM nodes LEFT JOIN facts ON subject = iri ORDER BY iri, predicate, object, datatype"""
+
+
+def describe(graph: Graph, options: WriteOptions) -> Iterator[Description]:
+    """Entities with their plain facts, then the predicates' labels, then the statements."""
+    _checked(graph.base)
+    yield from _entities(graph)
+    for predicate in graph.predicates():
+        yield _checked(predicate.iri), [(LABEL, predicate.label)]
+    if options.statements:
+        for fact in graph.facts(options.max_evidence):
+            yield _statement(fact, graph.base)
+
+
+def graph_name(graph: Graph) -> Iri:
+    """The named graph that N-Quads and TriG put every triple in."""
+    return Iri(f"{graph.base}graph")
+
+
+def statement_iri(fact: Fact, base: str) -> Iri:
+    """From the triple alone, so new evidence never moves it."""
+    end = fact.object
+    tail = f"{end.datatype} {end.value}" if isinstance(end, Value) else end.iri
+    digest = hashlib.sha256(f"{fact.subject.iri} {fact.predicate.iri} {tail}".encode())
+    return Iri(f"{base}fact/{digest.hexdigest()[:24]}")
+
+
+def typed(term: int | Decimal | Value) -> tuple[str, str]:
+    """A literal's lexical form and datatype."""
+    if isinstance(term, Value):
+        return term.value, term.datatype
+    if isinstance(term, bool):
+        return str(term).lower(), f"{XSD}boolean"
+    if isinstance(term, int):
+        return str(term), f"{XSD}integer"
+    return f"{term:f}", f"{XSD}decimal"
+
+
+def _entities(graph: Graph) -> Iterator[Description]:
+    for iri, group in groupby(graph.rows(_ENTITIES), itemgetter(0)):
+        rows = list(group)
+        label, type_label, type_iri, aliases = rows[0][1:5]
+        kind = (TYPE, Iri(type_iri)) if type_iri else (f"{KG}type", type_label)
+        properties: Properties = [kind, (LABEL, label), *((ALIAS, name) for name in aliases)]
+        for *_, predicate, end, datatype in rows:
+            if predicate and (predicate, end) != kind:  # an input graph can repeat the class
+                properties.append((predicate, Value(end, datatype, "") if datatype else Iri(end)))
+        yield _checked(iri), properties
+
+
+def _statement(fact: Fact, base: str) -> Description:
+    end = fact.object
+    properties: Properties = [
+        (TYPE, _STATEMENT),
+        (_SUBJECT, Iri(fact.subject.iri)),
+        (_PREDICATE, Iri(fact.predicate.iri)),
+        (_OBJECT, end if isinstance(end, Value) else Iri(end.iri)),
+        (_CONFIDENCE, Decimal(repr(fact.confidence))),
+        (_SUPPORT, fact.support),
+        (_KNOWN, fact.known),
+    ]
+    if isinstance(end, Value):
+        properties.append((f"{KG}objectLabel", end.label))
+    if fact.from_input_graph:
+        properties.append((f"{KG}origin", "input graph"))
+    properties += [(_DERIVED_FROM, _evidence(evidence, base)) for evidence in fact.evidence]
+    return statement_iri(fact, base), properties
+
+
+def _evidence(evidence: Evidence, base: str) -> Properties:
+    properties: Properties = [
+        (TYPE, _EXCERPT),
+        (_HAS_SOURCE, _document_iri(base, evidence.source, evidence.document)),
+        (_CORPUS, evidence.source),
+        (_DOCUMENT, evidence.document),
+        (_CONFIDENCE, Decimal(repr(evidence.confidence))),
+        (_SELECTOR, [(TYPE, _QUOTE), (_EXACT, evidence.text)]),
+        (_SELECTOR, _position(evidence.start, evidence.end)),
+        (_SUBJECT_MENTION, _position(*evidence.subject)),
+        (_OBJECT_MENTION, _position(*evidence.object)),
+    ]
+    if evidence.subject_name:
+        properties.append((f"{KG}subjectName", _position(*evidence.subject_name)))
+    if evidence.object_name:
+        properties.append((f"{KG}objectName", _position(*evidence.object_name)))
+    if evidence.title:
+        properties.append((f"{KG}title", evidence.title))
+    if date := evidence.date:
+        properties.append((f"{KG}documentDate", Value(date, _DATE_TYPES[len(date)], date)))
+    if evidence.url:  # as text, since what a record calls a URL need not be a valid IRI
+        properties.append((f"{KG}url", evidence.url))
+    if evidence.page is not None:
+        properties.append((f"{KG}page", evidence.page))
+    for name, value in evidence.fields.items():
+        properties.append((f"{KG}field", [(f"{KG}name", name), (f"{RDF}value", value)]))
+    return properties
+
+
+def _position(start: int, end: int) -> Properties:
+    return [(TYPE, _POSITION), (_START, start), (_END, end)]
+
+
+@lru_cache(maxsize=4096)
+def _document_iri(base: str, source: str, document: str) -> Iri:
+    path = f"{quote(source, safe='')}/{quote(document)}"
+    # Parsers resolve "." and ".." in an IRI, and a record's id can be either.
+    segments = (s.replace(".", "%2E") if s in (".", "..") else s for s in path.split("/"))
+    return Iri(f"{base}document/{'/'.join(segments)}")
+
+
+def _checked(iri: str) -> Iri:
+    """No RDF syntax can escape a space or a bracket in an IRI."""
+    try:
+        ox.NamedNode(iri)
+    except ValueError as error:
+        raise KgbuildError(
+            f"{iri!r} is not an IRI, so RDF cannot hold it ({error}).\n"
+            "Correct it in the base IRI, ontology or input graph that it came from."
+        ) from error
+    return Iri(iri)

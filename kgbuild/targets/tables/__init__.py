@@ -1,0 +1,1 @@
+"""The formats with one record a fact."""

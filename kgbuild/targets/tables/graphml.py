@@ -1,0 +1,78 @@
+"""GraphML, for Gephi and NetworkX: a node for each entity and an edge for each fact."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import BinaryIO
+from xml.sax.saxutils import escape, quoteattr
+
+from kgbuild.graph.merged import Graph
+from kgbuild.records.facts import FORMAT_VERSION, Fact, Value
+from kgbuild.targets.escapes import to_json
+from kgbuild.targets.options import WriteOptions
+from kgbuild.targets.rdf.triples import statement_iri
+
+_ATTRIBUTES = {
+    "graph": ["kgbuild_format"],
+    "node": ["label", "type", "aliases", "value", "datatype", "exact"],
+    "edge": ["label", "predicate", "confidence", "support", "known", "origin", "evidence", "exact"],
+}
+_TYPES = {"kgbuild_format": "int", "confidence": "double", "support": "int", "known": "boolean"}
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def write(graph: Graph, stream: BinaryIO, options: WriteOptions) -> None:
+    stream.writelines(f"{line}\n".encode() for line in _lines(graph, options))
+
+
+def _lines(graph: Graph, options: WriteOptions) -> Iterator[str]:
+    yield '<?xml version="1.0" encoding="UTF-8"?>'
+    yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'
+    for element, names in _ATTRIBUTES.items():
+        for name in names:
+            attribute = f'attr.name="{name}" attr.type="{_TYPES.get(name, "string")}"'
+            yield f'<key id="{element}_{name}" for="{element}" {attribute}/>'
+    yield '<graph edgedefault="directed">'
+    yield _data("graph", {"kgbuild_format": str(FORMAT_VERSION)})
+    for node in graph.nodes():
+        aliases = to_json(node.aliases)
+        yield _node(node.iri, {"label": node.label, "type": node.type, "aliases": aliases})
+    for fact in graph.facts(options.max_evidence):
+        yield from _fact(fact, graph.base)
+    yield "</graph>\n</graphml>"
+
+
+def _fact(fact: Fact, base: str) -> Iterator[str]:
+    iri, end = statement_iri(fact, base), fact.object
+    if isinstance(end, Value):
+        # Each fact has its own, or a year would be a hub that joins unrelated entities.
+        target = f"{iri}#value"
+        literal = {"value": end.value, "datatype": end.datatype}
+        yield _node(target, {"label": end.label, "type": "Literal"} | literal)
+    else:
+        target = end.iri
+    data = {
+        "label": fact.predicate.label,
+        "predicate": fact.predicate.iri,
+        "confidence": repr(fact.confidence),
+        "support": str(fact.support),
+        "known": str(fact.known).lower(),
+        "evidence": to_json([evidence.to_json() for evidence in fact.evidence]),
+    } | ({"origin": "input graph"} if fact.from_input_graph else {})
+    ends = f"source={quoteattr(fact.subject.iri)} target={quoteattr(target)}"
+    yield f"<edge id={quoteattr(iri)} {ends}>{_data('edge', data)}</edge>"
+
+
+def _node(iri: str, data: Mapping[str, str]) -> str:
+    return f"<node id={quoteattr(iri)}>{_data('node', data)}</node>"
+
+
+def _data(element: str, data: Mapping[str, str]) -> str:
+    """XML has no way to write most control characters, so such a text is also kept as JSON."""
+    if exact := {name: text for name, text in data.items() if _NOT_XML.search(text)}:
+        shown = {name: _NOT_XML.sub("\ufffd", text) for name, text in exact.items()}
+        data = {**data, **shown, "exact": to_json(exact)}
+    line_ends = {"\r": "&#13;"}  # a parser would turn a bare one into a line feed
+    return "".join(
+        f'<data key="{element}_{name}">{escape(text, line_ends)}</data>'
+        for name, text in data.items()
+    )

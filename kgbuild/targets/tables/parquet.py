@@ -1,0 +1,92 @@
+"""Parquet: one row a fact, with its evidence as a list."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any, BinaryIO
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from kgbuild.graph.merged import Graph
+from kgbuild.records.facts import FORMAT_VERSION, Fact, Node, Value
+from kgbuild.targets.options import WriteOptions
+
+_TEXT, _INT = pa.string(), pa.int64()
+_EVIDENCE = {
+    "source": _TEXT,
+    "document": _TEXT,
+    "start": _INT,
+    "end": _INT,
+    "text": _TEXT,
+    "subject": pa.list_(_INT),
+    "object": pa.list_(_INT),
+    "confidence": pa.float64(),
+    "page": _INT,
+    "fields": pa.map_(_TEXT, _TEXT),
+    "title": _TEXT,
+    "date": _TEXT,
+    "url": _TEXT,
+    "subject_name": pa.list_(_INT),
+    "object_name": pa.list_(_INT),
+}
+_SCHEMA = pa.schema(
+    {
+        "subject": _TEXT,
+        "subject_label": _TEXT,
+        "subject_type": _TEXT,
+        "subject_aliases": pa.list_(_TEXT),
+        "predicate": _TEXT,
+        "predicate_label": _TEXT,
+        "object": _TEXT,  # null for a literal, which has `value` and `datatype`
+        "object_label": _TEXT,
+        "object_type": _TEXT,
+        "object_aliases": pa.list_(_TEXT),
+        "value": _TEXT,
+        "datatype": _TEXT,
+        "confidence": pa.float64(),
+        "support": _INT,
+        "known": pa.bool_(),
+        "origin": _TEXT,
+        "evidence": pa.list_(pa.struct(_EVIDENCE)),
+    },
+    metadata={"kgbuild_format": str(FORMAT_VERSION)},
+)
+_GROUP_SIZE = 50_000  # facts and pieces of evidence held at once: some tens of megabytes
+
+
+def write(graph: Graph, stream: BinaryIO, options: WriteOptions) -> None:
+    with pq.ParquetWriter(stream, _SCHEMA, compression="zstd") as writer:
+        for rows in _row_groups(graph.facts(options.max_evidence)):
+            writer.write_table(pa.Table.from_pylist(rows, _SCHEMA))
+
+
+def _row_groups(facts: Iterable[Fact]) -> Iterator[list[dict[str, Any]]]:
+    rows, size = [], 0
+    for fact in facts:
+        rows.append(_row(fact))
+        size += 1 + len(fact.evidence)
+        if size >= _GROUP_SIZE:
+            yield rows
+            rows, size = [], 0
+    if rows:
+        yield rows
+
+
+def _row(fact: Fact) -> dict[str, Any]:
+    return {
+        **_end("subject", fact.subject),
+        "predicate": fact.predicate.iri,
+        "predicate_label": fact.predicate.label,
+        **_end("object", fact.object),
+        "confidence": fact.confidence,
+        "support": fact.support,
+        "known": fact.known,
+        "origin": "input graph" if fact.from_input_graph else None,
+        "evidence": [evidence.to_json() for evidence in fact.evidence],
+    }
+
+
+def _end(role: str, end: Node | Value) -> dict[str, Any]:
+    label = {f"{role}_label": end.label}
+    if isinstance(end, Value):
+        return label | {"value": end.value, "datatype": end.datatype}
+    return {role: end.iri, **label, f"{role}_type": end.type, f"{role}_aliases": end.aliases}
