@@ -24,6 +24,8 @@ from neo4j.exceptions import DriverError, TransientError
 
 POM = Path(__file__).with_name("neo4j.pom.xml")
 QUICK_START = ("-Xmx768m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
+# Neo4j's importer needs these from 2026 on.
+OPENS = [f"--add-opens=java.base/{name}=ALL-UNNAMED" for name in ("java.nio", "sun.nio.ch")]
 # All that tests delete on a server that is not their own. They label their own nodes `TestNote`.
 WRITTEN = "Entity|Literal|Document|Predicate|Kgbuild|KgbuildLoad|TestNote"
 SETTINGS = """\
@@ -98,7 +100,7 @@ class Server(Database):
     """A server of our own, which runs inside a `with` block and keeps its data under `home`."""
 
     def __init__(self, home: Path, jvm: tuple[str, ...] = QUICK_START, more: str = FOR_TESTS):
-        self.home, self.java = home, ["java", *jvm, "-cp", class_path()]
+        self.home, self.java = home, ["java", *jvm, *OPENS, "-cp", class_path()]
         with socket.create_server(("127.0.0.1", 0)) as free:
             port = free.getsockname()[1]
         (home / "conf").mkdir(parents=True)

@@ -14,6 +14,7 @@ from tests.ports import free_ports, wait_until
 
 RAY = str(Path(sys.executable).with_name("ray"))
 
+_FAKE_CLOUD = "ray.autoscaler._private.fake_multi_node.node_provider.FakeMultiNodeProvider"
 _FAKE_HEAD = "f" * 51 + "0" * 5  # the id that Ray's fake cloud expects
 _TELEMETRY_WATCH = """
 import os, pathlib, sys
@@ -153,7 +154,8 @@ def autoscaling_cluster(resources, most=1):
             "AUTOSCALER_UPDATE_INTERVAL_S": "1",
             "CUDA_VISIBLE_DEVICES": "99",  # not a GPU that this machine may have
         }
-        provider = {"type": "fake_multinode", "use_node_id_as_ip": True, "launch_multiple": True}
+        provider = {"type": "external", "module": _FAKE_CLOUD}
+        provider |= {"use_node_id_as_ip": True, "launch_multiple": True}
         provider |= {"disable_node_updaters": True, "disable_launch_config_check": True}
         provider |= {"head_node_id": _FAKE_HEAD, "gcs_address": cluster.address}
         worker = resources | {"object_store_memory": 400_000_000}

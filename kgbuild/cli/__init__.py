@@ -1,23 +1,18 @@
 """The command line: thin commands over plain functions, imported only when called."""
 
-import importlib.util
 import io
-import json
 import logging
 import os
 import sys
 from collections.abc import Sequence
-from typing import Any
 
 import click
-from click import argument, option
 
-import kgbuild
 from kgbuild.cli.evaluate import evaluate
 from kgbuild.cli.info import info
 from kgbuild.cli.run import run
 from kgbuild.cli.train import train
-from kgbuild.errors import KgbuildError, UsageError
+from kgbuild.errors import KgbuildError
 from kgbuild.errors.logins import without_passwords
 from kgbuild.errors.redaction import redacted
 

@@ -17,6 +17,9 @@ from kgbuild.models.backends import usable_cores
 
 _HOME = "USERPROFILE" if os.name == "nt" else "HOME"
 _LONGEST_TEMP = 24  # a socket's path has at most 103 bytes, and Ray's part of it is long
+# Ray reads these at import, which the caller may have done. The first lets it leave loopback.
+# The second, under `uv run`, copies the current folder and installs every package again.
+_SWITCHED_OFF = ("ENABLE_RAY_CLUSTER", "RAY_ENABLE_UV_RUN_RUNTIME_ENV")
 
 
 @contextmanager
@@ -37,11 +40,10 @@ def local_ray() -> Iterator[None]:
             "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # keeps to loopback, on Linux too
             "RAY_USAGE_STATS_ENABLED": "0",
         }
-        # This process read the loopback setting at import, and keeps the first token that it meets.
-        stack.callback(
-            setattr, ray_constants, "ENABLE_RAY_CLUSTER", ray_constants.ENABLE_RAY_CLUSTER
-        )
-        ray_constants.ENABLE_RAY_CLUSTER = False
+        for name in _SWITCHED_OFF:
+            stack.callback(setattr, ray_constants, name, getattr(ray_constants, name))
+            setattr(ray_constants, name, False)
+        # A process keeps the first token that it meets, which would not suit the next Ray.
         forget_token = AuthenticationTokenLoader.instance().reset_cache
         stack.callback(forget_token)
         stack.callback(ray.shutdown, wait_for_processes=True)
