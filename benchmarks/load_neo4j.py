@@ -14,13 +14,13 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.synthetic import general_rules, write_shards
-from kgbuild.graph.merge import MergeOptions, merge
-from kgbuild.graph.merged import Graph
+from kgbuild.graph.graph import Graph
+from kgbuild.graph.merge import MergeSettings, merge
 from kgbuild.targets.neo4j import schema
 from kgbuild.targets.neo4j.identifiers import quoted
 from kgbuild.targets.neo4j.load import load
 from kgbuild.targets.neo4j.staging import staged
-from kgbuild.targets.options import WriteOptions
+from kgbuild.targets.settings import WriteSettings
 from tests.neo4j_server import Server
 
 _JVM = ("-Xms2g", "-Xmx2g", "-XX:+UseParallelGC")
@@ -35,12 +35,12 @@ SELECT relationship_type, {_map("f", schema.FACT)}, {_map("e", schema.EVIDENCE)}
     {_map("d", schema.DOCUMENT)}, {_map("s", schema.ENTITY)}, {_map("sm", schema.MENTION)},
     is_literal, {_map("l", schema.LITERAL)}, {_map("o", schema.ENTITY)},
     {_map("om", schema.MENTION)}
-FROM neo4j.facts f JOIN neo4j.predicates USING (predicate)
-JOIN neo4j.evidence e USING (subject, fact_id) JOIN neo4j.documents d USING (doc)
-JOIN neo4j.entities s ON s.iri = f.subject
-JOIN neo4j.mentions sm ON sm.iri = f.subject AND sm.doc = d.doc
-LEFT JOIN neo4j.literals l ON l.kg_id = f.target LEFT JOIN neo4j.entities o ON o.iri = f.target
-LEFT JOIN neo4j.mentions om ON om.iri = f.target AND om.doc = d.doc ORDER BY d.doc, e.start"""
+FROM facts f JOIN predicates USING (predicate)
+JOIN evidence e USING (subject, fact_id) JOIN documents d USING (doc)
+JOIN entities s ON s.iri = f.subject
+JOIN mentions sm ON sm.iri = f.subject AND sm.doc = d.doc
+LEFT JOIN literals l ON l.kg_id = f.target LEFT JOIN entities o ON o.iri = f.target
+LEFT JOIN mentions om ON om.iri = f.target AND om.doc = d.doc ORDER BY d.doc, e.start"""
 _ENTITY = """MERGE ({0}:Entity {{iri: ${0}.iri}}) ON CREATE SET {0} = ${0}, {0}:{1}
     MERGE (d)-[{0}m:MENTIONS]->({0}) ON CREATE SET {0}m = ${0}m"""
 _LITERAL = "MERGE (o:Literal {kg_id: $o.kg_id}) ON CREATE SET o = $o, o.date = date($o.date)"
@@ -48,9 +48,9 @@ _LITERAL = "MERGE (o:Literal {kg_id: $o.kg_id}) ON CREATE SET o = $o, o.date = d
 
 def merge_each_fact(graph: Graph, server: Server) -> float:
     """The seconds that the facts take. Setting up and reading the graph are left out."""
-    with staged(graph, {}):
-        rows = list(graph.rows(_ONE_ROW_A_FACT))
-        predicates = list(graph.rows("FROM neo4j.predicates SEMI JOIN facts USING (predicate)"))
+    with staged(graph, {}, WriteSettings()) as db:
+        rows = db.execute(_ONE_ROW_A_FACT)
+        predicates = db.execute("FROM predicates SEMI JOIN facts USING (predicate)")
     server.query(
         """CREATE (:Kgbuild {kg_id: 'graph', format: $format}) FOREACH (p IN $predicates |
         CREATE (:Predicate {predicate: p[0], original_label: p[1], relationship_type: p[2]}))""",
@@ -74,7 +74,7 @@ def merge_each_fact(graph: Graph, server: Server) -> float:
 
 def load_batched(graph: Graph, server: Server) -> float:
     start = time.perf_counter()
-    load(graph, server.uri, WriteOptions())
+    load(graph, server.uri, WriteSettings())
     server.query("CALL db.awaitIndexes(3600)")
     return time.perf_counter() - start
 
@@ -83,7 +83,7 @@ def load_batched(graph: Graph, server: Server) -> float:
 def _graph(facts: int) -> Iterator[Graph]:
     with tempfile.TemporaryDirectory() as folder:
         shards = write_shards(Path(folder), facts, 1)
-        with merge(*shards, MergeOptions(general_rules(), 0.5), Path(folder)) as graph:
+        with merge(*shards, MergeSettings(general_rules(), 0.5), Path(folder)) as graph:
             yield graph
 
 

@@ -13,9 +13,9 @@ import click
 from playwright.sync_api import Page, sync_playwright
 
 from benchmarks.synthetic import general_rules, write_shards
-from kgbuild.graph.merge import MergeOptions, merge
-from kgbuild.targets.options import WriteOptions
+from kgbuild.graph.merge import MergeSettings, merge
 from kgbuild.targets.page.write import write
+from kgbuild.targets.settings import WriteSettings
 
 _PAINTED = "new Promise((done) => requestAnimationFrame(() => setTimeout(done)))"
 
@@ -55,9 +55,12 @@ def main(facts: int, evidence: int, visits: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "graph.html")
         shards = write_shards(Path(folder), facts, evidence)
-        with merge(*shards, MergeOptions(general_rules(), 0.5)) as graph, file.open("wb") as stream:
+        with (
+            merge(*shards, MergeSettings(general_rules(), 0.5)) as graph,
+            file.open("wb") as stream,
+        ):
             start = time.perf_counter()
-            write(graph, stream, WriteOptions())
+            write(graph, stream, WriteSettings())
             seconds["write"].append(time.perf_counter() - start)
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))

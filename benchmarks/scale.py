@@ -15,7 +15,7 @@ from benchmarks.synthetic import write_shards
 from kgbuild.corpus.listing import File, list_files, resolve_corpora
 from kgbuild.corpus.reading import read_file
 from kgbuild.corpus.settings import ReadSettings
-from kgbuild.graph.merge import MergeOptions, merge
+from kgbuild.graph.merge import MergeSettings, merge
 from kgbuild.models.folder import open_model
 from kgbuild.records.documents import Document
 from recipes.files import public
@@ -123,7 +123,7 @@ def merge_shards(folder: str) -> None:
     started = time.monotonic()
     texts, scores, sources = json.loads(Path(folder, "shards.json").read_text())
     with merge(
-        texts, scores, sources, MergeOptions(open_model().rules(), 0.05), Path(folder)
+        texts, scores, sources, MergeSettings(open_model().rules(), 0.05), Path(folder)
     ) as graph:
         sizes = [len(fact.evidence) for fact in graph.facts()]
     seconds = time.monotonic() - started

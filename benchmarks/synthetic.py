@@ -96,7 +96,7 @@ def write_shards(
 
 
 def general_rules() -> Rules:
-    """The rules of the bundled model's ontology, for `MergeOptions`."""
+    """The rules of the bundled model's ontology, for `MergeSettings`."""
     own = read_ontology(str(Path(__file__).parent.parent / "ontologies" / "general.ttl"))
     types = {entry.label: iri for iri, entry in own.classes.items()}
     return match(types, {local_name(iri): iri for iri in own.properties}, own, own)

@@ -18,10 +18,11 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.synthetic import general_rules, write_shards
-from kgbuild.graph.merge import MergeOptions, merge
-from kgbuild.graph.merged import Graph
-from kgbuild.targets.locations import WriteOptions, parse_target
-from kgbuild.targets.rdf import triples as rdf
+from kgbuild.graph.graph import Graph
+from kgbuild.graph.merge import MergeSettings, merge
+from kgbuild.targets.locations import parse_target
+from kgbuild.targets.rdf import model
+from kgbuild.targets.settings import WriteSettings
 
 _CLOCKS = {"wall": time.perf_counter, "cpu": time.process_time}
 
@@ -29,7 +30,7 @@ _CLOCKS = {"wall": time.perf_counter, "cpu": time.process_time}
 @contextmanager
 def _merged(shards: Any, folder: Path, memory: int) -> Iterator[Graph]:
     texts, scores, sources = shards
-    options = MergeOptions(general_rules(), 0.5, memory_mb=memory)
+    options = MergeSettings(general_rules(), 0.5, memory_mb=memory)
     with merge(texts, scores, sources, options, folder) as graph:
         yield graph
 
@@ -38,7 +39,7 @@ def time_kgbuild(shards: Any, folder: Path, memory: int, clock: str) -> tuple[fl
     """Seconds to write, its queries included, and the process's peak memory in megabytes."""
     with _merged(shards, folder, memory) as graph:
         start = _CLOCKS[clock]()
-        parse_target(str(folder / "graph.ttl")).write(graph, WriteOptions())
+        parse_target(str(folder / "graph.ttl")).write(graph, WriteSettings())
         seconds = _CLOCKS[clock]() - start
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return seconds, peak * (1 if sys.platform == "darwin" else 1024) / 1e6
@@ -49,17 +50,17 @@ def time_rdflib(shards: Any, folder: Path, memory: int, clock: str) -> tuple[flo
     import rdflib
 
     with _merged(shards, folder, memory) as graph:
-        descriptions = list(rdf.describe(graph, WriteOptions()))
+        descriptions = list(model.describe(graph, WriteSettings()))
     built = rdflib.Graph()
 
-    def add(subject: Any, properties: rdf.Properties) -> Any:
+    def add(subject: Any, properties: model.Properties) -> Any:
         for predicate, term in properties:
             if isinstance(term, list):
                 end = add(rdflib.BNode(), term)
             elif isinstance(term, str):
-                end = rdflib.URIRef(term) if isinstance(term, rdf.Iri) else rdflib.Literal(term)
+                end = rdflib.URIRef(term) if isinstance(term, model.Iri) else rdflib.Literal(term)
             else:
-                value, datatype = rdf.typed(term)
+                value, datatype = model.typed(term)
                 end = rdflib.Literal(value, datatype=datatype, normalize=False)
             built.add((subject, rdflib.URIRef(predicate), end))
         return subject

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from kgbuild.graph import shards
 from kgbuild.graph.keys import key_of
-from kgbuild.graph.merge import MergeOptions, merge
+from kgbuild.graph.merge import MergeSettings, merge
 from kgbuild.io.digest import digest
 from kgbuild.ontology.matching import match
 from kgbuild.ontology.terms import local_name, read_ontology
@@ -51,7 +51,7 @@ def graph_of(documents, rules=None, source="corpus", identity=None, threshold=0.
         pa.Table.from_pylist(texts, shards.TEXTS),
         pa.Table.from_pylist(list(scores.values()), shards.SCORES),
         {corpus: source},
-        MergeOptions(rules or general_rules(), threshold, **options),
+        MergeSettings(rules or general_rules(), threshold, **options),
     )
 
 

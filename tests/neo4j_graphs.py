@@ -6,7 +6,7 @@ from kgbuild.ontology.matching import Rule, Rules
 from kgbuild.records.documents import Document
 from kgbuild.records.facts import Value
 from kgbuild.targets.neo4j.load import load
-from kgbuild.targets.options import WriteOptions
+from kgbuild.targets.settings import WriteSettings
 from tests.graphs import Said, graph_of
 
 NAMES = ["R&D <West>", "100% Oat", "C#", "C++", "Unit [7]", "Orvane Inc.", "東京", "x" * 9000]
@@ -38,9 +38,8 @@ def corpus_of(*documents, **options):
 
 def put(database, *documents, prune=False, unread=(), **options):
     with corpus_of(*documents, **options) as graph:
-        corpora = dict(graph.rows("SELECT corpus, source FROM corpora"))
-        skipped = [(corpus, path) for corpus in corpora for path in unread]
-        load(graph, database.uri, WriteOptions(prune=prune, corpora=corpora, unread=skipped))
+        skipped = [(corpus, path) for corpus in graph.sources for path in unread]
+        load(graph, database.uri, WriteSettings(prune=prune, unread=skipped))
 
 
 def fresh(database, *documents, **options):
@@ -57,7 +56,7 @@ def rules_for(relations, kind="Thing"):
     iris = {name: f"urn:relation:{name.encode().hex()}" for name in relations}
     rules = tuple(Rule(name, kind, kind, iri, False, False, False) for name, iri in iris.items())
     labels = {iri: name for name, iri in iris.items()}
-    return Rules(rules, frozenset(relations), labels, {kind: (kind, None)}, (), (), ())
+    return Rules(rules, labels, {kind: (kind, None)}, (), (), ())
 
 
 def awkward_graph(names=NAMES, relations=RELATIONS, kind="Thing", text="\\", far=()):

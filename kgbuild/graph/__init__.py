@@ -1,1 +1,1 @@
-"""From shards to one graph, and from the graph to each target."""
+"""From shards to one graph."""

@@ -7,15 +7,15 @@ from typing import Any
 import pyarrow as pa
 
 from kgbuild.graph import shards
-from kgbuild.graph.merge import MergeOptions, merge
-from kgbuild.graph.merged import Graph
+from kgbuild.graph.graph import Graph
+from kgbuild.graph.merge import MergeSettings, merge
 from kgbuild.records.documents import Document
 
 _SOURCE = "text"
 
 
 def merge_rows(
-    documents: Sequence[Document], rows: Sequence[Mapping[str, Any]], options: MergeOptions
+    documents: Sequence[Document], rows: Sequence[Mapping[str, Any]], settings: MergeSettings
 ) -> AbstractContextManager[Graph]:
     """`rows` are the documents' rows of `shards.SCORES`."""
     texts = [
@@ -27,5 +27,5 @@ def merge_rows(
         pa.Table.from_pylist(texts, shards.TEXTS),
         pa.Table.from_pylist(list(distinct.values()), shards.SCORES),
         {_SOURCE: _SOURCE},
-        options,
+        settings,
     )

@@ -57,7 +57,7 @@ WITH ruled AS (
         o.term AS o_term, o.datatype, o.label,
         CASE
             WHEN c.relation IN (SELECT relation FROM switched_off) THEN 'relation is off by default'
-            WHEN c.relation NOT IN (SELECT relation FROM matched) THEN 'relation not in the ontology'
+            WHEN c.relation NOT IN (SELECT relation FROM rules) THEN 'relation not in the ontology'
             WHEN r.predicate IS NULL THEN 'outside the domain or range'
             WHEN s_term IS NULL OR o.term IS NULL THEN 'date or number incomplete or ambiguous'
             WHEN s_term = o.term THEN 'subject and object are one entity'

@@ -1,11 +1,8 @@
 """Reads a Neo4j database: one that kgbuild wrote, or any whose nodes have names."""
 
-import os
 from collections.abc import Iterator, Mapping
 from typing import Any
-from urllib.parse import urlsplit
 
-from kgbuild.errors import KgbuildError
 from kgbuild.knowledge.triples import (
     ALIAS,
     CELL,
@@ -38,32 +35,16 @@ _EDGES = f"""
 
 
 def read_database(url: str, base: str) -> Iterator[Triple]:
-    import neo4j
+    from kgbuild.io.neo4j import connect  # the driver is slow to import
 
-    password = os.environ.get("NEO4J_PASSWORD")
-    auth = (os.environ.get("NEO4J_USERNAME") or "neo4j", password) if password else None
-    try:
-        with (
-            neo4j.GraphDatabase.driver(
-                url, auth=auth, notifications_min_severity="OFF", telemetry_disabled=True
-            ) as driver,
-            driver.session(
-                database=os.environ.get("NEO4J_DATABASE") or None,
-                default_access_mode=neo4j.READ_ACCESS,
-            ) as session,
-        ):
-            for node, properties in session.run(_NODES):
-                yield from _node(node, properties, base)
-            for start, kind, edge, end, literal in session.run(_EDGES):
-                own = isinstance(edge["predicate"], str) and is_iri(edge["predicate"])
-                verb = edge["predicate"] if own else iri_for(kind, base)
-                yield Triple(_iri(start, base), verb, *(literal or [_iri(end, base)]))
-                yield Triple(verb, CELL, str(own and edge["label"] or words_of(kind)), STRING)
-    except (neo4j.exceptions.Neo4jError, neo4j.exceptions.DriverError, ValueError) as error:
-        raise KgbuildError(
-            f"Cannot read the input graph from Neo4j at {urlsplit(url).hostname}: {error}\n"
-            "Check the address, NEO4J_USERNAME, NEO4J_PASSWORD and NEO4J_DATABASE."
-        ) from error
+    with connect(url, "--kg", read_only=True) as connection:
+        for node, properties in connection.read(_NODES):
+            yield from _node(node, properties, base)
+        for start, kind, edge, end, literal in connection.read(_EDGES):
+            own = isinstance(edge["predicate"], str) and is_iri(edge["predicate"])
+            verb = edge["predicate"] if own else iri_for(kind, base)
+            yield Triple(_iri(start, base), verb, *(literal or [_iri(end, base)]))
+            yield Triple(verb, CELL, str(own and edge["label"] or words_of(kind)), STRING)
 
 
 def _iri(node: Mapping[str, Any], base: str) -> str:

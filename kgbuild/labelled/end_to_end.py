@@ -7,7 +7,7 @@ from dataclasses import replace
 from kgbuild.english.countries import ADJECTIVES
 from kgbuild.extract.stages import FLOOR, Finisher, Preparer, Setup
 from kgbuild.graph.in_memory import merge_rows
-from kgbuild.graph.merge import MergeOptions
+from kgbuild.graph.merge import MergeSettings
 from kgbuild.io.progress import progress
 from kgbuild.labelled.document import Labelled, Triple
 from kgbuild.labelled.metrics import Judged, Tally, judge
@@ -23,8 +23,6 @@ INVERSES = {"P22": "P40", "P25": "P40"} | {
     for pair in (text.split("/") for text in _MUTUAL.split())
     for one, other in (pair, pair[::-1])
 }
-_EVIDENCE = """SELECT document::INT, predicate, confidence,
-    subject_start, subject_end, object_start, object_end FROM evidence JOIN documents USING (doc)"""
 
 
 def judge_end_to_end(
@@ -39,16 +37,17 @@ def judge_end_to_end(
             rows += finish([prepare(document.text) for document in documents[start : start + 16]])
             advance(len(rows) / len(documents))
     texts = [Document(str(number), document.text) for number, document in enumerate(documents)]
-    options = MergeOptions(setup.model.rules(), FLOOR, switched_off=manifest.switched_off)
+    options = MergeSettings(setup.model.rules(), FLOOR, switched_off=manifest.switched_off)
     names = {iri: name for name, iri in manifest.relations.items()}
     predicted: list[dict[Triple, float]] = [{} for _ in documents]
     unlabelled: list[list[str]] = [[] for _ in documents]
     with merge_rows(texts, rows, options) as graph:
-        for number, iri, confidence, *spans in graph.rows(_EVIDENCE):
+        for iri, evidence in ((f.predicate.iri, e) for f in graph.facts() for e in f.evidence):
+            number, confidence = int(evidence.document), evidence.confidence
             relation, found = names.get(iri, iri), predicted[number]
             subject, object_ = (
-                entity_at(documents[number], spans[n], spans[n + 1], unlabelled[number])
-                for n in (0, 2)
+                entity_at(documents[number], *span, unlabelled[number])
+                for span in (evidence.subject, evidence.object)
             )
             triples = [(subject, relation, object_)]
             if relation in INVERSES:

@@ -40,7 +40,6 @@ class Rule(NamedTuple):
 @dataclass(frozen=True)
 class Rules:
     rules: tuple[Rule, ...]
-    relations: frozenset[str]  # the model's relations that the ontology has a property for
     predicates: Mapping[str, str]  # IRI to label
     classes: Mapping[str, tuple[str, str | None]]  # the model's type to a class's label and IRI
     implied: tuple[tuple[str, str], ...]  # (a, b): "x a y" makes "y b x" not worth writing
@@ -60,13 +59,13 @@ def match(
     found, allowed = _Signatures(types, own, terms), _Signatures(types, target, terms)
     rules, extracted = set(), set()
     for relation, iri in relations.items():
-        options: dict[tuple[str, str], list[tuple[Property, bool]]] = defaultdict(list)
+        ways: dict[tuple[str, str], list[tuple[Property, bool]]] = defaultdict(list)
         for name, flip in terms.entailed(iri):
             for prop in by_key.get(name, ()):
                 for pair in found.pairs(iri, False) & allowed.pairs(prop.iri, flip):
-                    options[pair].append((prop, flip))
+                    ways[pair].append((prop, flip))
                     extracted.add(prop.iri)
-        for pair, written in options.items():
+        for pair, written in ways.items():
             for prop, flip in _worth_writing(written, terms):
                 one_way = prop.implied and terms.reverses(prop.iri, prop.iri)
                 asymmetric = terms.is_asymmetric(prop.iri)
@@ -76,7 +75,6 @@ def match(
     used = [wanted[iri] for iri in sorted({rule.predicate for rule in rules})]
     return Rules(
         tuple(sorted(rules)),
-        frozenset(rule.relation for rule in rules),
         {prop.iri: prop.label for prop in used},
         {name: _class_for(name, iri, own, target, terms) for name, iri in types.items()},
         tuple(
@@ -177,19 +175,19 @@ def _class_for(
     named |= {c for entry in target.classes.values() for c in {entry.iri, *entry.parents}}
     named |= {c for entry in target.classes.values() for c in entry.equivalents}
     above = terms.above(iri) | {key(f"{SCHEMA}Thing")}
-    options = [c for c in sorted(named) if key(c) in above]
-    if not options:
+    candidates = [c for c in sorted(named) if key(c) in above]
+    if not candidates:
         return name, None
     models = {key(c) for entry in own.classes.values() for c in {entry.iri, *entry.equivalents}}
 
-    def rank(option: str) -> tuple[bool, int, bool, bool, bool]:
-        is_users = key(option) not in models
-        only_linked = target != own and option in target.undeclared and not is_users
-        depth = len(terms.above(option) - _ANY_ENTITY)
-        declared = option in target.classes and not (target == own and option != iri)
-        return not only_linked, depth, declared, is_users, key(option) == key(iri)
+    def rank(candidate: str) -> tuple[bool, int, bool, bool, bool]:
+        is_users = key(candidate) not in models
+        only_linked = target != own and candidate in target.undeclared and not is_users
+        depth = len(terms.above(candidate) - _ANY_ENTITY)
+        declared = candidate in target.classes and not (target == own and candidate != iri)
+        return not only_linked, depth, declared, is_users, key(candidate) == key(iri)
 
-    best = max(options, key=rank)
+    best = max(candidates, key=rank)
     if best in target.classes:
         return target.classes[best].label, best
     return (name if key(best) in terms.same(iri) else local_name(best)), best

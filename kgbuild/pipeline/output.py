@@ -3,8 +3,10 @@
 import json
 import re
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 
 import duckdb
@@ -12,10 +14,9 @@ import pyarrow.parquet as pq
 
 from kgbuild.errors import KgbuildError
 from kgbuild.extract.stages import FOREIGN
-from kgbuild.graph.corrections import unmatched
-from kgbuild.graph.enrich import count_linked, enrich
+from kgbuild.graph.graph import Graph, MergedDocument
+from kgbuild.graph.known_facts import count_linked, mark_known
 from kgbuild.graph.merge import merge
-from kgbuild.graph.merged import Graph
 from kgbuild.io import storage
 from kgbuild.io.outputs import TEXTS_MARK
 from kgbuild.knowledge.index import KnowledgeIndex
@@ -25,7 +26,7 @@ from kgbuild.pipeline.settings import RunSettings
 from kgbuild.pipeline.work import WorkFolder
 from kgbuild.records.summary import Summary
 from kgbuild.targets.locations import Target
-from kgbuild.targets.options import WriteOptions
+from kgbuild.targets.settings import WriteSettings
 
 _NAMED = 5  # documents named in one warning
 
@@ -73,15 +74,14 @@ def write_graph(
                 index = KnowledgeIndex(plan.setup.index)
                 summary.warnings += index.notes()
                 summary.linked = count_linked(graph)
-                summary.unlinked = graph.count("nodes") - summary.linked
-                summary.known = enrich(graph, index, settings.only_new, settings.add_known)
+                summary.unlinked = graph.totals().entities - summary.linked
+                summary.known = mark_known(graph, index, settings.only_new, settings.add_known)
             _count(graph, plan, summary)
             keys = {name: key for key, name in sources.items()}
-            options = WriteOptions(
+            writing = WriteSettings(
                 settings.max_evidence,
                 settings.statements,
                 settings.prune,
-                corpora=sources,
                 locations={
                     ledger.key: ledger.corpus.identity
                     for ledger in ledgers
@@ -90,10 +90,10 @@ def write_graph(
                 unread={
                     (keys[s.source], s.document) for s in summary.skipped if s.reason != "empty"
                 },
-                summary={k: summary.to_json()[k] for k in ("documents", "words", "skipped")},
+                summary={k: summary.to_json()[k] for k in ("words", "skipped")},
             )
             for target in targets:
-                target.write(graph, options)
+                target.write(graph, writing)
                 summary.targets.append(storage.shown(target.location))
             if settings.texts:
                 _write_texts(work, ledgers, graph, settings.texts)
@@ -119,50 +119,45 @@ def _local_shards(
 
 
 def _count(graph: Graph, plan: Plan, summary: Summary) -> None:
-    joined = "FROM results JOIN documents USING (content)"
-    [(summary.documents, summary.words)] = graph.rows(
-        f"SELECT count(*), coalesce(sum(words), 0) {joined}"
-    )
-    summary.entities, summary.facts = graph.count("nodes"), graph.count("facts")
-    counts = f"(SELECT source, document, unnest(counts, recursive := true) {joined})"
-    left_out = dict(
-        graph.rows(f"SELECT reason, sum(count) FROM {counts} GROUP BY ALL ORDER BY ALL")
-    )
+    summary.facts, summary.entities, summary.documents = graph.totals()
+    summary.words, repeated, left_out = 0, 0, Counter[str]()
+    for document in graph.documents():
+        summary.words += document.words
+        repeated += document.copy > 1
+        for entry in document.left_out:
+            left_out[entry["reason"]] += entry["count"]
     if foreign := left_out.pop(FOREIGN, 0):
-        some = _names(graph, f"{counts} WHERE reason = ?", FOREIGN)
+        some = _names(d for d in graph.documents() for e in d.left_out if e["reason"] == FOREIGN)
         summary.warnings.append(f"{foreign:,} {FOREIGN}, so their facts are doubtful: {some}.")
-    if repeated := graph.count("documents WHERE copy > 1"):
+    if repeated:
+        some = _names(document for document in graph.documents() if document.copy > 1)
         summary.warnings.append(
             f"{repeated:,} records have the id of an earlier record and another text. They are "
-            f"kept, with a number after the id: {_names(graph, 'documents WHERE copy > 1')}."
+            f"kept, with a number after the id: {some}."
         )
-    summary.dropped = left_out | {f"facts: {why}": count for why, count in graph.dropped().items()}
-    summary.warnings += unmatched(graph)
-    if not summary.facts:
-        summary.warnings.append(f"The graph is empty: {_why_empty(graph, plan, summary)}.")
+    dropped = {f"facts: {why}": count for why, count in graph.dropped().items()}
+    summary.dropped = dict(sorted(left_out.items())) | dropped
+    summary.warnings += graph.corrector.warnings()
+    if summary.facts:
+        return
+    if dropped or summary.known:
+        why = "every fact that was found is known or left out"
+    elif any(document.mentions > 1 for document in graph.documents()):
+        why = f"no fact reached a confidence of {plan.merging.threshold} (see --min-confidence)"
+    else:
+        why = "no document names two entities"
+    summary.warnings.append(f"The graph is empty: {why}.")
 
 
-def _names(graph: Graph, table: str, *parameters: str) -> str:
-    query = f"SELECT source || '/' || document FROM {table} ORDER BY ALL LIMIT {_NAMED + 1}"
-    names = [name for (name,) in graph.rows(query, parameters)]
+def _names(documents: Iterable[MergedDocument]) -> str:
+    names = [f"{document.source}/{document.id}" for document in islice(documents, _NAMED + 1)]
     return ", ".join(names[:_NAMED]) + " and others" * (len(names) > _NAMED)
-
-
-def _why_empty(graph: Graph, plan: Plan, summary: Summary) -> str:
-    if not graph.count("results WHERE len(mentions) > 1"):
-        return "no document names two entities"
-    if graph.count("findings"):
-        return "every fact that was found is known or left out"
-    return f"no fact reached a confidence of {plan.merging.threshold} (see --min-confidence)"
 
 
 def _write_texts(work: WorkFolder, ledgers: Sequence[Ledger], graph: Graph, location: str) -> None:
     """Each document's text as it was read, which is what the evidence's offsets count in."""
-    renamed = "SELECT corpus, content, document FROM documents WHERE copy > 1"
-    ids = {
-        (corpus, content, name.rpartition("#")[0]): name
-        for corpus, content, name in graph.rows(renamed)
-    }
+    renamed = (document for document in graph.documents() if document.copy > 1)
+    ids = {(d.corpus, d.content, d.id.rpartition("#")[0]): d.id for d in renamed}
     with storage.atomic(location) as stream:
         for ledger in ledgers:
             for shard in ledger.texts:

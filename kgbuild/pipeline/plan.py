@@ -8,8 +8,8 @@ from pathlib import Path
 from kgbuild.errors import UsageError
 from kgbuild.extract import stages as extraction
 from kgbuild.extract.stages import FLOOR, Setup
-from kgbuild.graph.corrections import read_corrections
-from kgbuild.graph.merge import MergeOptions
+from kgbuild.graph.corrections.table import read_corrections
+from kgbuild.graph.merge import MergeSettings
 from kgbuild.io.digest import digest
 from kgbuild.models.backends import type_pairs
 from kgbuild.models.folder import ENTITIES, RELATIONS, Model, checksum, open_model
@@ -21,7 +21,7 @@ from kgbuild.pipeline.settings import RunSettings
 @dataclass(frozen=True)
 class Plan:
     setup: Setup
-    merging: MergeOptions
+    merging: MergeSettings
     warnings: tuple[str, ...]
 
     def with_index(self, index: Path) -> "Plan":
@@ -64,7 +64,7 @@ def make_plan(settings: RunSettings) -> Plan:
     threshold = manifest.threshold if settings.min_confidence is None else settings.min_confidence
     if threshold < FLOOR:
         warnings.append(f"Findings under a confidence of {FLOOR} are never kept.")
-    merging = MergeOptions(
+    merging = MergeSettings(
         rules,
         threshold,
         settings.base,

@@ -9,25 +9,24 @@ from typing import TYPE_CHECKING
 
 from kgbuild.errors import KgbuildError, UsageError
 from kgbuild.io import storage
-from kgbuild.targets.options import WriteOptions
+from kgbuild.targets.settings import WriteSettings
 
 if TYPE_CHECKING:
-    from kgbuild.graph.merged import Graph
+    from kgbuild.graph.graph import Graph
 
-__all__ = ["Target", "WriteOptions", "parse_target"]
-
-# Each module has `write(graph, stream, options)`, and is imported only to write.
+# Each module has `write(graph, stream, settings)`, and is imported only to write.
 _WRITERS = {
     "ttl": "rdf.turtle",
     "nt": "rdf.ntriples",
-    "nq": "rdf.nquads",
-    "trig": "rdf.trig",
+    "nq": "rdf.ntriples",
+    "trig": "rdf.turtle",
     "jsonld": "rdf.jsonld",
     "jsonl": "tables.jsonl",
     "parquet": "tables.parquet",
     "graphml": "tables.graphml",
     "html": "page.write",
 }
+_NAMED_GRAPHS = ("nq", "trig")  # N-Triples and Turtle, inside one named graph
 _SERVER = re.compile(r"(neo4j|bolt)(\+s|\+ssc)?://", re.IGNORECASE)
 _EXTENSION = re.compile(rf"\.({'|'.join(_WRITERS)})(\.gz)?\Z")
 
@@ -41,7 +40,7 @@ class FileTarget:
     def check(self) -> None:
         storage.check_writable(self.location, "the graph")
 
-    def write(self, graph: "Graph", options: WriteOptions) -> None:
+    def write(self, graph: "Graph", settings: WriteSettings) -> None:
         writer = import_module(f"kgbuild.targets.{_WRITERS[self.extension]}")
         try:
             with (
@@ -49,7 +48,8 @@ class FileTarget:
                 # With no name and no time in its header, one graph always gives the same bytes.
                 gzip.GzipFile("", "wb", 6, file, 0) if self.gzipped else nullcontext(file) as out,
             ):
-                writer.write(graph, out, options)
+                named = {"named": True} if self.extension in _NAMED_GRAPHS else {}
+                writer.write(graph, out, settings, **named)
         except OSError as error:
             raise KgbuildError(
                 f"{storage.shown(self.location)}: cannot write the graph "
@@ -67,10 +67,10 @@ class ServerTarget:
 
         check(self.location)
 
-    def write(self, graph: "Graph", options: WriteOptions) -> None:
+    def write(self, graph: "Graph", settings: WriteSettings) -> None:
         from kgbuild.targets.neo4j.load import load
 
-        load(graph, self.location, options)
+        load(graph, self.location, settings)
 
 
 @dataclass(frozen=True)
@@ -82,10 +82,10 @@ class ImportFolderTarget:
 
         check(self.location)
 
-    def write(self, graph: "Graph", options: WriteOptions) -> None:
+    def write(self, graph: "Graph", settings: WriteSettings) -> None:
         from kgbuild.targets.neo4j.bulk import write
 
-        write(graph, self.location, options)
+        write(graph, self.location, settings)
 
 
 Target = FileTarget | ServerTarget | ImportFolderTarget

@@ -5,9 +5,9 @@ import pytest
 
 from kgbuild.errors import UsageError
 from kgbuild.graph import shards
-from kgbuild.graph.correct import WRONG
-from kgbuild.graph.corrections import read_corrections, unmatched
-from kgbuild.graph.merge import MergeOptions, merge
+from kgbuild.graph.corrections.apply import WRONG
+from kgbuild.graph.corrections.table import read_corrections
+from kgbuild.graph.merge import MergeSettings, merge
 from kgbuild.io.digest import digest
 from kgbuild.ontology.iris import DEFAULT_BASE
 from kgbuild.records.documents import Document
@@ -29,9 +29,9 @@ def born(person, where, relation="P19", kind="Place"):
 class Result:
     def __init__(self, graph):
         self.facts = {(f.subject.label, f.object.label): f for f in graph.facts()}
-        self.nodes = {n.iri.removeprefix(DEFAULT_BASE): n for n in graph.nodes()}
+        self.nodes = {n.iri.removeprefix(DEFAULT_BASE): n for n in graph.entities()}
         self.dropped = graph.dropped()
-        self.messages = [m.partition("fixes.csv, ")[2] for m in unmatched(graph)]
+        self.messages = [m.partition("fixes.csv, ")[2] for m in graph.corrector.warnings()]
 
 
 @pytest.fixture
@@ -305,7 +305,7 @@ def test_aliases_and_qualified_places_are_not_swept_into_a_join(table):
         pa.Table.from_pylist(texts, shards.TEXTS),
         pa.Table.from_pylist(scores, shards.SCORES),
         {"c": "corpus"},
-        MergeOptions(general_rules(), 0.5, base="urn:", corrections=rules),
+        MergeSettings(general_rules(), 0.5, base="urn:", corrections=rules),
     ) as graph:
         assert [(f.subject.iri, f.object.iri, f.support) for f in graph.facts()] == [
             ("urn:person/ida_hale", "urn:place/paris.texas", 2),

@@ -1,10 +1,24 @@
+import duckdb
+import pytest
+
 from benchmarks.synthetic import general_rules, write_shards
-from kgbuild.graph.merge import MergeOptions, merge
+from kgbuild.graph.merge import MergeSettings, merge
+from kgbuild.targets.neo4j.staging import staged
+from kgbuild.targets.settings import WriteSettings
+
+FACTS, EVIDENCE, LIMIT_MB = 100_000, 500_000, 250
 
 
-def test_the_least_memory_allowed_merges_and_streams_a_graph_that_outgrows_it(tmp_path):
-    shards = write_shards(tmp_path, facts=100_000, evidence_per_fact=5)
-    with merge(*shards, MergeOptions(general_rules(), 0.5, memory_mb=250), tmp_path) as graph:
-        assert (graph.count("facts"), graph.count("evidence")) == (100_000, 500_000)
+def test_a_graph_that_outgrows_the_least_memory_allowed_spills_and_stays_whole(tmp_path):
+    shards = write_shards(tmp_path, FACTS, EVIDENCE // FACTS)
+    settings = MergeSettings(general_rules(), 0.5, memory_mb=LIMIT_MB)
+    with merge(*shards, settings, tmp_path) as graph:
+        assert graph.totals().facts == FACTS
         first = next(graph.facts())
-    assert (first.support, first.subject.aliases) == (5, ("Oskarsen",))
+        assert (len(first.evidence), first.subject.aliases) == (5, ("Oskarsen",))
+        with staged(graph, {}, WriteSettings()) as db:
+            assert db.execute("SELECT sum(support) FROM facts") == [(EVIDENCE,)]
+        # The proof that the limit was in force, and that the graph outgrew it.
+        graph.db.execute("SET max_temp_directory_size = '1MB'")
+        with pytest.raises(duckdb.OutOfMemoryException):
+            next(graph.facts())

@@ -7,7 +7,8 @@ from kgbuild.knowledge.index import KnowledgeIndex, build_index
 from kgbuild.knowledge.linking import Linker
 from kgbuild.records.analysis import Branch, Named
 from kgbuild.records.facts import Node
-from kgbuild.targets.locations import WriteOptions, parse_target
+from kgbuild.targets.locations import parse_target
+from kgbuild.targets.settings import WriteSettings
 from tests.graphs import Said, graph_of
 
 BASE = "https://kg.test/"
@@ -22,7 +23,7 @@ DOCUMENTS = [(("marit.txt", "Marit Oskarsen was born in Lyon on 1970-03-02."), F
 
 def assert_reads_back(location, cache):
     with graph_of(DOCUMENTS) as graph:
-        parse_target(location).write(graph, WriteOptions())
+        parse_target(location).write(graph, WriteSettings())
         facts = list(graph.facts(0))
     index = KnowledgeIndex(build_index([location], cache, BASE))
     marit = facts[0].subject

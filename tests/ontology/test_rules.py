@@ -66,7 +66,7 @@ def test_a_linked_property_is_written_under_the_users_iri_alone(rules_of, text):
     rules = rules_of(text)
     assert written(rules, "P19", "Person", "Place") == {"bornIn"}
     assert rules.predicates == {f"{EX}bornIn": "bornIn"}
-    assert (rules.relations, rules.unmatched) == ({"P19"}, ())
+    assert ({rule.relation for rule in rules.rules}, rules.unmatched) == ({"P19"}, ())
 
 
 def test_the_models_own_iri_matches_and_takes_the_users_label(rules_of):
@@ -88,7 +88,7 @@ def test_the_models_own_iri_matches_and_takes_the_users_label(rules_of):
 def test_a_property_that_can_never_be_written_is_named(rules_of, said):
     rules = rules_of(f":mine {said} .")
     assert [prop.iri for prop in rules.unmatched] == [f"{EX}mine"]
-    assert not rules.relations
+    assert not rules.rules
     assert not rules.rules
 
 

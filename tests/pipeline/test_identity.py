@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import kgbuild
-from kgbuild.targets.neo4j import moves
+from kgbuild.io.neo4j import Connection
 from tests.corpora import life, read_facts, write_corpus
 
 
@@ -32,14 +32,14 @@ def test_a_corpus_that_moved_and_was_edited_is_loaded_once(neo4j, monkeypatch, c
     Path("before").rename("after")
     write_corpus({"002.txt": life(9)}, "after")
     if cut_off:
-        rename = moves._rename
+        write_rows = Connection.write_rows
 
-        def only_one(connection, pairs):
-            rename(connection, [next(iter(pairs))])
+        def only_one(connection, rename, pairs):
+            write_rows(connection, rename, [next(iter(pairs))])
             raise KeyboardInterrupt
 
         with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-            patch.setattr(moves, "_rename", only_one)
+            patch.setattr(Connection, "write_rows", only_one)
             kgbuild.run("after", neo4j.uri)
     kgbuild.run("after", neo4j.uri)
     followed = neo4j.snapshot()

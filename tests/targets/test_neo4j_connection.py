@@ -56,9 +56,9 @@ def test_an_address_with_more_than_a_host_and_a_port_is_refused(closed_port, for
 
 
 def test_a_newer_format_is_left_alone(neo4j):
-    neo4j.query("CREATE (:Kgbuild {kg_id: 'graph', format: 2})")
+    neo4j.query("CREATE (:Kgbuild {kg_id: 'graph', format: 3})")
     before = neo4j.snapshot()
-    assert "has format 2" in refusal(neo4j.uri)
+    assert "has format 3" in refusal(neo4j.uri)
     with pytest.raises(KgbuildError, match="Upgrade kgbuild"):
         put(neo4j, stating("a.txt", works("Ivo Brandt", "Fjord Bank")))
     assert neo4j.snapshot() == before

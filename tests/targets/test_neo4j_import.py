@@ -8,9 +8,10 @@ import subprocess
 import pytest
 
 from kgbuild.errors import KgbuildError, UsageError
-from kgbuild.targets.neo4j import bulk, connection
+from kgbuild.io.neo4j import Connection
+from kgbuild.targets.neo4j import bulk
 from kgbuild.targets.neo4j.load import load
-from kgbuild.targets.options import WriteOptions
+from kgbuild.targets.settings import WriteSettings
 from tests.neo4j_graphs import (
     NAMES,
     awkward_graph,
@@ -58,8 +59,8 @@ def test_an_import_equals_a_load_and_a_load_on_top_survives_a_restart(neo4j, tmp
             FROM (FROM facts ORDER BY subject LIMIT 1), (VALUES ('1971-03-02', 'date'),
                 ('-0044', 'gYear'), ('2.5', 'decimal'), ('', 'string')) AS literals(v, t)"""
         )
-        bulk.write(graph, str(folder), WriteOptions(max_evidence=1))
-        load(graph, neo4j.uri, WriteOptions())
+        bulk.write(graph, str(folder), WriteSettings(max_evidence=1))
+        load(graph, neo4j.uri, WriteSettings())
         assert facts_in(neo4j) == facts_of(graph)
 
     server = Server(tmp_path / "server")
@@ -68,11 +69,11 @@ def test_an_import_equals_a_load_and_a_load_on_top_survives_a_restart(neo4j, tmp
         for statement in (folder / "constraints.cypher").read_text().split(";\n")[:-1]:
             server.query(statement)
         assert server.snapshot() == neo4j.snapshot()
-        load(later, neo4j.uri, WriteOptions(prune=True))
+        load(later, neo4j.uri, WriteSettings(prune=True))
 
         for name, value in server.environment.items():
             monkeypatch.setenv(name, value)
-        write = connection.Connection.write
+        write = Connection.write
 
         def write_then_kill(self, *statements, **parameters):
             rows = write(self, *statements, **parameters)
@@ -81,11 +82,11 @@ def test_an_import_equals_a_load_and_a_load_on_top_survives_a_restart(neo4j, tmp
             return rows
 
         with monkeypatch.context() as patch, pytest.raises(KgbuildError, match="command again"):
-            patch.setattr(connection.Connection, "write", write_then_kill)
-            load(later, server.uri, WriteOptions(prune=True))
+            patch.setattr(Connection, "write", write_then_kill)
+            load(later, server.uri, WriteSettings(prune=True))
         server.start()
         assert server.snapshot() != neo4j.snapshot()
-        load(later, server.uri, WriteOptions(prune=True))
+        load(later, server.uri, WriteSettings(prune=True))
         assert server.snapshot() == neo4j.snapshot()
         assert facts_in(server) == facts_of(later)
 
@@ -93,13 +94,13 @@ def test_an_import_equals_a_load_and_a_load_on_top_survives_a_restart(neo4j, tmp
 def test_a_folder_is_replaced_only_by_a_complete_one(tmp_path):
     folder = tmp_path / "graph.neo4j"
     with corpus_of() as empty, corpus_of(A) as graph:
-        bulk.write(empty, str(folder), WriteOptions())
-        bulk.write(graph, str(folder), WriteOptions())
+        bulk.write(empty, str(folder), WriteSettings())
+        bulk.write(graph, str(folder), WriteSettings())
         before = contents(folder)
         assert b"Fjord Bank" in before["entities.csv"]
         empty.db.execute("ALTER TABLE nodes DROP COLUMN aliases")
         with pytest.raises(Exception, match="aliases"):
-            bulk.write(empty, str(folder), WriteOptions())
+            bulk.write(empty, str(folder), WriteSettings())
     assert contents(folder) == before
     assert list(tmp_path.iterdir()) == [folder]
 
@@ -107,5 +108,5 @@ def test_a_folder_is_replaced_only_by_a_complete_one(tmp_path):
 def test_a_folder_with_other_files_is_refused(tmp_path):
     (tmp_path / "thesis.tex").write_text("mine")
     with corpus_of(A) as graph, pytest.raises(UsageError, match="thesis.tex"):
-        bulk.write(graph, str(tmp_path), WriteOptions())
+        bulk.write(graph, str(tmp_path), WriteSettings())
     assert contents(tmp_path) == {"thesis.tex": b"mine"}

@@ -1,6 +1,7 @@
 import random
 import re
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
@@ -9,10 +10,10 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from kgbuild.errors import KgbuildError
+from kgbuild.io.neo4j import Connection
 from kgbuild.records.documents import Document
-from kgbuild.targets.neo4j import connection
 from kgbuild.targets.neo4j.load import load
-from kgbuild.targets.options import WriteOptions
+from kgbuild.targets.settings import WriteSettings
 from tests.graphs import Said, graph_of
 from tests.neo4j_graphs import (
     NAMES,
@@ -51,7 +52,7 @@ def test_neo4j_holds_what_the_files_hold(neo4j):
     documents = [((name, text), said) for name, text, said in (A, B, C, D)]
     documents += [(paged, [works(MARIT, "Orvane Labs")]), (("none.txt", "Fog."), [])]
     with graph_of(documents) as graph:
-        load(graph, neo4j.uri, WriteOptions(max_evidence=1))
+        load(graph, neo4j.uri, WriteSettings(max_evidence=1))
         assert facts_in(neo4j) == facts_of(graph)
     assert column(neo4j, "MATCH (:Entity)-[r]->(:Entity) RETURN DISTINCT type(r)") == [
         "EMPLOYER",
@@ -179,7 +180,7 @@ def test_type_and_name_follow_the_votes_of_all_loads(neo4j):
 
 
 def test_any_history_of_loads_equals_one_fresh_load(neo4j, monkeypatch):
-    monkeypatch.setattr(connection, "BATCH", 20)
+    monkeypatch.setattr(Connection, "BATCH", 20)
     chance = random.Random(4)
     companies = ["Orvane Labs", "Orvane Labs Inc.", "ORVANE LABS", "Fjord Bank", "FJORD BANK"]
 
@@ -226,7 +227,7 @@ def test_prune_spares_what_this_run_could_not_read(neo4j):
 def test_prune_spares_a_record_that_may_be_in_a_skipped_file_or_line(neo4j, unread, spared):
     with corpus_of(A, C) as graph:
         graph.db.execute("UPDATE documents SET file = 'rows.jsonl'")
-        load(graph, neo4j.uri, WriteOptions())
+        load(graph, neo4j.uri, WriteSettings())
     put(neo4j, A, prune=True, unread=[unread])
     assert ("c.txt" in documents_in(neo4j)) == spared
 
@@ -237,7 +238,7 @@ def test_prune_refuses_a_corpus_that_lists_nothing(neo4j):
     with pytest.raises(KgbuildError, match="corpus lists no document"):
         put(neo4j, prune=True)
     with corpus_of(B) as graph, pytest.raises(KgbuildError, match="unmounted lists no document"):
-        load(graph, neo4j.uri, WriteOptions(prune=True, corpora={"0" * 32: "unmounted"}))
+        load(replace(graph, sources={"0" * 32: "unmounted"}), neo4j.uri, WriteSettings(prune=True))
     put(neo4j)
     assert neo4j.snapshot() == before
 
@@ -245,7 +246,7 @@ def test_prune_refuses_a_corpus_that_lists_nothing(neo4j):
 def test_a_kept_field_goes_when_its_record_loses_it(neo4j):
     for fields in ({"url": "a", "day": "1"}, {"url": "b"}):
         with graph_of([(Document("r", B[1], fields), B[2])]) as graph:
-            load(graph, neo4j.uri, WriteOptions())
+            load(graph, neo4j.uri, WriteSettings())
     found = neo4j.query("MATCH (d:Document) RETURN d.field_url AS url, d.field_day AS day")
     assert found == [{"url": "b", "day": None}]
 
@@ -265,7 +266,7 @@ def test_facts_from_an_input_graph_are_marked_and_go_with_their_subject(neo4j):
             VALUES (?, ?, 'urn:france', '', 1, 0, true)""",
             [lyon, country],
         )
-        load(graph, neo4j.uri, WriteOptions())
+        load(graph, neo4j.uri, WriteSettings())
         assert facts_in(neo4j) == facts_of(graph)
     copied = "MATCH ()-[{origin: 'input graph', support: 0}]->(o:Place) RETURN o.name"
     put(neo4j, A, D, prune=True)
@@ -283,7 +284,7 @@ def test_a_load_cut_off_at_any_point_is_put_right_by_the_next(neo4j, monkeypatch
     # Each of these edits, adds and removes a document of the other, so loads can take turns.
     corpora = [(A, C), (stating("a.txt", born(MARIT, "1971")), B)]
     expected = [fresh(neo4j, *documents) for documents in corpora]
-    write, left = connection.Connection.write, [-1]
+    write, left = Connection.write, [-1]
 
     def write_until_cut(self, *statements, **parameters):
         if parameters:  # the others are the schema's, and the marks of a load's start and end
@@ -292,8 +293,8 @@ def test_a_load_cut_off_at_any_point_is_put_right_by_the_next(neo4j, monkeypatch
                 raise Cut
         return write(self, *statements, **parameters)
 
-    monkeypatch.setattr(connection.Connection, "write", write_until_cut)
-    options = WriteOptions(prune=True)
+    monkeypatch.setattr(Connection, "write", write_until_cut)
+    options = WriteSettings(prune=True)
     with corpus_of(*corpora[0]) as first, corpus_of(*corpora[1]) as second:
         graphs, held = [first, second], 0
         load(first, neo4j.uri, options)
@@ -318,7 +319,7 @@ def test_loads_at_the_same_time_take_turns(neo4j):
 
 def test_awkward_names_and_relations_come_back_with_safe_distinct_types(neo4j):
     with awkward_graph() as graph:
-        load(graph, neo4j.uri, WriteOptions())
+        load(graph, neo4j.uri, WriteSettings())
         assert facts_in(neo4j) == facts_of(graph)
     names = column(neo4j, "MATCH (e:Entity)-->(:Entity) RETURN coalesce(e.full_name, e.name)")
     assert names == sorted(NAMES)
@@ -349,7 +350,7 @@ def test_a_relation_keeps_its_type_when_a_namesake_arrives(neo4j):
 )
 def test_an_entity_type_becomes_a_safe_label(neo4j, kind, label):
     with awkward_graph(["Unit"], ["part of"], kind) as graph:
-        load(graph, neo4j.uri, WriteOptions())
+        load(graph, neo4j.uri, WriteSettings())
     assert column(neo4j, "MATCH (e:Entity) UNWIND labels(e) AS l RETURN DISTINCT l") == sorted(
         ["Entity", label]
     )
@@ -371,7 +372,7 @@ def test_any_unicode_comes_back(neo4j, names, relations, kind, text):
     for ending in ("", "."):  # the second load replaces every document, and votes again
         with awkward_graph(names, sorted(relations), kind, text) as graph:
             graph.db.execute("UPDATE documents SET file = file || ?", [ending])
-            load(graph, neo4j.uri, WriteOptions())
+            load(graph, neo4j.uri, WriteSettings())
             assert facts_in(neo4j) == facts_of(graph) != []
 
 

@@ -7,13 +7,8 @@ import fsspec
 import pytest
 
 from kgbuild.errors import KgbuildError, UsageError
-from kgbuild.targets.locations import (
-    FileTarget,
-    ImportFolderTarget,
-    ServerTarget,
-    WriteOptions,
-    parse_target,
-)
+from kgbuild.targets.locations import FileTarget, ImportFolderTarget, ServerTarget, parse_target
+from kgbuild.targets.settings import WriteSettings
 from tests.graphs import Said, graph_of
 from tests.targets.files.readers import FORMATS
 
@@ -84,7 +79,7 @@ def test_a_write_that_runs_out_of_room_leaves_the_old_file(graph, tmp_path, exte
     with pytest.raises(KgbuildError, match="cannot write the graph.*too large"):
         resource.setrlimit(resource.RLIMIT_FSIZE, (100, hard))
         try:
-            target.write(graph, WriteOptions())
+            target.write(graph, WriteSettings())
         finally:
             resource.setrlimit(resource.RLIMIT_FSIZE, (soft, hard))
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
@@ -97,13 +92,13 @@ def test_an_invalid_iri_is_named_and_leaves_the_old_file(tmp_path):
         graph_of(DOCUMENTS, base="https://example.org/my graph/") as graph,
         pytest.raises(KgbuildError, match="my graph/' is not an IRI"),
     ):
-        parse_target(str(path)).write(graph, WriteOptions())
+        parse_target(str(path)).write(graph, WriteSettings())
     assert [file.read_text() for file in tmp_path.iterdir()] == ["old"]
 
 
 def test_a_target_can_be_a_url(graph):
     target = parse_target("memory://targets/graph.jsonl.gz")
     target.check()
-    target.write(graph, WriteOptions())
+    target.write(graph, WriteSettings())
     with fsspec.open(target.location) as stream:
         assert json.loads(gzip.decompress(stream.read()))["object"]["label"] == "Lyon"

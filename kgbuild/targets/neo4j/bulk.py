@@ -5,14 +5,14 @@ from pathlib import Path
 import duckdb
 
 from kgbuild.errors import KgbuildError, UsageError
-from kgbuild.graph.merged import Graph
-from kgbuild.graph.tables import load_table
+from kgbuild.graph.graph import Graph
+from kgbuild.graph.sql import Database
 from kgbuild.io import storage
 from kgbuild.io.outputs import is_import_folder, replace_folder
 from kgbuild.targets.neo4j import schema
 from kgbuild.targets.neo4j.identifiers import field_key
 from kgbuild.targets.neo4j.staging import staged
-from kgbuild.targets.options import WriteOptions
+from kgbuild.targets.settings import WriteSettings
 
 _NODES = ("entities", "literals", "documents", "predicates", "format")
 _RELATIONSHIPS = ("facts", "literal_facts", "mentions", "evidence")
@@ -58,15 +58,15 @@ def check(folder: str) -> None:
         storage.check_writable(str(file), "Neo4j's import files")
 
 
-def write(graph: Graph, folder: str, options: WriteOptions) -> None:
-    """All evidence is written, whatever `options` says, so that later loads can build on it."""
+def write(graph: Graph, folder: str, settings: WriteSettings) -> None:
+    """All evidence is written, whatever `settings` says, so that later loads can build on it."""
     check(str(folder))
     target = storage.local_path(str(folder))
     try:
         with storage.partial_beside(target, Path.mkdir) as scratch:
             (new := scratch / "new").mkdir()
-            with staged(graph, {}, options):
-                _fill(graph, new)
+            with staged(graph, {}, settings) as db:
+                _fill(db, new)
             replace_folder(new, target, _FILES, scratch / "old")
     except (OSError, duckdb.IOException) as error:
         raise KgbuildError(
@@ -75,13 +75,13 @@ def write(graph: Graph, folder: str, options: WriteOptions) -> None:
         ) from error
 
 
-def _fill(graph: Graph, folder: Path) -> None:
-    delimiter = _array_delimiter(graph)
-    kept = graph.rows("SELECT DISTINCT unnest(json_keys(fields)) FROM documents ORDER BY 1")
+def _fill(db: Database, folder: Path) -> None:
+    delimiter = _array_delimiter(db)
+    kept = db.rows("SELECT DISTINCT unnest(json_keys(fields)) FROM documents ORDER BY 1")
     fields = [name for (name,) in kept]
-    for name, query in _queries(graph, delimiter, fields).items():
+    for name, query in _queries(db, delimiter, fields).items():
         path = str(folder / f"{name}.csv")
-        graph.db.sql(query).write_csv(path, header=name != "documents", quoting="force")
+        db.connection.sql(query).write_csv(path, header=name != "documents", quoting="force")
     # A file of its own, since DuckDB would rename the headings of fields that differ only in case.
     typed = (f"{name}:{kind}" for name, kind in schema.DOCUMENT.items())
     headings = [":ID(Document)", ":LABEL", *typed, *map(field_key, fields)]
@@ -97,15 +97,15 @@ def _fill(graph: Graph, folder: Path) -> None:
     (folder / "constraints.cypher").write_text(statements, encoding="utf-8", newline="\n")
 
 
-def _array_delimiter(graph: Graph) -> int:
+def _array_delimiter(db: Database) -> int:
     """The importer cannot escape it, so it is a character that no name holds."""
-    names = "SELECT unnest(names) AS name FROM namings UNION ALL SELECT unnest(aliases) FROM nodes"
-    holds = f"SELECT 1 FROM ({names}) WHERE contains(name, chr(?::INT)) LIMIT 1"
+    names = "SELECT unnest(names) FROM mentions UNION ALL SELECT unnest(aliases) FROM entities"
+    holds = f"SELECT 1 FROM ({names}) AS _(name) WHERE contains(name, chr(?::INT)) LIMIT 1"
     candidates = (0x1F, *range(0xE000, 0xF900))  # the unit separator, then private use
-    return next(code for code in candidates if not list(graph.rows(holds, [code])))
+    return next(code for code in candidates if not list(db.rows(holds, [code])))
 
 
-def _queries(graph: Graph, delimiter: int, fields: list[str]) -> dict[str, str]:
+def _queries(db: Database, delimiter: int, fields: list[str]) -> dict[str, str]:
     def select(properties: schema.Properties) -> str:
         return ", ".join(
             f'array_to_string("{name}", chr({delimiter})) AS "{name}:{kind}"'
@@ -117,27 +117,27 @@ def _queries(graph: Graph, delimiter: int, fields: list[str]) -> dict[str, str]:
     def facts(space: str, condition: str) -> str:
         return f"""SELECT subject AS ":START_ID(Entity)", target AS ":END_ID({space})",
             relationship_type AS ":TYPE", {select(schema.FACT)}
-        FROM neo4j.facts JOIN neo4j.predicates USING (predicate, label)
+        FROM facts JOIN predicates USING (predicate, label)
         WHERE {condition} ORDER BY subject, fact_id"""
 
     # The names of fields reach the query through a table, never as part of its text.
-    load_table(graph.db, "neo4j.kept", "place INT, name TEXT", list(enumerate(fields)))
+    db.load("kept", "place INT, name TEXT", enumerate(fields))
     kept = "".join(
         f""", json_transform(fields, '"MAP(TEXT, TEXT)"')
-            [(SELECT name FROM neo4j.kept WHERE place = {place})] AS field_{place}"""
+            [(SELECT name FROM kept WHERE place = {place})] AS field_{place}"""
         for place in range(len(fields))
     )
-    document = "JOIN (SELECT doc, kg_id FROM neo4j.documents) USING (doc)"
+    document = "JOIN (SELECT doc, kg_id FROM documents) USING (doc)"
     return {
         "entities": f"""SELECT iri AS ":ID(Entity)", {select(schema.ENTITY)},
             'Entity' || chr({delimiter}) || kg_label AS ":LABEL"
-            FROM neo4j.entities ORDER BY iri""",
+            FROM entities ORDER BY iri""",
         "literals": f"""SELECT kg_id AS ":ID(Literal)", {select(schema.LITERAL)},
-            'Literal' AS ":LABEL" FROM neo4j.literals ORDER BY kg_id""",
+            'Literal' AS ":LABEL" FROM literals ORDER BY kg_id""",
         "documents": f"""SELECT kg_id AS id, 'Document', {schema.columns(schema.DOCUMENT)} {kept}
-            FROM neo4j.documents ORDER BY doc""",
+            FROM documents ORDER BY doc""",
         "predicates": """SELECT predicate, label AS original_label, relationship_type,
-            'Predicate' AS ":LABEL" FROM neo4j.predicates SEMI JOIN neo4j.facts USING (predicate)
+            'Predicate' AS ":LABEL" FROM predicates SEMI JOIN facts USING (predicate)
             ORDER BY predicate""",
         "format": f"""SELECT 'graph' AS kg_id, {schema.FORMAT} AS "format:long",
             'Kgbuild' AS ":LABEL" """,
@@ -145,8 +145,8 @@ def _queries(graph: Graph, delimiter: int, fields: list[str]) -> dict[str, str]:
         "literal_facts": facts("Literal", "is_literal"),
         "mentions": f"""SELECT kg_id AS ":START_ID(Document)", iri AS ":END_ID(Entity)",
             'MENTIONS' AS ":TYPE", {select(schema.MENTION)}
-            FROM neo4j.mentions {document} ORDER BY doc, iri, name, names, kg_type""",
+            FROM mentions {document} ORDER BY doc, iri, name, names, kg_type""",
         "evidence": f"""SELECT subject AS ":START_ID(Entity)", kg_id AS ":END_ID(Document)",
             'STATED_IN' AS ":TYPE", {select(schema.EVIDENCE)}
-            FROM neo4j.evidence {document} ORDER BY doc, subject_start, object_start, fact_id""",
+            FROM evidence {document} ORDER BY doc, subject_start, object_start, fact_id""",
     }

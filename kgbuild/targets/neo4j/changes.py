@@ -2,13 +2,13 @@
 
 import logging
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable
 
 from kgbuild.errors import KgbuildError
-from kgbuild.graph.merged import Graph
-from kgbuild.graph.tables import load_table
-from kgbuild.targets.neo4j.connection import Connection, batches
-from kgbuild.targets.options import WriteOptions
+from kgbuild.graph.graph import Graph
+from kgbuild.graph.sql import Database
+from kgbuild.io.neo4j import Connection
+from kgbuild.targets.settings import WriteSettings
 
 log = logging.getLogger(__name__)
 
@@ -19,21 +19,21 @@ RETURN d.kg_id, d.document, d.file, d.fields, d.kg_digest,
 _COLUMNS = "kg_id TEXT, fields TEXT, kg_digest TEXT, links BIGINT, unread BOOL"
 # A document with too few links has lost some to a deletion by hand.
 _COMPARE = """
-CREATE TABLE neo4j.changed AS
+CREATE TABLE changed AS
 SELECT d.*, s.links AS stored_links, s.fields AS stored_fields
-FROM neo4j.documents d LEFT JOIN neo4j.stored s USING (kg_id)
+FROM documents d LEFT JOIN stored s USING (kg_id)
 WHERE d.kg_digest IS DISTINCT FROM s.kg_digest OR s.links < d.links;
 
-CREATE TABLE neo4j.gone AS
-SELECT kg_id, fields, links, unread FROM neo4j.stored ANTI JOIN neo4j.documents USING (kg_id)
+CREATE TABLE gone AS
+SELECT kg_id, fields, links, unread FROM stored ANTI JOIN documents USING (kg_id)
 WHERE kg_digest IS NOT NULL"""
 _PART = re.compile("[/#]")  # what follows the path of a folder, an archive or a file of records
 
 
-def refuse_empty_corpora(graph: Graph, options: WriteOptions) -> None:
+def refuse_empty_corpora(graph: Graph) -> None:
     """An unmounted disk looks just like a corpus whose documents were all deleted."""
-    listed = {corpus for (corpus,) in graph.rows("SELECT DISTINCT corpus FROM documents")}
-    empty = [name for corpus, name in _corpora(graph, options).items() if corpus not in listed]
+    listed = {document.corpus for document in graph.documents()}
+    empty = [name for corpus, name in graph.sources.items() if corpus not in listed]
     if empty:
         raise KgbuildError(
             f"--prune: {', '.join(empty)} lists no document, so all of its documents would be "
@@ -41,26 +41,23 @@ def refuse_empty_corpora(graph: Graph, options: WriteOptions) -> None:
         )
 
 
-def compare(graph: Graph, connection: Connection, options: WriteOptions) -> None:
-    load_table(graph.db, "neo4j.stored", _COLUMNS, [])
-    for corpus in _corpora(graph, options):
-        unread = {path.rstrip("/") for owner, path in options.unread if owner == corpus}
+def compare(
+    db: Database, connection: Connection, corpora: Iterable[str], settings: WriteSettings
+) -> None:
+    db.load("stored", _COLUMNS, [])
+    for corpus in corpora:
+        unread = {path.rstrip("/") for owner, path in settings.unread if owner == corpus}
         holders = {path[: cut.start()] for path in unread for cut in _PART.finditer(path)}
-        for batch in batches(connection.read(_STORED, corpus=corpus)):
-            rows = [
-                (kg_id, *rest, _is_unread(document, file, unread, holders))
-                for kg_id, document, file, *rest in batch
-            ]
-            load_table(graph.db, "neo4j.stored", _COLUMNS, rows)
-    graph.db.execute(_COMPARE)
-    spare = "DELETE FROM neo4j.gone WHERE unread OR NOT ?"
-    ((spared,),) = graph.db.execute(spare, [options.prune]).fetchall()
-    if spared and options.prune:
+        rows = (
+            (kg_id, *rest, _is_unread(document, file, unread, holders))
+            for kg_id, document, file, *rest in connection.read(_STORED, corpus=corpus)
+        )
+        db.load("stored", _COLUMNS, rows)
+    db.execute(_COMPARE)
+    spare = "DELETE FROM gone WHERE unread OR NOT ?"
+    ((spared,),) = db.execute(spare, [settings.prune])
+    if spared and settings.prune:
         log.warning("--prune kept %d documents that this run's skips may account for.", spared)
-
-
-def _corpora(graph: Graph, options: WriteOptions) -> dict[str, str]:
-    return dict(graph.rows("SELECT corpus, source FROM corpora")) | dict(options.corpora)
 
 
 def _is_unread(document: str, file: str, unread: Container[str], holders: Container[str]) -> bool:

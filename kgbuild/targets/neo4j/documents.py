@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
-from kgbuild.graph.merged import Graph
-from kgbuild.targets.neo4j.adding import touch
-from kgbuild.targets.neo4j.connection import Connection, batches
+from kgbuild.graph.sql import Database
+from kgbuild.io.batches import batches
+from kgbuild.io.neo4j import Connection
 from kgbuild.targets.neo4j.identifiers import field_properties
 from kgbuild.targets.neo4j.schema import (
     DOCUMENT,
@@ -66,19 +66,20 @@ _REMOVE = f"""{_STORED} SET d.kg_withdrawn = true REMOVE d.kg_digest, d.fields
     WITH d WHERE {unattached("d", DOCUMENT, "'Document'")} DELETE d"""
 
 
-def write_changed(graph: Graph, connection: Connection) -> None:
-    for batch in batches(_changed(graph), lambda item: item[0]):
+def write_changed(db: Database, connection: Connection) -> None:
+    for batch in batches(_changed(db), connection.BATCH, lambda item: item[0]):
         documents = [document for _, document, _ in batch]
         stored = [old for _, _, old in batch if old]
         statements = (*_WITHDRAW, _WRITE, *_REINSTATE) if stored else (_WRITE,)
-        touch(graph, connection.write(*statements, documents=documents, stored=stored))
+        named = connection.write(*statements, documents=documents, stored=stored)
+        db.load("touched", "iri TEXT", named)
 
 
-def remove_gone(graph: Graph, connection: Connection) -> None:
-    gone = graph.rows("SELECT kg_id, fields, links FROM neo4j.gone ORDER BY kg_id")
-    for batch in batches(gone, lambda row: 1 + row[2]):
+def remove_gone(db: Database, connection: Connection) -> None:
+    gone = db.rows("SELECT kg_id, fields, links FROM gone ORDER BY kg_id")
+    for batch in batches(gone, connection.BATCH, lambda row: 1 + row[2]):
         stored = [_stored(kg_id, fields) for kg_id, fields, _ in batch]
-        touch(graph, connection.write(*_WITHDRAW, _REMOVE, stored=stored))
+        db.load("touched", "iri TEXT", connection.write(*_WITHDRAW, _REMOVE, stored=stored))
 
 
 def _stored(kg_id: str, fields: str | None) -> list[Any]:
@@ -86,15 +87,15 @@ def _stored(kg_id: str, fields: str | None) -> list[Any]:
     return [kg_id, dict.fromkeys(field_properties(fields))]
 
 
-def _changed(graph: Graph) -> Iterator[tuple[int, list[Any], list[Any] | None]]:
+def _changed(db: Database) -> Iterator[tuple[int, list[Any], list[Any] | None]]:
     """Each changed document's weight, its row, and what it replaces."""
-    due = "SEMI JOIN neo4j.changed USING (doc) ORDER BY doc"
-    mentions = graph.rows(f"SELECT {columns(MENTION)}, iri FROM neo4j.mentions {due}, iri")
-    evidence = graph.rows(f"SELECT {columns(EVIDENCE)}, subject FROM neo4j.evidence {due}, start")
-    documents = graph.rows(
+    due = "SEMI JOIN changed USING (doc) ORDER BY doc"
+    mentions = db.rows(f"SELECT {columns(MENTION)}, iri FROM mentions {due}, iri")
+    evidence = db.rows(f"SELECT {columns(EVIDENCE)}, subject FROM evidence {due}, start")
+    documents = db.rows(
         f"""SELECT {columns(DOCUMENT)}, fields, stored_fields, stored_links, links,
-            (SELECT count(*) FROM neo4j.mentions m WHERE m.doc = c.doc)
-        FROM neo4j.changed c ORDER BY doc"""
+            (SELECT count(*) FROM mentions m WHERE m.doc = c.doc)
+        FROM changed c ORDER BY doc"""
     )
     for *row, fields, stored_fields, stored_links, links, named in documents:
         stated = list(islice(evidence, links - named))

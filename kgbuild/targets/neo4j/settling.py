@@ -2,25 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from typing import Any
 
 import duckdb
 
-from kgbuild.graph.merged import Graph
-from kgbuild.graph.tables import load_table, script
-from kgbuild.targets.neo4j.adding import touch
-from kgbuild.targets.neo4j.connection import Connection, Row, batches
+from kgbuild.graph.sql import Database, script
+from kgbuild.io.batches import batches
+from kgbuild.io.neo4j import Connection
+from kgbuild.targets.neo4j import schema
 from kgbuild.targets.neo4j.identifiers import node_label, quoted
-from kgbuild.targets.neo4j.schema import (
-    ENTITY,
-    FACT,
-    LITERAL,
-    NAME_COLUMNS,
-    PREDICATE,
-    columns,
-    from_row,
-    only_ours,
-    unattached,
-)
+from kgbuild.targets.neo4j.schema import ENTITY, columns, from_row, only_ours, unattached
 
 _WEIGHT = 10  # the relationships that an entity has, roughly
 _EACH = "UNWIND $iris AS iri MATCH (n:Entity {iri: iri})"
@@ -48,7 +39,7 @@ CALL (f, support, confidence, written) {{
 }}
 WITH f, named AND f.origin IS NOT NULL AS copied WHERE support = 0
 CALL (f, copied) {{ WITH f WHERE copied REMOVE f.kg_withdrawn }}
-WITH f, endNode(f).iri AS object, {only_ours("f", FACT)} AS ours WHERE NOT copied
+WITH f, endNode(f).iri AS object, {only_ours("f", schema.FACT)} AS ours WHERE NOT copied
 CALL (f, ours) {{ WITH f WHERE NOT ours
     SET f.kg_withdrawn = true, f.support = 0 REMOVE f.confidence, f.origin }}
 CALL (f, ours) {{ WITH f WHERE ours DELETE f }}
@@ -68,11 +59,11 @@ CALL (n) {{ WITH n WHERE {unattached("n", ENTITY, "'Entity', n.kg_label")} DELET
 WITH iri WHERE used RETURN iri"""
 
 _LITERALS = f"""MATCH (l:Literal) WHERE l.kg_id IS NOT NULL
-    AND {unattached("l", LITERAL, "'Literal'")}
+    AND {unattached("l", schema.LITERAL, "'Literal'")}
 WITH l LIMIT 10000 DELETE l RETURN 1"""
 
 _PREDICATES = f"""MATCH (p:Predicate) WHERE p.relationship_type IN $unused
-    AND {unattached("p", PREDICATE, "'Predicate'")} DELETE p"""
+    AND {unattached("p", schema.PREDICATE, "'Predicate'")} DELETE p"""
 
 
 def stored_types(connection: Connection) -> dict[str, str]:
@@ -82,57 +73,54 @@ def stored_types(connection: Connection) -> dict[str, str]:
     return dict(connection.read(stored))
 
 
-def touch_everything(graph: Graph, connection: Connection) -> None:
-    touch(graph, connection.read("MATCH (e:Entity) WHERE e.iri IS :: STRING NOT NULL RETURN e.iri"))
-
-
-def settle(graph: Graph, connection: Connection) -> None:
-    types = stored_types(connection)
+def settle(db: Database, connection: Connection) -> None:
+    types, size = stored_types(connection), connection.BATCH // _WEIGHT
     # All facts come first, since an entity can only go after the facts that point to it.
-    for iris in _touched(graph):
-        touch(graph, connection.write(_FACTS, iris=iris, types=list(types.values())))
-    for iris in _touched(graph):
-        _settle_entities(graph, connection, iris)
+    for iris in _touched(db, size):
+        objects = connection.write(_FACTS, iris=iris, types=list(types.values()))
+        db.load("touched", "iri TEXT", objects)
+    for iris in _touched(db, size):
+        _settle_entities(db, connection, iris)
     while connection.write(_LITERALS):
         pass
-    any_fact = "MATCH ()-[f:{}]->() WHERE f.fact_id IS NOT NULL RETURN 1 LIMIT 1"
-    unused = [t for t in types.values() if not list(connection.read(any_fact.format(quoted(t))))]
+    any_fact = "()-[f:{}]->() WHERE f.fact_id IS NOT NULL"
+    unused = [t for t in types.values() if not connection.finds(any_fact.format(quoted(t)))]
     connection.write(_PREDICATES, unused=unused)
 
 
-def _touched(graph: Graph) -> Iterator[list[str]]:
-    rows = graph.rows("SELECT DISTINCT iri FROM neo4j.touched ORDER BY iri")
-    return batches((iri for (iri,) in rows), lambda _: _WEIGHT)
+def _touched(db: Database, size: int) -> Iterator[list[str]]:
+    return batches((iri for (iri,) in db.rows("SELECT DISTINCT iri FROM touched ORDER BY 1")), size)
 
 
-def _settle_entities(graph: Graph, connection: Connection, iris: list[str]) -> None:
+def _settle_entities(db: Database, connection: Connection, iris: list[str]) -> None:
     rows = list(connection.read(_NAMINGS, iris=iris))
     settled = _vote([(iri, *naming) for iri, _, *naming in rows if naming[-1]])
     if unnamed := [row[0] for row in rows if not row[-1]]:
         used = [iri for (iri,) in connection.write(_UNNAMED, iris=unnamed)]
-        from_run = f"SELECT {columns(ENTITY)} FROM neo4j.entities WHERE iri IN (SELECT unnest(?))"
-        settled += graph.rows(from_run, [used]) if used else []
+        from_run = f"SELECT {columns(ENTITY)} FROM entities WHERE iri IN (SELECT unnest(?))"
+        settled += db.rows(from_run, [used]) if used else []
     old_labels = {row[0]: row[1] for row in rows}
     by_labels = defaultdict(list)
     for row in settled:
         by_labels[old_labels[row[0]], row[-1]].append(row)
     for (old, new), group in by_labels.items():
         relabel = f"REMOVE n:{quoted(old)} SET n:{quoted(new)}" if old != new else ""
-        connection.write(
-            f"""UNWIND $rows AS row MATCH (n:Entity {{iri: row[0]}})
+        connection.write_rows(
+            f"""MATCH (n:Entity {{iri: row[0]}})
             WHERE n.kg_withdrawn IS NOT NULL OR NOT coalesce(
                 [coalesce(n.full_name, n.name), n.aliases, n.kg_label]
                 = [coalesce(row[2], row[1]), row[3], row[4]], false)
             SET n += {from_row(ENTITY)}, n.kg_withdrawn = null {relabel}""",
-            rows=group,
+            group,
         )
 
 
-def _vote(namings: list[Row]) -> list[Row]:
+def _vote(namings: list[Any]) -> list[Any]:
     """Entity rows, chosen as in a merge."""
-    with duckdb.connect() as db:
-        load_table(db, "tally", "iri TEXT, type TEXT, label TEXT, names TEXT[], n BIGINT", namings)
+    with duckdb.connect() as connection:
+        db = Database(connection, "memory")
+        db.load("tally", "iri TEXT, type TEXT, label TEXT, names TEXT[], n BIGINT", namings)
         db.execute("CREATE VIEW namings AS SELECT *, '' AS type_iri, unnest(range(n)) FROM tally")
         db.execute(script("vote"))
-        rows = db.execute(f"SELECT iri, {NAME_COLUMNS}, aliases, type FROM nodes").fetchall()
+        rows = db.execute(f"SELECT iri, {schema.NAME_COLUMNS}, aliases, type FROM nodes")
     return [(*row[:-1], node_label(row[-1])) for row in rows]

@@ -1,28 +1,14 @@
 """What the page holds, in the compact form that `scripts/data.js` reads."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from kgbuild.graph.merged import Graph
+from kgbuild.graph.graph import Graph
 from kgbuild.records.facts import Evidence, Fact, Node, Predicate, Value
 
 _SKIPS_LISTED = 200  # for each reason
 _COLUMNS = ("subject", "predicate", "object", "confidence", "support", "known", "copied")
-_WEAKEST_KEPT = """
-    SELECT support, confidence, count(*)
-    FROM (SELECT support, confidence FROM facts ORDER BY support DESC, confidence DESC LIMIT ?)
-    GROUP BY ALL ORDER BY support, confidence LIMIT 1"""
-
-
-def best_supported(graph: Graph, max_evidence: int, limit: int) -> Iterator[Fact]:
-    """At most `limit` facts, by support and then confidence, in the graph's own order."""
-    for *weakest, ties in list(graph.rows(_WEAKEST_KEPT, [limit])):
-        for fact in graph.facts(max_evidence):
-            strength = [fact.support, fact.confidence]
-            if strength > weakest or (strength == weakest and ties > 0):
-                ties -= strength == weakest
-                yield fact
 
 
 class Index:
@@ -69,15 +55,9 @@ def overview(graph: Graph, summary: Mapping[str, Any]) -> dict[str, Any]:
         counts[skip["reason"]] += 1
         if counts[skip["reason"]] <= _SKIPS_LISTED:
             listed[skip["reason"]].append([skip["source"], skip["document"], skip["detail"]])
-    sources = graph.rows("SELECT DISTINCT source FROM documents ORDER BY source")
     return {
-        "sources": [source for (source,) in sources],
-        "totals": {
-            "facts": graph.count("facts"),
-            "entities": graph.count("nodes"),
-            "documents": summary.get("documents", graph.count("documents")),
-            "words": summary.get("words"),
-        },
+        "sources": sorted({document.source for document in graph.documents()}),
+        "totals": graph.totals()._asdict() | {"words": summary.get("words")},
         "skipped": [[reason, counts[reason], listed[reason]] for reason in sorted(counts)],
         "dropped": list(graph.dropped().items()),
     }

@@ -4,16 +4,14 @@ import base64
 import hashlib
 import json
 import zlib
-from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 from string import Template
 from typing import BinaryIO
 
-from kgbuild.graph.merged import Graph
-from kgbuild.records.facts import Fact
-from kgbuild.targets.options import WriteOptions
-from kgbuild.targets.page.index import Index, best_supported, evidence_row, overview
+from kgbuild.graph.graph import Graph
+from kgbuild.io.batches import batches
+from kgbuild.targets.page.index import Index, evidence_row, overview
+from kgbuild.targets.settings import WriteSettings
 
 MAX_FACTS = 100_000  # what benchmarks/open_page.py opens
 _FACTS_A_BLOCK = 500  # the page unpacks one block to show one fact's evidence
@@ -21,7 +19,7 @@ _FOLDER = Path(__file__).parent
 _SCRIPTS = "dom data filters search overview evidence panel layout drawing main"
 
 
-def write(graph: Graph, stream: BinaryIO, options: WriteOptions, limit: int = MAX_FACTS) -> None:
+def write(graph: Graph, stream: BinaryIO, settings: WriteSettings, limit: int = MAX_FACTS) -> None:
     own = "\n".join(_read(f"scripts/{name}.js") for name in _SCRIPTS.split())
     scripts = [_read("vendor/cytoscape.min.js"), f'"use strict";\n{own}']
     markup = Template(_read("page.html")).substitute(
@@ -29,20 +27,16 @@ def write(graph: Graph, stream: BinaryIO, options: WriteOptions, limit: int = MA
     )
     stream.write(markup.encode())
     index = Index(graph.predicates())
-    for number, facts in enumerate(_blocks(best_supported(graph, options.max_evidence, limit))):
+    blocks = batches(graph.facts(settings.max_evidence, limit), _FACTS_A_BLOCK)
+    for number, facts in enumerate(blocks):
         index.add(facts)
         packed = zlib.compress(_json([list(map(evidence_row, fact.evidence)) for fact in facts]))
         stream.write(_data(f"evidence-{number}", "text/plain", base64.b64encode(packed)))
-    whole = index.to_json() | overview(graph, options.summary) | {"block": _FACTS_A_BLOCK}
+    whole = index.to_json() | overview(graph, settings.summary) | {"block": _FACTS_A_BLOCK}
     # With no "<" in it, no text can end the element that holds it.
     stream.write(_data("index", "application/json", _json(whole).replace(b"<", rb"\u003c")))
     stream.write("".join(f"<script>{script}</script>\n" for script in scripts).encode())
     stream.write(b"</body>\n</html>\n")
-
-
-def _blocks(facts: Iterator[Fact]) -> Iterator[list[Fact]]:
-    while block := list(islice(facts, _FACTS_A_BLOCK)):
-        yield block
 
 
 def _read(name: str) -> str:

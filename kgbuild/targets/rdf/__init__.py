@@ -1,1 +1,1 @@
-"""The five RDF syntaxes, which all write what `triples.py` describes."""
+"""The five RDF syntaxes, which all write what `model.py` describes."""

@@ -4,44 +4,44 @@ from collections import defaultdict
 from collections.abc import Callable
 from typing import BinaryIO
 
-from kgbuild.graph.merged import Graph
+from kgbuild.graph.graph import Graph
 from kgbuild.records.facts import FORMAT_VERSION, XSD
 from kgbuild.targets.escapes import to_json
-from kgbuild.targets.options import WriteOptions
-from kgbuild.targets.rdf import triples as rdf
+from kgbuild.targets.rdf import model
 from kgbuild.targets.rdf.prefixes import prefixes_for, shortener
+from kgbuild.targets.settings import WriteSettings
 
 
-def write(graph: Graph, stream: BinaryIO, options: WriteOptions) -> None:
-    prefixes = prefixes_for(graph, options) | {"xsd": XSD}
+def write(graph: Graph, stream: BinaryIO, settings: WriteSettings) -> None:
+    prefixes = prefixes_for(graph, settings) | {"xsd": XSD}
     name = shortener(prefixes, "{}")
     context = to_json(prefixes | {"kgbuildFormat": None})  # a null term gives no triple
     head = f'{{"@context": {context},\n"kgbuildFormat": {FORMAT_VERSION},\n"@graph": ['
     stream.write(head.encode())
     separator = "\n"
-    for subject, properties in rdf.describe(graph, options):
+    for subject, properties in model.describe(graph, settings):
         node = {"@id": name(subject)} | _node(properties, name)
         stream.write(f"{separator}{to_json(node)}".encode())
         separator = ",\n"
     stream.write(b"\n]}\n")
 
 
-def _node(properties: rdf.Properties, name: Callable[[str], str]) -> dict[str, object]:
+def _node(properties: model.Properties, name: Callable[[str], str]) -> dict[str, object]:
     values: dict[str, list[object]] = defaultdict(list)
     for predicate, term in properties:
-        if predicate == rdf.TYPE and isinstance(term, rdf.Iri):
+        if predicate == model.TYPE and isinstance(term, model.Iri):
             values["@type"].append(name(term))
         else:
             values[name(predicate)].append(_value(term, name))
     return {key: some if len(some) > 1 else some[0] for key, some in values.items()}
 
 
-def _value(term: rdf.Term, name: Callable[[str], str]) -> object:
-    if isinstance(term, rdf.Iri):
+def _value(term: model.Term, name: Callable[[str], str]) -> object:
+    if isinstance(term, model.Iri):
         return {"@id": name(term)}
     if isinstance(term, list):
         return _node(term, name)
     if isinstance(term, str | int):
         return term
-    value, datatype = rdf.typed(term)  # a bare fraction would be read as xsd:double
+    value, datatype = model.typed(term)  # a bare fraction would be read as xsd:double
     return {"@value": value, "@type": name(datatype)}

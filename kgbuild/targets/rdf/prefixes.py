@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Mapping
 from functools import lru_cache
 
-from kgbuild.graph.merged import Graph
+from kgbuild.graph.graph import Graph
 from kgbuild.ontology.terms import KG, OWL, RDF, RDFS, SCHEMA
 from kgbuild.records.facts import XSD
-from kgbuild.targets.options import WriteOptions
-from kgbuild.targets.rdf.triples import OA, PROV, SKOS, TYPE
+from kgbuild.targets.rdf.model import OA, PROV, SKOS, TYPE
+from kgbuild.targets.settings import WriteSettings
 
 _WELL_KNOWN = {
     "wd": "http://www.wikidata.org/entity/",
@@ -24,38 +24,33 @@ _WELL_KNOWN = {
     "prov": PROV,
     "oa": OA,
 }
-_NAMESPACE = "^.*[/#:]"
 # The part of Turtle's PN_LOCAL that needs no backslash. It cannot end in a full stop.
 _LETTER = r"[A-Za-z0-9_À-ÖØ-öø-\u02ff\u0370-\u037d\u037f-\u04ff\u3041-\u9fff]|%[0-9A-Fa-f]{2}"
-_SPLIT = re.compile(rf"({_NAMESPACE})((?:{_LETTER})(?:{_LETTER}|[.-])*(?<!\.))")
-
-_VOCABULARY = f"""
-    SELECT regexp_extract(term, $1) AS namespace FROM (
-        SELECT coalesce(type_iri, '{KG}') FROM nodes
-        UNION SELECT predicate FROM facts WHERE predicate != '{TYPE}'
-        UNION SELECT datatype FROM facts WHERE datatype != ''
-        UNION SELECT '{RDFS}' FROM nodes
-        UNION SELECT '{SKOS}' FROM nodes WHERE len(aliases) > 0
-    ) AS terms(term) GROUP BY ALL ORDER BY ALL"""
-_ENTITIES = """
-    SELECT DISTINCT regexp_extract(iri, $1) AS namespace FROM nodes
-    WHERE list_contains($2, namespace)"""
+_SPLIT = re.compile(rf"(.*[/#:])((?:{_LETTER})(?:{_LETTER}|[.-])*(?<!\.))")
 
 
-def prefixes_for(graph: Graph, options: WriteOptions) -> dict[str, str]:
+def prefixes_for(graph: Graph, settings: WriteSettings) -> dict[str, str]:
     """Prefix to namespace. The user's own vocabulary is named for its IRI's last word."""
     names = {kind: f"{graph.base}{kind}/" for kind in ("person", "place", "thing", "fact")}
     names |= _WELL_KNOWN
-    used = {namespace for (namespace,) in graph.rows(_VOCABULARY, [_NAMESPACE])}
+    terms, homes = {p.iri for p in graph.predicates() if p.iri != TYPE} | graph.datatypes(), set()
+    for entity in graph.entities():
+        terms |= {entity.type_iri or KG, RDFS, SKOS if entity.aliases else RDFS}
+        homes.add(_namespace(entity.iri))
+    used = set(map(_namespace, terms))
     for namespace in sorted(used - set(names.values())):
         word = re.findall("[a-z]{2,}", f"ns {namespace.lower()}")[-1]
         taken = word in names or namespace.lower().startswith(f"{word}:")
         names[f"{word}{len(names)}" if taken else word] = namespace
-    used |= {row[0] for row in graph.rows(_ENTITIES, [_NAMESPACE, list(names.values())])}
-    if options.statements and graph.count("facts"):
+    used |= homes
+    if settings.statements and graph.totals().facts:
         used |= {names["fact"], RDF, KG, PROV, OA}
-        used |= {XSD} if graph.count("documents WHERE date IS NOT NULL") else set()
+        used |= {XSD} if any(document.date for document in graph.documents()) else set()
     return {prefix: namespace for prefix, namespace in names.items() if namespace in used}
+
+
+def _namespace(iri: str) -> str:
+    return iri[: max(map(iri.rfind, "/#:")) + 1]
 
 
 def shortener(prefixes: Mapping[str, str], otherwise: str) -> Callable[[str], str]:

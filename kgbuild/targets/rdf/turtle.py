@@ -1,39 +1,40 @@
-"""Turtle, laid out for a person to read."""
+"""Turtle and TriG, laid out for a person to read."""
 
 import re
 from collections.abc import Iterator
 from decimal import Decimal
 from typing import Any, BinaryIO
 
-from kgbuild.graph.merged import Graph
+from kgbuild.graph.graph import Graph
 from kgbuild.records.facts import FORMAT_VERSION, Value
 from kgbuild.targets.escapes import to_json
-from kgbuild.targets.options import WriteOptions
-from kgbuild.targets.rdf import triples as rdf
+from kgbuild.targets.rdf import model
 from kgbuild.targets.rdf.prefixes import prefixes_for, shortener
+from kgbuild.targets.settings import WriteSettings
 
 _INDENT = "    "
 
 
-def write(graph: Graph, stream: BinaryIO, options: WriteOptions) -> None:
-    turtle = Turtle(graph, options)
-    stream.write(turtle.header().encode())
-    stream.writelines(map(str.encode, turtle.body()))
+def write(graph: Graph, stream: BinaryIO, settings: WriteSettings, named: bool = False) -> None:
+    prefixes = prefixes_for(graph, settings)
+    declared = "".join(f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in prefixes.items())
+    opening, closing = (f"\n<{graph.base}graph> {{\n", "\n}\n") if named else ("", "")
+    stream.write(f"# kgbuild format {FORMAT_VERSION}\n{declared}{opening}".encode())
+    body = _Turtle(graph, prefixes).body(model.describe(graph, settings))
+    stream.writelines(map(str.encode, body))
+    stream.write(closing.encode())
 
 
-class Turtle:
-    def __init__(self, graph: Graph, options: WriteOptions) -> None:
-        self._descriptions = rdf.describe(graph, options)
-        self._prefixes = prefixes_for(graph, options)
-        self._name = shortener(self._prefixes, "<{}>")
-        self._verbs = {rdf.TYPE: "a"}
+class _Turtle:
+    def __init__(self, graph: Graph, prefixes: dict[str, str]) -> None:
+        self._name = shortener(prefixes, "<{}>")
         self._comments = {
             predicate.iri: "  # " + re.sub(r"[\s\x00-\x1f]+", " ", predicate.label).strip()
             for predicate in graph.predicates()
-            if predicate.iri != rdf.TYPE
+            if predicate.iri != model.TYPE
         }
         self._spell: dict[type, Any] = {
-            rdf.Iri: self._name,
+            model.Iri: self._name,
             str: to_json,
             int: str,
             bool: {True: "true", False: "false"}.get,
@@ -42,13 +43,9 @@ class Turtle:
             list: self._blank_node,
         }
 
-    def header(self) -> str:
-        lines = [f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in self._prefixes.items()]
-        return f"# kgbuild format {FORMAT_VERSION}\n{''.join(lines)}"
-
-    def body(self) -> Iterator[str]:
+    def body(self, descriptions: Iterator[model.Description]) -> Iterator[str]:
         after_one_liner = False
-        for subject, properties in self._descriptions:
+        for subject, properties in descriptions:
             lines = self._pairs(properties)
             ends = [" ;"] * (len(lines) - 1) + [" ."]
             text = f"\n{_INDENT}".join(
@@ -61,17 +58,14 @@ class Turtle:
             after_one_liner = len(lines) == 1
             yield f"{gap}{self._name(subject)} {text}\n"
 
-    def _pairs(self, properties: rdf.Properties) -> list[str]:
-        verbs, spell = self._verbs, self._spell
+    def _pairs(self, properties: model.Properties) -> list[str]:
+        name, spell = self._name, self._spell
         return [
-            f"{verbs.get(predicate) or self._verb(predicate)} {spell[type(term)](term)}"
+            f"{'a' if predicate == model.TYPE else name(predicate)} {spell[type(term)](term)}"
             for predicate, term in properties
         ]
 
-    def _verb(self, predicate: str) -> str:
-        return self._verbs.setdefault(predicate, self._name(predicate))
-
-    def _blank_node(self, properties: rdf.Properties) -> str:
+    def _blank_node(self, properties: model.Properties) -> str:
         """A selector or a field fits on one line; evidence does not."""
         lines = self._pairs(properties)
         if len(lines) <= 3:

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping
 from typing import BinaryIO
 from xml.sax.saxutils import escape, quoteattr
 
-from kgbuild.graph.merged import Graph
+from kgbuild.graph.graph import Graph
 from kgbuild.records.facts import FORMAT_VERSION, Fact, Value
 from kgbuild.targets.escapes import to_json
-from kgbuild.targets.options import WriteOptions
-from kgbuild.targets.rdf.triples import statement_iri
+from kgbuild.targets.rdf.model import statement_iri
+from kgbuild.targets.settings import WriteSettings
 
 _ATTRIBUTES = {
     "graph": ["kgbuild_format"],
@@ -20,11 +20,11 @@ _TYPES = {"kgbuild_format": "int", "confidence": "double", "support": "int", "kn
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
-def write(graph: Graph, stream: BinaryIO, options: WriteOptions) -> None:
-    stream.writelines(f"{line}\n".encode() for line in _lines(graph, options))
+def write(graph: Graph, stream: BinaryIO, settings: WriteSettings) -> None:
+    stream.writelines(f"{line}\n".encode() for line in _lines(graph, settings))
 
 
-def _lines(graph: Graph, options: WriteOptions) -> Iterator[str]:
+def _lines(graph: Graph, settings: WriteSettings) -> Iterator[str]:
     yield '<?xml version="1.0" encoding="UTF-8"?>'
     yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'
     for element, names in _ATTRIBUTES.items():
@@ -33,10 +33,10 @@ def _lines(graph: Graph, options: WriteOptions) -> Iterator[str]:
             yield f'<key id="{element}_{name}" for="{element}" {attribute}/>'
     yield '<graph edgedefault="directed">'
     yield _data("graph", {"kgbuild_format": str(FORMAT_VERSION)})
-    for node in graph.nodes():
+    for node in graph.entities():
         aliases = to_json(node.aliases)
         yield _node(node.iri, {"label": node.label, "type": node.type, "aliases": aliases})
-    for fact in graph.facts(options.max_evidence):
+    for fact in graph.facts(settings.max_evidence):
         yield from _fact(fact, graph.base)
     yield "</graph>\n</graphml>"
 

@@ -1,14 +1,14 @@
 """Parquet: one row a fact, with its evidence as a list."""
 
-from collections.abc import Iterable, Iterator
 from typing import Any, BinaryIO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from kgbuild.graph.merged import Graph
+from kgbuild.graph.graph import Graph
+from kgbuild.io.batches import batches
 from kgbuild.records.facts import FORMAT_VERSION, Fact, Node, Value
-from kgbuild.targets.options import WriteOptions
+from kgbuild.targets.settings import WriteSettings
 
 _TEXT, _INT = pa.string(), pa.int64()
 _EVIDENCE = {
@@ -53,22 +53,11 @@ _SCHEMA = pa.schema(
 _GROUP_SIZE = 50_000  # facts and pieces of evidence held at once: some tens of megabytes
 
 
-def write(graph: Graph, stream: BinaryIO, options: WriteOptions) -> None:
+def write(graph: Graph, stream: BinaryIO, settings: WriteSettings) -> None:
     with pq.ParquetWriter(stream, _SCHEMA, compression="zstd") as writer:
-        for rows in _row_groups(graph.facts(options.max_evidence)):
-            writer.write_table(pa.Table.from_pylist(rows, _SCHEMA))
-
-
-def _row_groups(facts: Iterable[Fact]) -> Iterator[list[dict[str, Any]]]:
-    rows, size = [], 0
-    for fact in facts:
-        rows.append(_row(fact))
-        size += 1 + len(fact.evidence)
-        if size >= _GROUP_SIZE:
-            yield rows
-            rows, size = [], 0
-    if rows:
-        yield rows
+        facts = graph.facts(settings.max_evidence)
+        for group in batches(facts, _GROUP_SIZE, lambda fact: 1 + len(fact.evidence)):
+            writer.write_table(pa.Table.from_pylist(list(map(_row, group)), _SCHEMA))
 
 
 def _row(fact: Fact) -> dict[str, Any]:

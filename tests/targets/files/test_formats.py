@@ -15,11 +15,12 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from benchmarks.synthetic import write_shards
-from kgbuild.graph.merge import MergeOptions, merge
+from kgbuild.graph.merge import MergeSettings, merge
 from kgbuild.ontology.terms import RDF
 from kgbuild.records.documents import Document
 from kgbuild.records.facts import XSD
-from kgbuild.targets.locations import WriteOptions, parse_target
+from kgbuild.targets.locations import parse_target
+from kgbuild.targets.settings import WriteSettings
 from tests.graphs import ONTOLOGIES, Said, general_rules, graph_of
 from tests.targets.files import readers
 from tests.targets.files.readers import FORMATS, RDF_FORMATS, in_order, read
@@ -61,15 +62,15 @@ def with_input_graph(documents):
     """Adds what a run copies from an input graph: facts with no evidence, and outside IRIs."""
     ada, outside, poet = "https://example.org/kg/person/ada_lovelace", "urn:x:Q1.", "urn:x:Poet"
     with graph_of(documents, threshold=0) as graph:
-        graph.db.executemany(
+        graph.db.connection.executemany(
             "INSERT INTO nodes (iri, label, type, type_iri, aliases) VALUES (?, ?, ?, ?, [])",
             [[outside, "Byron", "Poet", poet], [poet, "poet", "Class", None]],
         )
-        graph.db.executemany(
+        graph.db.connection.executemany(
             "INSERT INTO predicates VALUES (?, ?)",
             [[f"{RDF}type", "type"], ["urn:x:p", "two\nlines \r."]],
         )
-        graph.db.executemany(
+        graph.db.connection.executemany(
             "INSERT INTO facts (subject, predicate, object, datatype, object_label, confidence, "
             "support, known) VALUES (?, ?, ?, ?, ?, 1, 0, true)",
             [
@@ -90,7 +91,7 @@ def graph():
 
 def write(graph, folder, extension, **options):
     path = folder / f"graph.{extension}"
-    parse_target(str(path)).write(graph, WriteOptions(**options))
+    parse_target(str(path)).write(graph, WriteSettings(**options))
     return path
 
 
@@ -209,7 +210,7 @@ def test_any_names_and_texts_come_back(tmp_path_factory, rows, source):
 
 def test_a_graph_of_many_batches_is_whole(tmp_path, monkeypatch):
     monkeypatch.setattr("kgbuild.targets.tables.parquet._GROUP_SIZE", 1000)
-    with merge(*write_shards(tmp_path, 1103, 2), MergeOptions(general_rules(), 0.5)) as graph:
+    with merge(*write_shards(tmp_path, 1103, 2), MergeSettings(general_rules(), 0.5)) as graph:
         facts = read(write(graph, tmp_path, "ttl"))
         assert read(write(graph, tmp_path, "parquet")) == facts == facts_of(graph)
     assert (len(facts), {fact["support"] for fact in facts}) == (1103, {2})

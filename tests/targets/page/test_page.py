@@ -4,10 +4,10 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from kgbuild.graph.corrections import read_corrections, unmatched
+from kgbuild.graph.corrections.table import read_corrections
 from kgbuild.records.documents import Document
-from kgbuild.targets.options import WriteOptions
 from kgbuild.targets.page.write import write
+from kgbuild.targets.settings import WriteSettings
 from tests.graphs import Said, graph_of
 
 CYTOSCAPE = "document.getElementById('drawing')._cyreg.cy"
@@ -38,7 +38,7 @@ def page_bytes(documents=DOCUMENTS, options=None, sql=None, source="corpus", **l
     with graph_of(documents, source=source) as graph:
         if sql:
             graph.db.execute(sql)
-        write(graph, stream, options or WriteOptions(), **limit)
+        write(graph, stream, options or WriteSettings(), **limit)
     return stream.getvalue()
 
 
@@ -103,7 +103,7 @@ def rows(page, selector):
 def test_overview_counts_the_graph_and_draws_nothing(visit):
     skip = {"source": "corpus", "document": "scan.pdf", "reason": "no text", "detail": "Run OCR."}
     summary = {"documents": 7, "words": 1234, "skipped": [skip]}
-    page = visit(page_bytes(options=WriteOptions(summary=summary)))
+    page = visit(page_bytes(options=WriteSettings(summary=summary)))
     assert rows(page, "#totals dd") == ["5", "5", "3", "7", "1,234", "1"]
     assert rows(page, "#top-entities li")[0] == "Ida Håle 3"
     assert rows(page, "#top-relations li") == ["employer 2", "place of birth 2", "date of birth 1"]
@@ -185,7 +185,7 @@ def test_markup_in_any_text_stays_text(visit):
     said = [Said(name, "Person", "P19", "Oslo", "Place")]
     content = page_bytes(
         [(Document(MARKUP, text, {MARKUP: MARKUP}), said)],
-        WriteOptions(summary={"skipped": [skip]}),
+        WriteSettings(summary={"skipped": [skip]}),
         sql="UPDATE nodes SET type = label, aliases = [label];"
         "UPDATE predicates SET label = '<img>'",
         source=MARKUP,
@@ -208,7 +208,7 @@ def test_copied_row_removes_exactly_its_fact_from_the_next_run(visit, usual, tmp
     (tmp_path / "fixes.csv").write_text(table, encoding="utf-8")
     with graph_of(DOCUMENTS, corrections=read_corrections(str(tmp_path / "fixes.csv"))) as graph:
         assert [f.object.label for f in graph.facts()] == ["Orvane Labs", "Orvane Labs", "Oslo"]
-        assert unmatched(graph) == []
+        assert graph.corrector.warnings() == []
 
 
 def test_fact_from_the_input_graph_says_that_it_has_no_evidence(visit):
@@ -221,7 +221,7 @@ def test_fact_from_the_input_graph_says_that_it_has_no_evidence(visit):
 
 def test_past_the_limit_the_best_supported_facts_stay_and_the_page_says_so(visit):
     tied = "UPDATE facts SET confidence = 0.6 WHERE confidence < 0.95"
-    page = visit(page_bytes(options=WriteOptions(max_evidence=1), sql=tied, limit=3))
+    page = visit(page_bytes(options=WriteSettings(max_evidence=1), sql=tied, limit=3))
     expect(page.locator("#limit")).to_contain_text("the 3 best-supported of 5 facts")
     page.click("#to-facts")
     expect(page.locator("#panel em")).to_have_text(["employer", "place of birth", "date of birth"])

@@ -1,4 +1,4 @@
-"""Reads the table in which people correct a graph. `correct.py` applies it at the merge."""
+"""Reads the table in which people correct a graph."""
 
 import csv
 import io
@@ -12,7 +12,6 @@ from kgbuild.corpus.unreadable import Unreadable
 from kgbuild.english.names import normalise, tidy
 from kgbuild.errors import UsageError, why_unread
 from kgbuild.errors.redaction import redacted, shown
-from kgbuild.graph.merged import Graph
 from kgbuild.io.storage import read_bytes
 
 _COLUMNS = ("rule", "subject", "relation", "object")
@@ -60,11 +59,6 @@ def read_corrections(location: str) -> Corrections:
     rows = tuple(_corrections(text, file))
     _refuse_contradictions(rows, file)
     return Corrections(file, rows)
-
-
-def unmatched(graph: Graph) -> list[str]:
-    """A message for each rule that matched nothing, or that could be applied only in part."""
-    return [row[0] for row in graph.rows("SELECT message FROM unmatched_rules ORDER BY line")]
 
 
 def _corrections(text: str, file: str) -> Iterator[Correction]:

@@ -6,11 +6,10 @@ from typing import Any
 
 
 @dataclass(frozen=True)
-class WriteOptions:
+class WriteSettings:
     max_evidence: int = 5  # kept for each fact in files; 0 keeps all
     statements: bool = True  # RDF only: a node for each fact, with its confidence and evidence
     prune: bool = False  # Neo4j only: remove the documents that the corpora no longer hold
-    corpora: Mapping[str, str] = field(default_factory=dict)  # digest to short name
     locations: Mapping[str, str] = field(default_factory=dict)  # digest to path, unless it is named
     unread: Collection[tuple[str, str]] = ()  # skipped: (corpus digest, file path or document id)
     summary: Mapping[str, Any] = field(default_factory=dict)

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from kgbuild.english.names import kind_of, normalise
-from kgbuild.graph.corrections import Correction
+from kgbuild.graph.corrections.table import Correction
 from kgbuild.ontology.iris import slug
 
 _IRI = re.compile(r"(?:[a-z][a-z0-9+.-]*://|urn:)[^\s<>\"{}|^`\\]+")
@@ -51,7 +51,7 @@ def _spelling(name: str, exact: bool) -> str:
     return name if exact else re.sub(r"[.,]", "", name.casefold()).removeprefix("the ")
 
 
-class Identities:
+class EntityEditor:
     """Each method that applies a rule yields what the user should hear about it."""
 
     def __init__(self, variants: Iterable[Variant], base: str) -> None:

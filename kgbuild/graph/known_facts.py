@@ -1,28 +1,24 @@
 """Sets the merged graph against the input graph: what is known, what is new, what to copy."""
 
-from collections.abc import Iterable, Iterator
-from itertools import islice
+from collections.abc import Iterator
 from typing import Any
 
-from kgbuild.graph.merged import Graph
-from kgbuild.graph.refuted import Refuted
-from kgbuild.graph.tables import load_table
+from kgbuild.graph.graph import KEY, Graph
 from kgbuild.knowledge.index import KnowledgeIndex
 from kgbuild.records.facts import Node
 
-_KEY = "subject, predicate, object, datatype"
 _KEY_COLUMNS = "subject TEXT, predicate TEXT, object TEXT, datatype TEXT"
 _LINKED = "SELECT iri FROM namings WHERE linked"
 
 
 def count_linked(graph: Graph) -> int:
-    return graph.count(f"nodes WHERE iri IN ({_LINKED})")
+    return graph.db.count(f"nodes WHERE iri IN ({_LINKED})")
 
 
-def enrich(graph: Graph, index: KnowledgeIndex, only_new: bool, add_known: bool) -> int:
+def mark_known(graph: Graph, index: KnowledgeIndex, only_new: bool, add_known: bool) -> int:
     """Mark the facts that the input graph holds, and return how many there are."""
-    candidates = graph.rows(
-        f"""SELECT {_KEY}, label, predicate IN (SELECT predicate FROM rules WHERE one_way)
+    candidates = graph.db.rows(
+        f"""SELECT {KEY}, label, predicate IN (SELECT predicate FROM rules WHERE one_way)
         FROM facts JOIN predicates ON iri = predicate WHERE subject IN ({_LINKED})"""
     )
     held = (
@@ -31,28 +27,26 @@ def enrich(graph: Graph, index: KnowledgeIndex, only_new: bool, add_known: bool)
         if index.holds(subject, predicate, object_, label)
         or (symmetric and index.holds(object_, predicate, subject, label))
     )
-    _load(graph, "held", _KEY_COLUMNS, held)
-    graph.db.execute(f"UPDATE facts SET known = true WHERE ({_KEY}) IN (SELECT ({_KEY}) FROM held)")
+    graph.db.load("held", _KEY_COLUMNS, held)
+    graph.db.execute(f"UPDATE facts SET known = true WHERE ({KEY}) IN (SELECT ({KEY}) FROM held)")
     if only_new:
         graph.db.execute(
             f"""DELETE FROM facts WHERE known;
-            DELETE FROM evidence WHERE ({_KEY}) IN (SELECT ({_KEY}) FROM held);
+            DELETE FROM evidence WHERE ({KEY}) IN (SELECT ({KEY}) FROM held);
             DELETE FROM namings WHERE (doc, iri) NOT IN (
                 SELECT (doc, subject) FROM evidence UNION SELECT (doc, object) FROM evidence);
             DELETE FROM nodes WHERE iri NOT IN (SELECT iri FROM namings)"""
         )
     if add_known:
         _copy_direct_facts(graph, index)
-    return graph.count("held")
+    return graph.db.count("held")
 
 
 def _copy_direct_facts(graph: Graph, index: KnowledgeIndex) -> None:
-    refuted = Refuted(graph, index)
-
     def rows() -> Iterator[tuple[Any, ...]]:
-        for (iri,) in graph.rows(f"SELECT iri FROM nodes WHERE iri IN ({_LINKED})"):
+        for (iri,) in graph.db.rows(f"SELECT iri FROM nodes WHERE iri IN ({_LINKED})"):
             for subject, predicate, end in index.direct_facts(iri):
-                if refuted.denies(subject, predicate, end):
+                if graph.corrector.denies(index, subject, predicate, end):
                     continue
                 if isinstance(end, Node):
                     object_ = end.iri, "", end.label, end.type, end.type_iri
@@ -61,14 +55,12 @@ def _copy_direct_facts(graph: Graph, index: KnowledgeIndex) -> None:
                 yield iri, predicate.iri, *object_, predicate.label
 
     columns = f"{_KEY_COLUMNS}, label TEXT, type TEXT, type_iri TEXT, predicate_label TEXT"
-    _load(graph, "copied", columns, rows())
-    used = sorted(refuted.used_lines)
-    graph.db.execute("DELETE FROM unmatched_rules WHERE list_contains(?::INT[], line)", [used])
+    graph.db.load("copied", columns, rows())
     graph.db.execute(
         f"""INSERT INTO facts BY NAME
-        SELECT {_KEY}, min(label) FILTER (datatype != '') AS object_label,
+        SELECT {KEY}, min(label) FILTER (datatype != '') AS object_label,
             1 AS confidence, 0 AS support, true AS known
-        FROM copied ANTI JOIN facts USING ({_KEY}) GROUP BY ALL;
+        FROM copied ANTI JOIN facts USING ({KEY}) GROUP BY ALL;
         INSERT INTO nodes BY NAME
         SELECT object AS iri, min(label) AS label, min(type) AS type, min(type_iri) AS type_iri,
             [] AS aliases
@@ -76,10 +68,3 @@ def _copy_direct_facts(graph: Graph, index: KnowledgeIndex) -> None:
         INSERT INTO predicates SELECT DISTINCT predicate, predicate_label FROM copied
         WHERE predicate NOT IN (SELECT iri FROM predicates)"""
     )
-
-
-def _load(graph: Graph, name: str, columns: str, rows: Iterable[tuple[Any, ...]]) -> None:
-    stream = iter(rows)
-    load_table(graph.db, name, columns, [])
-    while some := list(islice(stream, 50_000)):
-        load_table(graph.db, name, columns, some)

@@ -4,17 +4,15 @@ import hashlib
 from collections.abc import Iterator
 from decimal import Decimal
 from functools import lru_cache
-from itertools import groupby
-from operator import itemgetter
 from urllib.parse import quote
 
 import pyoxigraph as ox
 
 from kgbuild.errors import KgbuildError
-from kgbuild.graph.merged import Graph
+from kgbuild.graph.graph import Graph
 from kgbuild.ontology.terms import KG, RDF, RDFS
 from kgbuild.records.facts import XSD, Evidence, Fact, Value
-from kgbuild.targets.options import WriteOptions
+from kgbuild.targets.settings import WriteSettings
 
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 PROV = "http://www.w3.org/ns/prov#"
@@ -43,25 +41,16 @@ _STATEMENT, _EXCERPT = Iri(f"{RDF}Statement"), Iri(f"{OA}SpecificResource")
 _POSITION, _QUOTE = Iri(f"{OA}TextPositionSelector"), Iri(f"{OA}TextQuoteSelector")
 _DATE_TYPES = {4: f"{XSD}gYear", 7: f"{XSD}gYearMonth", 10: f"{XSD}date"}
 
-_ENTITIES = """
-    SELECT iri, label, type, type_iri, aliases, predicate, object, datatype
-    FROM nodes LEFT JOIN facts ON subject = iri ORDER BY iri, predicate, object, datatype"""
 
-
-def describe(graph: Graph, options: WriteOptions) -> Iterator[Description]:
+def describe(graph: Graph, settings: WriteSettings) -> Iterator[Description]:
     """Entities with their plain facts, then the predicates' labels, then the statements."""
     _checked(graph.base)
     yield from _entities(graph)
     for predicate in graph.predicates():
         yield _checked(predicate.iri), [(LABEL, predicate.label)]
-    if options.statements:
-        for fact in graph.facts(options.max_evidence):
+    if settings.statements:
+        for fact in graph.facts(settings.max_evidence):
             yield _statement(fact, graph.base)
-
-
-def graph_name(graph: Graph) -> Iri:
-    """The named graph that N-Quads and TriG put every triple in."""
-    return Iri(f"{graph.base}graph")
 
 
 def statement_iri(fact: Fact, base: str) -> Iri:
@@ -84,15 +73,13 @@ def typed(term: int | Decimal | Value) -> tuple[str, str]:
 
 
 def _entities(graph: Graph) -> Iterator[Description]:
-    for iri, group in groupby(graph.rows(_ENTITIES), itemgetter(0)):
-        rows = list(group)
-        label, type_label, type_iri, aliases = rows[0][1:5]
-        kind = (TYPE, Iri(type_iri)) if type_iri else (f"{KG}type", type_label)
-        properties: Properties = [kind, (LABEL, label), *((ALIAS, name) for name in aliases)]
-        for *_, predicate, end, datatype in rows:
-            if predicate and (predicate, end) != kind:  # an input graph can repeat the class
+    for node, triples in graph.triples():
+        kind = (TYPE, Iri(node.type_iri)) if node.type_iri else (f"{KG}type", node.type)
+        properties: Properties = [kind, (LABEL, node.label), *((ALIAS, a) for a in node.aliases)]
+        for predicate, end, datatype in triples:
+            if (predicate, end) != kind:  # an input graph can repeat the class
                 properties.append((predicate, Value(end, datatype, "") if datatype else Iri(end)))
-        yield _checked(iri), properties
+        yield _checked(node.iri), properties
 
 
 def _statement(fact: Fact, base: str) -> Description:

@@ -1,0 +1,1 @@
+"""The table in which people correct a graph, and how the merge applies it."""

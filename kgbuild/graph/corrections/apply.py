@@ -1,0 +1,151 @@
+"""Applies corrections: to entities, then to findings, then to facts from the input graph."""
+
+import re
+from collections import defaultdict
+from itertools import product
+from typing import NamedTuple
+
+from kgbuild.graph.corrections.entities import EntityEditor, Variant, lookups
+from kgbuild.graph.corrections.table import Correction, Corrections
+from kgbuild.graph.sql import Database
+from kgbuild.knowledge.dates import date_in
+from kgbuild.knowledge.index import KnowledgeIndex, agrees
+from kgbuild.ontology.terms import local_name
+from kgbuild.records.facts import Node, Predicate, Value
+
+WRONG = "marked wrong by a correction"
+
+_VARIANTS = """
+    CREATE TABLE variants AS
+    SELECT row_number() OVER (ORDER BY term, type, label, names, linked, key) AS id, * FROM (
+        SELECT term, type, label, names, linked, if(datatype = '', key, NULL) AS key,
+            ends_with(term, '.' || content[:10]) AS is_local, count(*)
+        FROM named WHERE term IS NOT NULL GROUP BY ALL
+    )"""
+_RENAME = """
+    UPDATE named n
+    SET term = r.term, type = r.type, label = r.label, names = r.names, linked = r.linked
+    FROM variants v JOIN renamed r USING (id)
+    WHERE n.term = v.term AND n.type = v.type AND n.label = v.label AND n.names = v.names
+        AND n.linked = v.linked AND n.key = v.key"""
+# A symmetric property is either written one way only, or both ways from one relation.
+_SYMMETRIC = """
+    SELECT predicate FROM rules GROUP BY relation, predicate
+    HAVING bool_or(one_way) OR count(DISTINCT flip) = 2"""
+_IS_WRONG = """f.reason IS NULL
+    AND f.subject = w.subject AND f.predicate = w.predicate AND f.object = w.object"""
+_REWRITTEN_DATE = re.compile(r"\d{1,4}[/.]\d{1,2}[/.]\d{1,4}|(\d{1,2}-)?[A-Za-z]{3}-\d{2,4}")
+
+
+class _Denial(NamedTuple):
+    rule: Correction
+    predicate: Predicate  # empty where the ontology has none of that name
+    objects: set[str]  # the IRIs, values and names that the rule's cell can mean
+
+
+class Corrector:
+    def __init__(self, db: Database, corrections: Corrections, base: str) -> None:
+        """Edits `named`. Parting comes first, so that a parted entity can then be joined."""
+        self._db, self._corrections = db, corrections
+        self._denials: dict[str, list[_Denial]] = defaultdict(list)  # by what the subject can mean
+        variants = _variants(db, corrections) if corrections.rows else []
+        self._editor = editor = EntityEditor(variants, base)
+        self._notes = {rule.line: list(editor.part(rule)) for rule in corrections.of("different")}
+        self._notes |= {rule.line: list(editor.join(rule)) for rule in corrections.of("same")}
+        if rows := [(v.id, v.term, v.type, v.label, v.names, v.linked) for v in variants if v.key]:
+            columns = "id BIGINT, term TEXT, type TEXT, label TEXT, names TEXT[], linked BOOL"
+            db.load("renamed", columns, rows)
+            db.execute(_RENAME)
+
+    def mark_wrong_findings(self) -> None:
+        """Give each its reason, by which it is left out and counted."""
+        if not (rules := self._corrections.of("wrong")):
+            return
+        predicates = [Predicate(*row) for row in self._db.rows("FROM predicates")]
+        symmetric = {iri for (iri,) in self._db.rows(_SYMMETRIC)}
+        wrong = []
+        for rule in rules:
+            named = [p for p in predicates if _names_relation(rule.relation, p)]
+            self._notes[rule.line] = [self._why_not(rule, named)]
+            ends = self._meanings(rule.subject), self._meanings(rule.object)
+            for predicate in named or [Predicate("", "")]:
+                for subjects, objects in [ends, ends[::-1]][: 1 + (predicate.iri in symmetric)]:
+                    wrong += product([rule.line], subjects, [predicate.iri], objects)
+                    for subject in subjects:
+                        self._denials[subject].append(_Denial(rule, predicate, objects))
+        self._db.load("wrong", "line INT, subject TEXT, predicate TEXT, object TEXT", wrong)
+        for (line,) in self._db.rows(f"SELECT line FROM wrong w JOIN findings f ON {_IS_WRONG}"):
+            self._notes[line] = []
+        mark = f"UPDATE findings f SET reason = ? FROM wrong w WHERE {_IS_WRONG}"
+        self._db.execute(mark, [WRONG])
+
+    def denies(
+        self, index: KnowledgeIndex, subject: Node, predicate: Predicate, end: Node | Value
+    ) -> bool:
+        """For a fact of the input graph, which has its own predicates and names."""
+        lines = [
+            rule.line
+            for name in (_names(subject) if self._denials else ())
+            for rule, own, objects in self._denials.get(name, ())
+            if _names_relation(rule.relation, predicate)
+            or predicate.iri in index.same_predicates(own.iri, own.label)
+            if _is_among(end, objects)
+        ]
+        self._notes |= {line: [] for line in lines}
+        return bool(lines)
+
+    def warnings(self) -> list[str]:
+        """For each rule that matched nothing, or that could be applied only in part."""
+        file, notes = self._corrections.file, sorted(self._notes.items())
+        return [f"{file}, line {line}: {text}." for line, texts in notes for text in texts]
+
+    def _meanings(self, name: str) -> set[str]:
+        called = self._editor.called(name, aliases=True)
+        meanings = {variant.term for variant in called}
+        if not any(variant.parted for variant in called):  # those answer to one spelling alone
+            meanings |= lookups(name)
+        if date := date_in(name):  # a spreadsheet may have rewritten it
+            meanings.add(date[0])
+        return meanings
+
+    def _why_not(self, rule: Correction, predicates: list[Predicate]) -> str:
+        if not predicates:
+            return f'the ontology has no relation "{rule.relation}" that the model finds'
+        for name in (rule.subject, rule.object):
+            if self._editor.called(name, aliases=True) or date_in(name):
+                continue
+            if _REWRITTEN_DATE.fullmatch(name):
+                fix = "Write <YYYY-MM-DD>, which spreadsheets leave alone"
+                return f'no date is written "{name}". {fix}'
+            return f'no entity or value is called "{name}"'
+        return f'the graph has no fact "{rule.subject}", "{rule.relation}", "{rule.object}"'
+
+
+def _variants(db: Database, corrections: Corrections) -> list[Variant]:
+    """Of the entities that some rule may mean. The others only stream past."""
+    wanted = {key for r in corrections.rows for key in lookups(r.subject) | lookups(r.object)}
+    db.execute(_VARIANTS)
+    meant = (
+        [term]
+        for term, names in db.rows("SELECT term, list_append(names, label) FROM variants")
+        if term in wanted or any(lookups(name) & wanted for name in set(names))
+    )
+    db.load("meant", "term TEXT", meant)
+    return [Variant(*r) for r in db.rows("FROM variants SEMI JOIN meant USING (term) ORDER BY id")]
+
+
+def _names_relation(written: str, predicate: Predicate) -> bool:
+    """By IRI, by id ("P19", "wdt:P19"), or by label, also as Neo4j writes it (PLACE_OF_BIRTH)."""
+    given, own = (re.findall(r"[^\W_]+", text.casefold()) for text in (written, predicate.label))
+    by_id = written.rpartition(":")[2].casefold() == local_name(predicate.iri).casefold()
+    return written == predicate.iri or by_id or given == own
+
+
+def _names(node: Node) -> set[str]:
+    return {node.iri}.union(*map(lookups, [node.label, *node.aliases]))
+
+
+def _is_among(end: Node | Value, objects: set[str]) -> bool:
+    if isinstance(end, Node):
+        return bool(_names(end) & objects)
+    return bool(lookups(end.value) & objects) or any(agrees(o, end.value) for o in objects)

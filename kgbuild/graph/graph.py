@@ -1,0 +1,135 @@
+"""The graph that a merge gives, as streams of records in a stable order."""
+
+import json
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple
+
+from kgbuild.graph.corrections.apply import Corrector
+from kgbuild.graph.sql import Database, script
+from kgbuild.records.facts import Evidence, Fact, Node, Predicate, Value
+
+KEY = "subject, predicate, object, datatype"
+_PAGE = "nullif(len(list_filter(pages, lambda page: page <= start)), 0) AS page"
+# DuckDB shares its memory among all the joins and sorts of a query, and with too many it fails
+# instead of spilling. So each of these is a step of its own.
+_FACT_STEPS = f"""
+CREATE TABLE {{id}}_facts AS
+SELECT {KEY}, object_label, confidence, support, known, s.label, s.type, s.type_iri, s.aliases,
+    o.label, o.type, o.type_iri, o.aliases
+FROM {{facts}} JOIN nodes s ON s.iri = subject
+LEFT JOIN nodes o ON o.iri = if(datatype = '', object, NULL);
+
+CREATE TABLE {{id}} AS FROM evidence SELECT *, row_number() OVER (
+    PARTITION BY {KEY} ORDER BY confidence DESC, doc, subject_start, object_start
+) AS rank QUALIFY {{most}} = 0 OR rank <= {{most}};
+
+CREATE OR REPLACE TABLE {{id}} AS
+SELECT {KEY}, rank, source, document, start, "end", text, subject_start, subject_end, object_start,
+    object_end, confidence, {_PAGE}, fields, title, date, url, subject_name, object_name
+FROM {{id}} JOIN documents USING (doc);
+
+CREATE OR REPLACE TABLE {{id}} AS FROM {{id}}_facts LEFT JOIN {{id}} USING ({KEY});
+DROP TABLE {{id}}_facts"""
+
+
+class MergedDocument(NamedTuple):
+    corpus: str  # its digest
+    source: str  # its short name
+    id: str
+    copy: int  # over 1 where an earlier record has the same id, so that `id` ends in "#2"
+    content: str
+    date: str | None
+    words: int
+    mentions: int
+    left_out: list[dict[str, Any]]  # each has a reason and a count
+
+
+class Totals(NamedTuple):
+    facts: int
+    entities: int
+    documents: int
+
+
+@dataclass(frozen=True)
+class Graph:
+    db: Database  # the merge's tables, which nothing outside this package reads
+    base: str
+    sources: Mapping[str, str]  # each corpus's short name, by its digest
+    corrector: Corrector
+
+    def totals(self) -> Totals:
+        return Totals(*map(self.db.count, ("facts", "nodes", "documents")))
+
+    def documents(self) -> Iterator[MergedDocument]:
+        query = """SELECT corpus, source, document, copy, content, date, words, len(mentions),
+            counts FROM documents JOIN results USING (content) ORDER BY doc"""
+        return map(MergedDocument._make, self.db.rows(query))
+
+    def predicates(self) -> list[Predicate]:
+        """Those that some fact uses."""
+        query = """SELECT iri, min(label) FROM predicates
+            WHERE iri IN (SELECT predicate FROM facts) GROUP BY iri ORDER BY iri"""
+        return [Predicate(*row) for row in self.db.rows(query)]
+
+    def datatypes(self) -> set[str]:
+        return {name for (name,) in self.db.rows("SELECT DISTINCT datatype FROM facts")} - {""}
+
+    def entities(self) -> Iterator[Node]:
+        """By IRI, in code point order."""
+        return map(_node, self.db.rows("FROM nodes ORDER BY iri"))
+
+    def triples(self) -> Iterator[tuple[Node, list[tuple[str, str, str]]]]:
+        """Each entity with the predicate, object and datatype (or "") of each fact about it."""
+        query = f"SELECT nodes.*, {KEY} FROM nodes LEFT JOIN facts ON subject = iri"
+        for _, group in groupby(self.db.rows(f"{query} ORDER BY iri, {KEY}"), itemgetter(0)):
+            rows = list(group)
+            yield _node(rows[0]), [row[-3:] for row in rows if row[-1] is not None]
+
+    def facts(self, max_evidence: int = 0, limit: int = 0) -> Iterator[Fact]:
+        """By subject, predicate and object. `limit` keeps the best supported, and 0 keeps all."""
+        predicates = {predicate.iri: predicate for predicate in self.predicates()}
+        best = f"(FROM facts ORDER BY support DESC, confidence DESC, {KEY} LIMIT {limit})"
+        table, facts = f"step_{uuid.uuid4().hex}", best if limit else "facts"
+        self.db.execute(_FACT_STEPS.format(id=table, facts=facts, most=max_evidence))
+        rows = self.db.rows(f"FROM {table} ORDER BY {KEY}, rank")
+        for (subject, predicate, end, datatype), group in groupby(rows, itemgetter(0, 1, 2, 3)):
+            some = list(group)
+            written, confidence, support, known, *ends = some[0][4:16]
+            object_ = Value(end, datatype, written) if datatype else _node([end, *ends[4:]])
+            triple = _node([subject, *ends]), predicates[predicate], object_
+            evidence = tuple(_evidence(*row[17:]) for row in some if row[16])
+            yield Fact(*triple, confidence, support, known, evidence)
+        self.db.execute(f"DROP TABLE {table}")
+
+    def dropped(self) -> dict[str, int]:
+        """Confident findings that are not in the graph, by reason."""
+        query = """SELECT reason, count(*) FROM findings JOIN documents USING (content)
+            WHERE reason IS NOT NULL GROUP BY reason ORDER BY reason"""
+        return dict(self.db.rows(query))
+
+    @contextmanager
+    def workspace(self) -> Iterator[Database]:
+        """A database with nothing but the views of `streams.sql`. It spills as the merge does."""
+        with self.db.connection.cursor() as cursor:
+            cursor.execute("ATTACH ':memory:' AS workspace; USE workspace")
+            try:
+                cursor.execute(script("streams").format(merge=f'"{self.db.name}"', page=_PAGE))
+                yield Database(cursor, "workspace")
+            finally:
+                self.db.execute("DETACH workspace")
+
+
+def _node(row: Sequence[Any]) -> Node:
+    return Node(row[0], row[1], row[2], row[3], tuple(row[4]))
+
+
+def _evidence(source: str, document: str, start: int, end: int, text: str, *rest: Any) -> Evidence:
+    confidence, page, fields, title, date, url, subject_name, object_name = rest[4:]
+    quoted = source, document, start, end, text, rest[:2], rest[2:4], confidence, page
+    names = subject_name and tuple(subject_name), object_name and tuple(object_name)
+    return Evidence(*quoted, json.loads(fields) if fields else {}, title, date, url, *names)

@@ -1,0 +1,41 @@
+"""A DuckDB database, as the merge and the Neo4j load use one."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import duckdb
+import pyarrow as pa
+
+from kgbuild.io.batches import batches
+
+
+@dataclass(frozen=True)
+class Database:
+    connection: duckdb.DuckDBPyConnection
+    name: str
+
+    def execute(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
+        return self.connection.execute(sql, parameters).fetchall()
+
+    def rows(self, sql: str, parameters: Sequence[object] = ()) -> Iterator[Any]:
+        """Stream any query. Several streams may be open at once."""
+        with self.connection.cursor() as cursor:
+            cursor.execute(f'USE "{self.name}"').execute(sql, parameters)
+            while batch := cursor.fetchmany(2048):
+                yield from batch
+
+    def count(self, table: str) -> int:
+        return int(self.execute(f"SELECT count(*) FROM {table}")[0][0])
+
+    def load(self, table: str, columns: str, rows: Iterable[Sequence[object]]) -> None:
+        """Add to a table, which may be new. Arrow carries the rows, so none is part of a query."""
+        self.execute(f"CREATE TABLE IF NOT EXISTS {table} ({columns})")
+        for batch in batches(rows, 50_000):
+            arrays = {str(n): list(column) for n, column in enumerate(zip(*batch, strict=True))}
+            self.connection.from_arrow(pa.table(arrays)).insert_into(table)
+
+
+def script(name: str) -> str:
+    return (Path(__file__).parent / f"{name}.sql").read_text(encoding="utf-8")
