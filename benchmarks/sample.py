@@ -6,11 +6,11 @@ from random import Random
 
 import click
 
+from kgbuild.english.spelling import key_of
 from kgbuild.extract.stages import Preparer, Setup
 from kgbuild.io.storage import cache_folder
 from kgbuild.knowledge.building import build_index
 from kgbuild.knowledge.index import KnowledgeIndex
-from kgbuild.knowledge.spelling import key_of
 from kgbuild.models.folder import open_model
 from kgbuild.ontology.iris import DEFAULT_BASE
 

@@ -16,7 +16,7 @@ from kgbuild.corpus.storage import below, is_url, is_web, locate, storage_errors
 from kgbuild.errors import KgbuildError, UsageError
 from kgbuild.errors.redaction import printable, shown
 from kgbuild.io.outputs import SHARDS_FOLDER, is_our_folder
-from kgbuild.records.documents import Skip
+from kgbuild.records.documents import Skipped
 
 _NAMED = re.compile(r"(\w[\w .-]*)=(.+)", re.S)
 # What Windows, macOS and Spark leave beside people's files.
@@ -70,7 +70,7 @@ def resolve_corpora(arguments: Sequence[str]) -> list[Corpus]:
     return [Corpus(name, url, url in chosen) for url, name in names.items()]
 
 
-def list_files(corpus: Corpus, excluded: Collection[str] = ()) -> Iterator[File | Skip]:
+def list_files(corpus: Corpus, excluded: Collection[str] = ()) -> Iterator[File | Skipped]:
     """A corpus's files, sorted by path, less hidden ones and what is at or under `excluded`."""
     left_out = {_resolved(location) for location in excluded}
     if corpus.url in left_out:
@@ -126,7 +126,7 @@ def _hashed_name(url: str) -> str:
     return f"{_tail(url, 1)}-{hashlib.sha256(shown(url).encode()).hexdigest()[:8]}"
 
 
-def _local_files(root: Path, source: str, left_out: set[str]) -> Iterator[File | Skip]:
+def _local_files(root: Path, source: str, left_out: set[str]) -> Iterator[File | Skipped]:
     entered: set[Path] = set()
     pending = [(root, "")]
     while pending:
@@ -142,7 +142,7 @@ def _local_files(root: Path, source: str, left_out: set[str]) -> Iterator[File |
                 stamp = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
                 yield File(name, str(real), status.st_size, stamp, source if path else "")
             elif not stat.S_ISDIR(status.st_mode):
-                yield Skip(name, "unknown type", "It is a pipe or a device. Save it as a file.")
+                yield Skipped(name, "unknown type", "It is a pipe or a device. Save it as a file.")
             elif path and (SHARDS_FOLDER.search(path) or is_our_folder(real)):
                 continue
             elif real not in entered and not (linked and _leads_back(real, location, root)):
@@ -155,7 +155,7 @@ def _local_files(root: Path, source: str, left_out: set[str]) -> Iterator[File |
             if not path:
                 raise KgbuildError(f"{shown(str(root))}: {error.strerror}.") from None
             if error.errno != errno.ELOOP:
-                yield Skip(name, "unreadable", f"{error.strerror}. Check its link and rights.")
+                yield Skipped(name, "unreadable", f"{error.strerror}. Check its link and rights.")
 
 
 def _order(entry: os.DirEntry[str]) -> str:

@@ -6,21 +6,21 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from kgbuild.corpus.columns import documents_of
 from kgbuild.corpus.decoding import SURROGATE, read_lines, read_text
-from kgbuild.corpus.delimited import delimited_rows
-from kgbuild.corpus.json_records import json_rows
+from kgbuild.corpus.formats.delimited import delimited_rows
+from kgbuild.corpus.formats.json_records import json_rows
+from kgbuild.corpus.formats.mail import mail_document, mailbox_documents
+from kgbuild.corpus.formats.markup import html_document, markdown_document
 from kgbuild.corpus.listing import File
-from kgbuild.corpus.mail import mail_document, mailbox_documents
-from kgbuild.corpus.markup import html_document, markdown_document
+from kgbuild.corpus.provenance import described, first_line
+from kgbuild.corpus.records import documents_of
 from kgbuild.corpus.settings import ReadSettings
-from kgbuild.corpus.sources import described, first_line
 from kgbuild.corpus.storage import Stored
 from kgbuild.corpus.unpacking import Allowance, Opener, decompressed, tar_members, zip_members
 from kgbuild.corpus.unreadable import OUR_OUTPUT, Unreadable, past_limit
 from kgbuild.errors import UsageError
 from kgbuild.io.outputs import kind_of_start
-from kgbuild.records.documents import Document, Skip
+from kgbuild.records.documents import Document, Skipped
 
 READER_VERSION = 2  # raise it when the same file would give other documents
 
@@ -31,8 +31,8 @@ _SUFFIXES = frozenset(
 )
 
 
-def read_file(file: File, settings: ReadSettings) -> Iterator[Document | Skip]:
-    """A file's documents, and a `Skip` for each part of it that gives none.
+def read_file(file: File, settings: ReadSettings) -> Iterator[Document | Skipped]:
+    """A file's documents, and a `Skipped` for each part of it that gives none.
 
     Raises OSError if storage fails, and UsageError if the fields of its records are unclear.
     """
@@ -52,7 +52,7 @@ def read_file(file: File, settings: ReadSettings) -> Iterator[Document | Skip]:
 
 def _guarded(
     path: str, name: str, opener: Opener, allowance: Allowance, depth: int
-) -> Iterator[Document | Skip]:
+) -> Iterator[Document | Skipped]:
     """Read the file at `path`, in the format that `name` ends in."""
     count = 0
     try:
@@ -74,7 +74,7 @@ def _guarded(
         yield replace(skip, detail=rest + skip.detail)
     else:
         if not count:
-            yield Skip(path, "empty", "It holds no text.")
+            yield Skipped(path, "empty", "It holds no text.")
 
 
 def _problem(error: Exception) -> Unreadable:
@@ -88,7 +88,7 @@ def _problem(error: Exception) -> Unreadable:
 
 def _read(
     path: str, name: str, stream: io.BufferedReader, allowance: Allowance, depth: int
-) -> Iterator[Document | Skip]:
+) -> Iterator[Document | Skipped]:
     settings = allowance.settings
     name = name.lower()
     if name.endswith(".tgz"):
@@ -131,15 +131,15 @@ def _read(
             )
             yield from documents_of(path, rows, settings)
         case ".parquet":
-            from kgbuild.corpus.parquet import parquet_rows
+            from kgbuild.corpus.formats.parquet import parquet_rows
 
             yield from documents_of(path, parquet_rows(stream, allowance), settings)
         case ".pdf":
-            from kgbuild.corpus.pdf import pdf_documents
+            from kgbuild.corpus.formats.pdf import pdf_documents
 
             yield from pdf_documents(path, stream, settings)
         case ".docx":
-            from kgbuild.corpus.word import docx_document
+            from kgbuild.corpus.formats.word import docx_document
 
             yield docx_document(path, stream, allowance)
         case ".eml":
@@ -150,14 +150,14 @@ def _read(
             raise Unreadable("unknown type", f"{suffix} is not read. Save it as {_KNOWN}.")
 
 
-def _checked(item: Document | Skip, settings: ReadSettings) -> Document | Skip:
-    if isinstance(item, Skip):
-        return Skip(_encodable(item.document), item.reason, _encodable(item.detail))
+def _checked(item: Document | Skipped, settings: ReadSettings) -> Document | Skipped:
+    if isinstance(item, Skipped):
+        return Skipped(_encodable(item.document), item.reason, _encodable(item.detail))
     name = _encodable(item.id)
     if len(item.text) > settings.max_document_chars:
         return past_limit(settings, "max_document_chars").skip(name)
     if not item.text or item.text.isspace():
-        return Skip(name, "empty", "It holds no text.")
+        return Skipped(name, "empty", "It holds no text.")
     fields = {key: _encodable(value) for key, value in item.fields.items()}
     title, url = (value and _encodable(value) for value in (item.title, item.url))
     return replace(item, id=name, text=_encodable(item.text), fields=fields, title=title, url=url)

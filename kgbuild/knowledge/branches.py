@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Mapping
 
+from kgbuild.english.spelling import key_of
 from kgbuild.knowledge.index import KnowledgeIndex, Verb
-from kgbuild.knowledge.spelling import key_of
 from kgbuild.records.analysis import Branch
 
 MOST_BRANCHES = 6

@@ -11,9 +11,9 @@ from itertools import islice
 from pathlib import Path
 
 from kgbuild.english.names import tidy
+from kgbuild.english.spelling import keys_of
 from kgbuild.errors import KgbuildError
 from kgbuild.knowledge.sources import Snapshot, check_sources, snapshot
-from kgbuild.knowledge.spelling import keys_of
 from kgbuild.knowledge.triples import (
     CELL,
     CELL_RANK,

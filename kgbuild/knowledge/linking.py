@@ -6,11 +6,11 @@ from functools import lru_cache, partial
 
 from kgbuild.english.countries import ADJECTIVES
 from kgbuild.english.names import kind_of, tidy
+from kgbuild.english.spelling import key_of
 from kgbuild.knowledge.branches import choose_branches, ranked_facts, value_keys
 from kgbuild.knowledge.index import KnowledgeIndex, Name
 from kgbuild.knowledge.kinds import kind_of_class
 from kgbuild.knowledge.namesakes import Candidate, Namesakes, nearby
-from kgbuild.knowledge.spelling import key_of
 from kgbuild.knowledge.spotting import spot
 from kgbuild.knowledge.triples import words_of
 from kgbuild.records.analysis import Link, Mention, Named

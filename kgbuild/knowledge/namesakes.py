@@ -5,9 +5,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
+from kgbuild.english.spelling import SHORT_NAME, is_common, is_symbol, key_of, keys_of, letters
 from kgbuild.knowledge.index import KnowledgeIndex, Name, Profile
 from kgbuild.knowledge.kinds import ORGANIZATION, PERSON, PLACE, WORK, kind_of_class
-from kgbuild.knowledge.spelling import SHORT_NAME, is_common, is_symbol, key_of, keys_of, letters
 from kgbuild.knowledge.triples import words_of
 from kgbuild.records.analysis import Named
 

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from kgbuild.knowledge.index import KnowledgeIndex, Name
-from kgbuild.knowledge.spelling import (
+from kgbuild.english.spelling import (
     SHORT_NAME,
     TOKEN,
     UNSPACED,
@@ -14,6 +13,7 @@ from kgbuild.knowledge.spelling import (
     is_symbol,
     letters,
 )
+from kgbuild.knowledge.index import KnowledgeIndex, Name
 
 _MOST_TOKENS = 40
 _CAPITAL_BEFORE = re.compile(r"\b([A-Z][\w']*)[ -]\Z")

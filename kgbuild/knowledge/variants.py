@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import groupby
 
-from kgbuild.knowledge.spelling import SHORT_NAME, is_common, is_symbol
+from kgbuild.english.spelling import SHORT_NAME, is_common, is_symbol
 from kgbuild.knowledge.triples import CELL_RANK, FIRST_ALIAS_RANK, GIVEN_ID
 
 _GROUPS = """

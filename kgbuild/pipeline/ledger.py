@@ -16,7 +16,7 @@ from kgbuild.graph import shards
 from kgbuild.io.digest import digest
 from kgbuild.pipeline.tasks import SHARD_CHARS, UNCLEAR, ReadTask, ScoreTask, TrimTask
 from kgbuild.pipeline.work import WorkFolder
-from kgbuild.records.documents import Skip
+from kgbuild.records.documents import Skipped
 
 Item = TypeVar("Item")
 
@@ -44,14 +44,14 @@ class Ledger:
         self._root = f"corpora/{self.key}"
         self._files: dict[str, File] = {}
         self._unread: set[str] = set()
-        self.failed_files: dict[str, Skip] = {}  # by path
-        self.failed_texts: dict[str, Skip] = {}  # by digest
+        self.failed_files: dict[str, Skipped] = {}  # by path
+        self.failed_texts: dict[str, Skipped] = {}  # by digest
         self.kept_earlier: dict[str, str] = {}  # the version that stands in for each unread path
         self.texts: dict[str, pa.Table] = {}  # by shard
         self.scores: dict[str, pa.Table] = {}
         reading = f"{READER_VERSION} {settings.model_dump_json()}"
         for item in list_files(corpus, excluded):
-            if isinstance(item, Skip):
+            if isinstance(item, Skipped):
                 self.failed_files[item.document] = item
             else:
                 self._files[digest(item.url, item.path, item.stamp, reading)] = item
@@ -161,15 +161,15 @@ class Ledger:
         others = set(self._work.shards(f"{self._root}/scores")) - self.scores.keys()
         return self._trims(self.scores, keep) + [TrimTask(self.key, s, ()) for s in sorted(others)]
 
-    def skips(self) -> list[Skip]:
+    def skips(self) -> list[Skipped]:
         skips = list(self.failed_files.values())
         for table in self.texts.values():
             if self.failed_texts or table["reason"].null_count < len(table):
                 for row in table.select(["document", "content", "reason", "detail"]).to_pylist():
                     if failure := self.failed_texts.get(row["content"]):
-                        skips.append(Skip(row["document"], failure.reason, failure.detail))
+                        skips.append(Skipped(row["document"], failure.reason, failure.detail))
                     elif row["reason"] not in (None, OUR_OUTPUT):
-                        skips.append(Skip(row["document"], row["reason"], row["detail"]))
+                        skips.append(Skipped(row["document"], row["reason"], row["detail"]))
         return sorted(skips, key=lambda skip: (skip.document, skip.reason, skip.detail))
 
     def _reusable(

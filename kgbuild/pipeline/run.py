@@ -5,6 +5,7 @@ import time
 import uuid
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 
 from kgbuild.corpus.listing import Corpus, resolve_corpora
@@ -24,7 +25,8 @@ from kgbuild.pipeline.retention import forget_departed, record_places
 from kgbuild.pipeline.settings import RunSettings
 from kgbuild.pipeline.tasks import UNCLEAR, Outcome
 from kgbuild.pipeline.work import FORMAT, WorkFolder
-from kgbuild.records.summary import Skipped, Summary
+from kgbuild.records.documents import Skipped
+from kgbuild.records.summary import Summary
 from kgbuild.targets.locations import FileTarget, ImportFolderTarget, Target, parse_target
 
 _PASSES = 4  # a pass that meets a damaged shard leaves its work to the next
@@ -188,7 +190,7 @@ def _shown(title: str, outcomes: Iterable[Outcome], total: int) -> Iterable[Outc
 def _check_skips(ledgers: Sequence[Ledger], strict: bool, summary: Summary) -> None:
     skips = {ledger: ledger.skips() for ledger in ledgers}
     summary.skipped = [
-        Skipped(ledger.corpus.name, skip.document, skip.reason, skip.detail)
+        replace(skip, source=ledger.corpus.name)
         for ledger in sorted(ledgers, key=lambda ledger: ledger.corpus.name)
         for skip in skips[ledger]
     ]

@@ -16,7 +16,7 @@ from kgbuild.graph import shards
 from kgbuild.io.digest import digest
 from kgbuild.pipeline.guard import Guard, broken_worker
 from kgbuild.pipeline.work import WorkFolder
-from kgbuild.records.documents import Document, Skip
+from kgbuild.records.documents import Document, Skipped
 
 UNCLEAR = "unclear fields"
 SHARD_CHARS = 2_000_000
@@ -32,7 +32,7 @@ class Outcome:
 
     corpus: str
     size: int
-    failures: Sequence[Skip] = ()
+    failures: Sequence[Skipped] = ()
     extracted: int = 0
 
 
@@ -53,10 +53,10 @@ class ReadTask:
             lambda version: self.files[version].size // _BYTES_A_CHAR,
             lambda versions: self._read(guard.work, versions),
         )
-        failures = [Skip(self.files[version].path, *why) for version, *why in failed]
+        failures = [Skipped(self.files[version].path, *why) for version, *why in failed]
         return Outcome(self.corpus, self.size, unclear + failures)
 
-    def _read(self, work: WorkFolder, versions: Sequence[str]) -> list[Skip]:
+    def _read(self, work: WorkFolder, versions: Sequence[str]) -> list[Skipped]:
         folder = f"corpora/{self.corpus}/texts"
         rows, chars, unclear = [], 0, []
         for version in versions:
@@ -68,7 +68,7 @@ class ReadTask:
                         work.write(folder, pa.Table.from_pylist(rows, shards.TEXTS))
                         rows, chars = [], 0
             except UsageError as error:
-                unclear.append(Skip(self.files[version].path, UNCLEAR, str(error)))
+                unclear.append(Skipped(self.files[version].path, UNCLEAR, str(error)))
         if rows:
             work.write(folder, pa.Table.from_pylist(rows, shards.TEXTS))
         return unclear
@@ -76,13 +76,13 @@ class ReadTask:
     def _rows(self, version: str) -> Iterator[dict[str, Any]]:
         file = self.files[version]
         items = read_file(file, self.settings)
-        item: Document | Skip | None = next(items, Skip(file.path, "empty"))
+        item: Document | Skipped | None = next(items, Skipped(file.path, "empty"))
         sequence = 0
         while item:
             following = next(items, None)
             row = {"corpus": self.corpus, "file": file.path, "version": version}
             row |= {"sequence": sequence, "last": following is None}  # type: ignore[dict-item]
-            if isinstance(item, Skip):
+            if isinstance(item, Skipped):
                 yield row | {
                     "document": item.document,
                     "reason": item.reason,
@@ -130,7 +130,7 @@ class Batch:
     task: ScoreTask
     prepared: Sequence[Prepared] = ()
     copied: Sequence[dict[str, Any]] = ()
-    failures: Sequence[Skip] = field(default=())
+    failures: Sequence[Skipped] = field(default=())
 
 
 class Worker:
@@ -165,7 +165,7 @@ class Worker:
             lambda contents: [preparer(texts.get(c, c), earlier.get(c)) for c in contents],
             lambda: _PLAIN,
         )
-        return Batch(task, prepared, list(copied.values()), [Skip(*why) for why in failed])
+        return Batch(task, prepared, list(copied.values()), [Skipped(*why) for why in failed])
 
     def finish(self, batch: Batch) -> Outcome:
         task, failures = batch.task, list(batch.failures)
@@ -176,7 +176,7 @@ class Worker:
             rows, failed = self._guard.run(
                 name, batch.prepared, lambda d: len(d.text), self._score, self._plain
             )
-            failures += [Skip(digest(document.text), *why) for document, *why in failed]
+            failures += [Skipped(digest(document.text), *why) for document, *why in failed]
         if rows or batch.copied:
             tables = (pa.Table.from_pylist(some, shards.SCORES) for some in (rows, batch.copied))
             self._guard.work.write(task.folder, pa.concat_tables(tables))

@@ -18,12 +18,16 @@ class Document:
 
 
 @dataclass(frozen=True, slots=True)
-class Skip:
+class Skipped:
     """A file, record or document that gave nothing.
 
     `reason` is one of a few fixed phrases, so that skips add up; `detail` says how to go on.
     """
 
+    source: str = field(default="", kw_only=True)  # the corpus's name, which the run adds
     document: str
     reason: str
     detail: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.source}/{self.document}: {self.reason}. {self.detail}".rstrip()

@@ -5,19 +5,9 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 from kgbuild.errors.redaction import redacted, redacted_values
+from kgbuild.records.documents import Skipped
 
 _NAMED = 20  # skips named on the terminal; the report names them all
-
-
-@dataclass(frozen=True)
-class Skipped:
-    source: str
-    document: str
-    reason: str
-    detail: str
-
-    def __str__(self) -> str:
-        return f"{self.source}/{self.document}: {self.reason}. {self.detail}".rstrip()
 
 
 @dataclass

@@ -14,9 +14,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from kgbuild.corpus.layout import Line, paragraphs
+from kgbuild.corpus.formats.pdf_layout import Line, paragraphs
 from kgbuild.corpus.settings import ReadSettings
-from kgbuild.records.documents import Document, Skip
+from kgbuild.records.documents import Document, Skipped
 
 OFFICE = Path(__file__).parent / "office"
 STORY = (
@@ -286,7 +286,7 @@ def test_damage_anywhere_raises_nothing(read, name):
             damaged[chance.randrange(len(damaged))] = chance.randrange(256)
         items = read(name, damaged) + read(name, damaged[: chance.randrange(len(damaged))])
         assert len(items) >= 2  # neither file vanishes in silence
-        skips += any(isinstance(item, Skip) for item in items)
+        skips += any(isinstance(item, Skipped) for item in items)
     assert skips
 
 

@@ -9,12 +9,12 @@ from typing import IO
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from kgbuild.corpus.layout import Line, paragraphs
+from kgbuild.corpus.formats.pdf_layout import Line, paragraphs
+from kgbuild.corpus.provenance import described
 from kgbuild.corpus.settings import ReadSettings
-from kgbuild.corpus.sources import described
 from kgbuild.corpus.unpacking import seekable
 from kgbuild.corpus.unreadable import Unreadable, past_limit
-from kgbuild.records.documents import Document, Skip
+from kgbuild.records.documents import Document, Skipped
 
 _WORD = re.compile(r"[^\s\x02]+\x02?")  # PDFium gives 2 for a hyphen at a line's end
 _PLAIN = str.maketrans(
@@ -26,7 +26,7 @@ _OCR = "Run OCR on it first, for example with ocrmypdf."
 
 def pdf_documents(
     path: str, stream: IO[bytes], settings: ReadSettings
-) -> Iterator[Document | Skip]:
+) -> Iterator[Document | Skipped]:
     """The document, and a skip for its pages that are only pictures."""
     pages: list[list[Line]] = []
     scanned, size = [], 0
@@ -47,7 +47,7 @@ def pdf_documents(
     if scanned:
         listed = ", ".join(map(str, scanned[:20])) + "…" * (len(scanned) > 20)
         detail = f"These pages are pictures: {listed}. The rest was read. {_OCR}"
-        yield Skip(f"{path}#page={scanned[0]}", "scanned", detail)
+        yield Skipped(f"{path}#page={scanned[0]}", "scanned", detail)
 
 
 def _opened(file: IO[bytes]) -> pdfium.PdfDocument:

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
-from kgbuild.corpus.columns import Row
 from kgbuild.corpus.field_names import may_hold_text, plain_name
+from kgbuild.corpus.records import Row
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.corpus.unreadable import Unreadable, past_limit
 

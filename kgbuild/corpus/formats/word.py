@@ -7,8 +7,8 @@ from contextlib import suppress
 
 from lxml import etree
 
-from kgbuild.corpus.prose import Prose
-from kgbuild.corpus.sources import described
+from kgbuild.corpus.formats.prose import Prose
+from kgbuild.corpus.provenance import described
 from kgbuild.corpus.unpacking import Allowance, open_member, seekable
 from kgbuild.corpus.unreadable import Unreadable, past_limit
 from kgbuild.records.documents import Document

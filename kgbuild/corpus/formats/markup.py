@@ -8,10 +8,10 @@ from html.entities import html5
 
 from lxml import etree
 
-from kgbuild.corpus.page_head import STRUCK, PageHead
-from kgbuild.corpus.prose import Prose
+from kgbuild.corpus.formats.page_head import STRUCK, PageHead
+from kgbuild.corpus.formats.prose import Prose
+from kgbuild.corpus.provenance import described
 from kgbuild.corpus.settings import ReadSettings
-from kgbuild.corpus.sources import described
 from kgbuild.corpus.unreadable import past_limit
 from kgbuild.records.documents import Document
 

@@ -6,8 +6,8 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from kgbuild.corpus.columns import Row
 from kgbuild.corpus.field_names import may_hold_text
+from kgbuild.corpus.records import Row
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.corpus.unreadable import Unreadable, past_limit
 

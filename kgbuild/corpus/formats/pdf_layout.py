@@ -5,7 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 
-from kgbuild.corpus.hyphens import Hyphens
+from kgbuild.english.hyphens import Hyphens
 
 _BULLET = re.compile("[•◦▪‣●■\uf0a7\uf0b7] ?")  # the last two are Word's, in its symbol fonts
 _ITEM = re.compile(r"(?:[-*]|\d{1,2}[.)]) ")

@@ -5,8 +5,8 @@ from typing import IO
 
 import pyarrow.parquet as pq
 
-from kgbuild.corpus.columns import Row
 from kgbuild.corpus.field_names import may_be_needed
+from kgbuild.corpus.records import Row
 from kgbuild.corpus.unpacking import Allowance, seekable
 from kgbuild.corpus.unreadable import OUR_OUTPUT, Unreadable
 from kgbuild.io.outputs import is_graph_table

@@ -12,12 +12,12 @@ from email.message import EmailMessage
 from email.utils import parsedate_to_datetime
 
 from kgbuild.corpus.decoding import text_of
-from kgbuild.corpus.markup import html_text
-from kgbuild.corpus.replies import FORWARD_MARK, is_forward, own_words
+from kgbuild.corpus.formats.markup import html_text
+from kgbuild.corpus.provenance import described
 from kgbuild.corpus.settings import ReadSettings
-from kgbuild.corpus.sources import described
 from kgbuild.corpus.unreadable import Unreadable, past_limit
-from kgbuild.records.documents import Document, Skip
+from kgbuild.english.replies import FORWARD_MARK, is_forward, own_words
+from kgbuild.records.documents import Document, Skipped
 
 _SEPARATOR = re.compile(rb"From \S* .*\d:\d\d.*\d{4}")
 _ESCAPED = re.compile(rb">+From ")
@@ -33,7 +33,7 @@ def mail_document(path: str, stream: io.BufferedReader, settings: ReadSettings) 
 
 def mailbox_documents(
     path: str, stream: io.BufferedReader, settings: ReadSettings
-) -> Iterator[Document | Skip]:
+) -> Iterator[Document | Skipped]:
     """Each is named for its Message-ID, or else its bytes, so deleting one renames no other."""
     for data in _messages(stream, settings.max_source_bytes):
         name = f"{path}#{hashlib.sha256(data.strip()).hexdigest()[:16]}"
@@ -47,7 +47,7 @@ def mailbox_documents(
         except Unreadable as problem:
             yield problem.skip(name)
         except (ValueError, LookupError, AttributeError, RecursionError) as error:
-            yield Skip(name, "damaged", f"{type(error).__name__}. Export this message again.")
+            yield Skipped(name, "damaged", f"{type(error).__name__}. Export this message again.")
 
 
 def _messages(stream: io.BufferedReader, most: int) -> Iterator[bytes]:

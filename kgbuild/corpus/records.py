@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 from kgbuild.corpus.dates import is_day_first
 from kgbuild.corpus.field_names import Choice, choose, matching
-from kgbuild.corpus.markup import without_markup
+from kgbuild.corpus.formats.markup import without_markup
+from kgbuild.corpus.provenance import described
 from kgbuild.corpus.settings import ReadSettings
-from kgbuild.corpus.sources import described
 from kgbuild.corpus.unreadable import Unreadable
-from kgbuild.records.documents import Document, Skip
+from kgbuild.records.documents import Document, Skipped
 
 _SAMPLE_ROWS, _SAMPLE_CHARS = 1_000, 1_000_000  # JSON records need not all have every field
 
@@ -26,7 +26,7 @@ class Row(NamedTuple):
 
 def documents_of(
     path: str, rows: Iterable[Row], settings: ReadSettings
-) -> Iterator[Document | Skip]:
+) -> Iterator[Document | Skipped]:
     """A document or a skip for each row. Those with no id are numbered from 1."""
     rows = (
         Row(place, _flat(values)) if isinstance(values, dict) else Row(place, values)
@@ -38,7 +38,7 @@ def documents_of(
     for number, (place, values) in enumerate(chain(sample, rows), 1):
         name = f"{path}#{number}"
         if isinstance(values, Unreadable):
-            yield Skip(name, values.reason, f"{place}: {values.detail}")
+            yield Skipped(name, values.reason, f"{place}: {values.detail}")
             continue
         if not choice:
             choice = choose(path, records or [values], settings)  # all the sample may be broken
@@ -48,7 +48,7 @@ def documents_of(
         try:
             yield _document(name, values, choice, day_first, settings)
         except Unreadable as problem:
-            yield Skip(name, problem.reason, f"{place} of {path}: {problem.detail}")
+            yield Skipped(name, problem.reason, f"{place} of {path}: {problem.detail}")
     if failure:
         raise failure
 
