@@ -90,7 +90,7 @@ def write_graph(
                 unread={
                     (keys[s.source], s.document) for s in summary.skipped if s.reason != "empty"
                 },
-                summary={k: summary.to_json()[k] for k in ("words", "skipped")},
+                summary={k: summary.to_json()[k] for k in ("documents", "words", "skipped")},
             )
             for target in targets:
                 target.write(graph, writing)

@@ -55,9 +55,10 @@ def overview(graph: Graph, summary: Mapping[str, Any]) -> dict[str, Any]:
         counts[skip["reason"]] += 1
         if counts[skip["reason"]] <= _SKIPS_LISTED:
             listed[skip["reason"]].append([skip["source"], skip["document"], skip["detail"]])
+    read = {name: summary[name] for name in ("documents", "words") if name in summary}
     return {
         "sources": sorted({document.source for document in graph.documents()}),
-        "totals": graph.totals()._asdict() | {"words": summary.get("words")},
+        "totals": graph.totals()._asdict() | {"words": None} | read,
         "skipped": [[reason, counts[reason], listed[reason]] for reason in sorted(counts)],
         "dropped": list(graph.dropped().items()),
     }
