@@ -135,3 +135,10 @@ def test_a_piece_of_a_password_that_passes_for_a_host_is_hidden():
 def test_a_location_with_no_password_is_shown_whole(location):
     protect_logins(location)
     assert redaction.redacted(location) == location
+
+
+@pytest.mark.parametrize("password", ["123/Zq7", "123/", "123/a/Zq7", "123?Zq7"])
+def test_a_login_that_passes_for_a_host_and_port_is_hidden(password):
+    protect_logins(url := f"http://bob.smith:{password}@files.test/g.ttl")
+    message = f"{redaction.shown(url)}: Cannot connect to host bob.smith:123"
+    assert redaction.redacted(message) == "http://files.test/g.ttl: Cannot connect to host ***"

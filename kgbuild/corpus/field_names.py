@@ -9,25 +9,9 @@ from functools import lru_cache
 from typing import Any
 
 from kgbuild.corpus.settings import ReadSettings
+from kgbuild.english import headings
 from kgbuild.errors import UsageError
 
-# The second group counts only where none of the first is there.
-_TEXT_NAMES = (
-    "text body content contents fulltext rawtext plaintext bodytext articletext maintext "
-    "pagecontent".split(),
-    "article document abstract passage paragraph sentence story transcript message description "
-    "summary review comment note notes".split(),
-)
-_ID_NAMES = "id docid documentid recordid articleid uid uuid guid pmid".split()
-_TITLE_NAMES = "title headline articletitle documenttitle pagetitle heading subject".split()
-_DATE_NAMES = (
-    "datepublished published publishedat publishedon publisheddate publishdate publicationdate "
-    "pubdate filingdate datefiled filed date datetime posted postedat sent sentat issued created "
-    "createdat createdutc timestamp year"
-).split()
-_URL_NAMES = "url canonicalurl permalink link weburl uri href source".split()
-_OWN_LINK = re.compile(r".*(?:article|document|filing|page|post|source|story)(?:link|url)")
-_ABOUT_THE_RECORD = re.compile(r"^(?:meta|metadata|article|document)\.")
 _NUMBERED = re.compile(r"([^\W\d_]+[ _.-]?)\d")
 _FEWEST_WORDS = 20  # in a record's numbered fields; `address_1` and `address_2` hold fewer
 
@@ -62,7 +46,7 @@ def matching(names: tuple[str, ...], columns: tuple[str, ...]) -> list[str]:
 def may_hold_text(column: str, settings: ReadSettings) -> bool:
     """Also true of a field that a named one is nested in."""
     if not settings.text_field:
-        return any(plain_name(column) in names for names in _TEXT_NAMES)
+        return any(plain_name(column) in names for names in headings.TEXT_FIELDS)
     outer = (name.partition(".")[0] for name in settings.text_field)
     return bool(matching((*settings.text_field, *outer), (column,)))
 
@@ -71,13 +55,32 @@ def may_be_needed(column: str, settings: ReadSettings) -> bool:
     asked = [settings.id_field, settings.title_field, settings.date_field, settings.url_field]
     named = [*filter(None, asked), *settings.keep_field]
     names = [*named, *(name.partition(".")[0] for name in named), "meta", "metadata"]
-    names += [*_ID_NAMES, *_TITLE_NAMES, *_DATE_NAMES, *_URL_NAMES]
+    names += [
+        *headings.ID_FIELDS,
+        *headings.TITLE_FIELDS,
+        *headings.DATE_FIELDS,
+        *headings.URL_FIELDS,
+    ]
     return bool(
         may_hold_text(column, settings)
         or plain_name(column) in map(plain_name, names)
-        or _OWN_LINK.fullmatch(plain_name(column))
+        or headings.OWN_LINK_FIELD.fullmatch(plain_name(column))
         or (not settings.text_field and _NUMBERED.match(column))
     )
+
+
+def optional_fields(settings: ReadSettings) -> tuple[str, ...]:
+    """The fields that the user named, and that a file may lack without being refused."""
+    several = settings.text_field if len(settings.text_field) > 1 else []
+    return (*several, *settings.keep_field)
+
+
+def absent_fields(columns: Iterable[str], settings: ReadSettings) -> list[str]:
+    """A warning for the optional fields that are not among those of the whole run, if any."""
+    columns = tuple(sorted(columns))
+    absent = [repr(name) for name in optional_fields(settings) if not matching((name,), columns)]
+    others = f"The fields are {_listed(columns)}." if columns else "No file holds records."
+    return [f"No record has the field {' or '.join(absent)}. {others}"] if absent else []
 
 
 def choose(path: str, sample: Sequence[dict[str, Any]], settings: ReadSettings) -> Choice:
@@ -86,28 +89,28 @@ def choose(path: str, sample: Sequence[dict[str, Any]], settings: ReadSettings) 
     text = tuple(settings.text_field) or _text_by_name(columns) or _numbered_prose(sample)
     if not text:
         raise UsageError(
-            f"{path}: it is unclear which column holds the text. {_listed(columns)} "
-            "Name one with --text-field."
+            f"{path}: it is unclear which column holds the text. "
+            f"Its columns are {_listed(columns)}. Name one with --text-field."
         )
     for flag, names in (("text", text), ("id", (settings.id_field,) if settings.id_field else ())):
         if names and not matching(names, columns):
             raise UsageError(
-                f"{path} has no column {' or '.join(map(repr, names))}. {_listed(columns)} "
-                f"Give one to --{flag}-field."
+                f"{path} has no column {' or '.join(map(repr, names))}. "
+                f"Its columns are {_listed(columns)}. Give one to --{flag}-field."
             )
 
     def candidates(asked: str | None, names: list[str]) -> list[str]:
-        inner = {_ABOUT_THE_RECORD.sub("", column): column for column in reversed(columns)}
+        inner = {headings.METADATA_PREFIX.sub("", column): column for column in reversed(columns)}
         usual = [*_called(names, columns), *(inner[name] for name in _called(names, inner))]
         return [asked] if asked and matching((asked,), columns) else list(dict.fromkeys(usual))
 
-    links = [name for name in map(plain_name, columns) if _OWN_LINK.fullmatch(name)]
+    links = [name for name in map(plain_name, columns) if headings.OWN_LINK_FIELD.fullmatch(name)]
     return Choice(
         text,
-        settings.id_field or next(iter(_called(_ID_NAMES, columns)), None),
-        candidates(settings.title_field, _TITLE_NAMES),
-        candidates(settings.date_field, _DATE_NAMES),
-        candidates(settings.url_field, _URL_NAMES + links),
+        settings.id_field or next(iter(_called(headings.ID_FIELDS, columns)), None),
+        candidates(settings.title_field, headings.TITLE_FIELDS),
+        candidates(settings.date_field, headings.DATE_FIELDS),
+        candidates(settings.url_field, headings.URL_FIELDS + links),
     )
 
 
@@ -121,8 +124,10 @@ def _fits(column: str, pattern: str) -> bool:
 
 
 def _text_by_name(columns: tuple[str, ...]) -> tuple[str, ...]:
-    nested = [f"{outer}.{name}" for outer in _TEXT_NAMES[1] for name in _TEXT_NAMES[0]]
-    for names in (*_TEXT_NAMES, nested):
+    nested = [
+        f"{outer}.{name}" for outer in headings.TEXT_FIELDS[1] for name in headings.TEXT_FIELDS[0]
+    ]
+    for names in (*headings.TEXT_FIELDS, nested):
         if found := _called(names, columns):
             return (found[0],) if len(set(map(plain_name, found))) == 1 else ()
     # A lone column is the text, unless its "name" is a sentence with no header above it.
@@ -144,4 +149,4 @@ def _numbered_prose(sample: Sequence[dict[str, Any]]) -> tuple[str, ...]:
 
 def _listed(columns: Sequence[str]) -> str:
     more = f" and {len(columns) - 50:,} more" if len(columns) > 50 else ""
-    return f"Its columns are {', '.join(repr(column[:60]) for column in columns[:50])}{more}."
+    return ", ".join(repr(column[:60]) for column in columns[:50]) + more

@@ -12,10 +12,18 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from kgbuild.corpus.storage import below, is_url, is_web, locate, storage_errors
 from kgbuild.errors import KgbuildError, UsageError
 from kgbuild.errors.redaction import printable, shown
 from kgbuild.io.outputs import SHARDS_FOLDER, is_our_folder
+from kgbuild.io.storage import (
+    below,
+    filesystem,
+    is_remote,
+    is_web,
+    local_path,
+    resolved,
+    storage_errors,
+)
 from kgbuild.records.documents import Skipped
 
 _NAMED = re.compile(r"(\w[\w .-]*)=(.+)", re.S)
@@ -75,7 +83,7 @@ def list_files(corpus: Corpus, excluded: Collection[str] = ()) -> Iterator[File 
     left_out = {_resolved(location) for location in excluded}
     if corpus.url in left_out:
         return
-    if is_url(corpus.url):
+    if is_remote(corpus.url):
         yield from _remote_files(corpus.url, corpus.name, left_out)
     else:
         yield from _local_files(Path(corpus.url), corpus.name, left_out)
@@ -89,20 +97,15 @@ def is_hidden(path: str) -> bool:
 
 
 def _resolved(location: str) -> str:
-    if location.startswith("file://"):
-        location = location.removeprefix("file://")
-        location = location if os.path.lexists(location) else unquote(location)
-    if is_url(location):
-        return re.sub(r"(?<=[^:/])/+$", "", location)
-    return os.path.realpath(os.path.expanduser(location))  # noqa: PTH111 (Path's can raise)
+    return resolved(location) if is_remote(location) else str(local_path(location))
 
 
 def _existing(location: str) -> str:
     url = _resolved(location) if location else ""
     try:
-        if is_url(url):
+        if is_remote(url):
             with storage_errors(url):
-                system, path = locate(url)
+                system, path = filesystem(url)
                 system.info(path)
         else:
             os.stat(url)  # noqa: PTH116 (Path takes "" for the current folder)
@@ -177,8 +180,7 @@ def _leads_back(target: Path, link: Path, root: Path) -> bool:
 def _remote_files(url: str, source: str, left_out: set[str]) -> Iterator[File]:
     try:
         with storage_errors(url):
-            system, root = locate(url)
-            system.invalidate_cache()
+            system, root = filesystem(url)
             info = system.info(root)
             found = system.find(root, detail=True) if info["type"] == "directory" else None
     except OSError as error:

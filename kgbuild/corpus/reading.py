@@ -6,43 +6,69 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from kgbuild.corpus.decoding import SURROGATE, read_lines, read_text
-from kgbuild.corpus.formats.delimited import delimited_rows
-from kgbuild.corpus.formats.json_records import json_rows
+from kgbuild.corpus.formats.delimited import delimited_records
+from kgbuild.corpus.formats.json_records import json_records
 from kgbuild.corpus.formats.mail import mail_document, mailbox_documents
-from kgbuild.corpus.formats.markup import html_document, markdown_document
+from kgbuild.corpus.formats.markdown import markdown_document
+from kgbuild.corpus.formats.parquet import parquet_records
+from kgbuild.corpus.formats.web_page import declared_charset, page_document
+from kgbuild.corpus.formats.word import docx_document
 from kgbuild.corpus.listing import File
-from kgbuild.corpus.provenance import described, first_line
+from kgbuild.corpus.provenance import described
 from kgbuild.corpus.records import documents_of
 from kgbuild.corpus.settings import ReadSettings
-from kgbuild.corpus.storage import Stored
 from kgbuild.corpus.unpacking import Allowance, Opener, decompressed, tar_members, zip_members
-from kgbuild.corpus.unreadable import OUR_OUTPUT, Unreadable, past_limit
+from kgbuild.english.titles import first_line
 from kgbuild.errors import UsageError
-from kgbuild.io.outputs import kind_of_start
+from kgbuild.errors.unreadable import Unreadable
+from kgbuild.io.outputs import OUR_OUTPUT, kind_of_start
+from kgbuild.io.stored_file import StoredFile
+from kgbuild.io.text import SURROGATE, decode, read_lines, refuse_binary_start
 from kgbuild.records.documents import Document, Skipped
 
-READER_VERSION = 2  # raise it when the same file would give other documents
+READER_VERSION = 3  # raise it when the same file would give other documents
 
 _KNOWN = "txt, md, html, pdf, docx, eml, mbox, jsonl, json, csv, tsv or parquet"
 _SUFFIXES = frozenset(
     ".gz .bz2 .xz .zip .tar .tgz .txt .text .md .markdown .html .htm .xhtml .jsonl .ndjson .json "
     ".csv .tsv .parquet .pdf .docx .eml .mbox".split()
 )
+_CONTENT_TYPES = {
+    "text/html": ".html",
+    "application/xhtml+xml": ".html",
+    "text/plain": ".txt",
+    "text/markdown": ".md",
+    "text/csv": ".csv",
+    "text/tab-separated-values": ".tsv",
+    "application/json": ".json",
+    "application/jsonl": ".jsonl",
+    "application/x-ndjson": ".jsonl",
+    "application/vnd.apache.parquet": ".parquet",
+    "application/pdf": ".pdf",
+    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": ".docx",
+    "application/zip": ".zip",
+    "message/rfc822": ".eml",
+    "application/mbox": ".mbox",
+}
 
 
-def read_file(file: File, settings: ReadSettings) -> Iterator[Document | Skipped]:
+def read_file(
+    file: File, settings: ReadSettings, seen: set[str] | None = None
+) -> Iterator[Document | Skipped]:
     """A file's documents, and a `Skipped` for each part of it that gives none.
 
+    `seen` gains the fields of its records, if the settings name any optional ones.
     Raises OSError if storage fails, and UsageError if the fields of its records are unclear.
     """
-    with Stored(file.url) as stored:
+    with StoredFile(file.url) as stored:
         allowance = Allowance(settings, stored, file)
         stream: io.BufferedReader = io.BufferedReader(stored, 1 << 16)
         name = file.path
         if PurePosixPath(name).suffix.lower() not in _SUFFIXES:
-            name += stored.served_suffix
-        for item in _guarded(file.path, name, lambda: stream, allowance, 0):
+            name += _CONTENT_TYPES.get(stored.content_type, "")
+        for item in _guarded(
+            file.path, name, lambda: stream, allowance, 0, set() if seen is None else seen
+        ):
             if stored.failure:  # a parser swallowed it, so the item may be only a part
                 raise stored.failure
             if isinstance(item, Document) and item.id == file.path and not item.url:
@@ -51,14 +77,13 @@ def read_file(file: File, settings: ReadSettings) -> Iterator[Document | Skipped
 
 
 def _guarded(
-    path: str, name: str, opener: Opener, allowance: Allowance, depth: int
+    path: str, name: str, opener: Opener, allowance: Allowance, depth: int, seen: set[str]
 ) -> Iterator[Document | Skipped]:
     """Read the file at `path`, in the format that `name` ends in."""
     count = 0
     try:
-        if depth > allowance.settings.max_nesting:
-            raise past_limit(allowance.settings, "max_nesting", "nested too deep")
-        for item in _read(path, name, opener(), allowance, depth):
+        allowance.settings.check_limit("max_nesting", depth, "nested too deep")
+        for item in _read(path, name, opener(), allowance, depth, seen):
             count += 1
             yield item
     except (UsageError, ImportError):
@@ -69,9 +94,9 @@ def _guarded(
         # A full disk has an error number. So has a seek to a damaged archive's wild offset.
         if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
             raise
-        skip = _problem(error).skip(path)
+        problem = _problem(error)
         rest = f"Reading stopped after {count:,} of its documents. " if count else ""
-        yield replace(skip, detail=rest + skip.detail)
+        yield Skipped(path, problem.reason, rest + problem.detail)
     else:
         if not count:
             yield Skipped(path, "empty", "It holds no text.")
@@ -87,7 +112,12 @@ def _problem(error: Exception) -> Unreadable:
 
 
 def _read(
-    path: str, name: str, stream: io.BufferedReader, allowance: Allowance, depth: int
+    path: str,
+    name: str,
+    stream: io.BufferedReader,
+    allowance: Allowance,
+    depth: int,
+    seen: set[str],
 ) -> Iterator[Document | Skipped]:
     settings = allowance.settings
     name = name.lower()
@@ -103,44 +133,39 @@ def _read(
     file = allowance.file
     if (file.found_in or path != file.path) and kind_of_start(stream.peek(), [file.found_in]):
         raise Unreadable(OUR_OUTPUT, "")
+    lines = read_lines(stream, settings.encoding, declared, settings.max_source_bytes)
     match suffix:
         case ".gz" | ".bz2" | ".xz":
             unpacked = decompressed(stream, suffix, allowance)
             inner = name.removesuffix(suffix)
-            yield from _guarded(path, inner, lambda: unpacked, allowance, depth + 1)
+            yield from _guarded(path, inner, lambda: unpacked, allowance, depth + 1, seen)
         case ".zip" | ".tar":
             members = zip_members if suffix == ".zip" else tar_members
             for member, opener in members(stream, allowance):
-                yield from _guarded(f"{path}/{member}", member, opener, allowance, depth + 1)
+                yield from _guarded(f"{path}/{member}", member, opener, allowance, depth + 1, seen)
         case ".txt" | ".text" | "":
-            text = read_text(stream, settings, declared=declared)
+            text = _plain_text(stream, settings, declared)
             yield described(Document(path, text), [first_line(text)])
         case ".md" | ".markdown":
-            yield markdown_document(path, read_text(stream, settings, declared=declared), settings)
+            yield markdown_document(path, _plain_text(stream, settings, declared), settings)
         case ".html" | ".htm" | ".xhtml":
-            source = read_text(stream, settings, markup=True, declared=declared)
-            yield html_document(path, source, settings, address)
+            data = stream.read(settings.max_source_bytes + 1)
+            settings.check_limit("max_source_bytes", len(data))
+            source = decode(data, settings.encoding, declared or declared_charset(data))
+            yield page_document(path, source, settings, address)
         case ".jsonl" | ".ndjson" | ".json":
-            rows = json_rows(
-                read_lines(stream, settings, declared), settings, by_line=suffix != ".json"
-            )
-            yield from documents_of(path, rows, settings)
+            records = json_records(lines, settings, by_line=suffix != ".json")
+            yield from documents_of(path, records, settings, seen)
         case ".csv" | ".tsv":
-            rows = delimited_rows(
-                read_lines(stream, settings, declared), settings, tabs=suffix == ".tsv"
-            )
-            yield from documents_of(path, rows, settings)
+            records = delimited_records(lines, settings, tabs=suffix == ".tsv")
+            yield from documents_of(path, records, settings, seen)
         case ".parquet":
-            from kgbuild.corpus.formats.parquet import parquet_rows
-
-            yield from documents_of(path, parquet_rows(stream, allowance), settings)
+            yield from documents_of(path, parquet_records(stream, allowance), settings, seen)
         case ".pdf":
             from kgbuild.corpus.formats.pdf import pdf_documents
 
             yield from pdf_documents(path, stream, settings)
         case ".docx":
-            from kgbuild.corpus.formats.word import docx_document
-
             yield docx_document(path, stream, allowance)
         case ".eml":
             yield mail_document(path, stream, settings)
@@ -150,12 +175,25 @@ def _read(
             raise Unreadable("unknown type", f"{suffix} is not read. Save it as {_KNOWN}.")
 
 
+def _plain_text(stream: io.BufferedReader, settings: ReadSettings, declared: str | None) -> str:
+    """With its line ends untouched."""
+    if not declared:
+        refuse_binary_start(stream, settings.encoding)
+    data = stream.read(4 * settings.max_document_chars + 8)  # four bytes a character at most
+    settings.check_limit("max_document_chars", len(data) // 4 - 1)
+    text = decode(data, settings.encoding, declared)
+    settings.check_limit("max_document_chars", len(text))
+    return text
+
+
 def _checked(item: Document | Skipped, settings: ReadSettings) -> Document | Skipped:
     if isinstance(item, Skipped):
         return Skipped(_encodable(item.document), item.reason, _encodable(item.detail))
     name = _encodable(item.id)
-    if len(item.text) > settings.max_document_chars:
-        return past_limit(settings, "max_document_chars").skip(name)
+    try:
+        settings.check_limit("max_document_chars", len(item.text))
+    except Unreadable as problem:
+        return Skipped(name, problem.reason, problem.detail)
     if not item.text or item.text.isspace():
         return Skipped(name, "empty", "It holds no text.")
     fields = {key: _encodable(value) for key, value in item.fields.items()}

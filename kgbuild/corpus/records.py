@@ -4,42 +4,38 @@ import json
 from collections.abc import Iterable, Iterator
 from datetime import date
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
-from kgbuild.corpus.dates import is_day_first
-from kgbuild.corpus.field_names import Choice, choose, matching
+from kgbuild.corpus.field_names import Choice, choose, matching, optional_fields
 from kgbuild.corpus.formats.markup import without_markup
 from kgbuild.corpus.provenance import described
 from kgbuild.corpus.settings import ReadSettings
-from kgbuild.corpus.unreadable import Unreadable
+from kgbuild.english.document_dates import is_day_first
+from kgbuild.errors.unreadable import Unreadable
 from kgbuild.records.documents import Document, Skipped
 
 _SAMPLE_ROWS, _SAMPLE_CHARS = 1_000, 1_000_000  # JSON records need not all have every field
+_MOST_FIELDS = 200
 
-
-class Row(NamedTuple):
-    """One record, or why it cannot be read. `place` is such as "Line 7"."""
-
-    place: str
-    values: dict[str, Any] | Unreadable
+# Where a record stands, such as "Line 7", and its values or why it cannot be read.
+Record = tuple[str, dict[str, Any] | Unreadable]
 
 
 def documents_of(
-    path: str, rows: Iterable[Row], settings: ReadSettings
+    path: str, rows: Iterable[Record], settings: ReadSettings, seen: set[str]
 ) -> Iterator[Document | Skipped]:
-    """A document or a skip for each row. Those with no id are numbered from 1."""
-    rows = (
-        Row(place, _flat(values)) if isinstance(values, dict) else Row(place, values)
-        for place, values in rows
-    )
+    """A document or a skip for each. Those with no id are numbered. `seen` gains their fields."""
+    rows = ((at, _flat(values) if isinstance(values, dict) else values) for at, values in rows)
     sample, failure = _sample(rows)
     records = [values for _, values in sample if isinstance(values, dict)]
-    choice = None
+    choice, asked = None, optional_fields(settings)
     for number, (place, values) in enumerate(chain(sample, rows), 1):
         name = f"{path}#{number}"
         if isinstance(values, Unreadable):
             yield Skipped(name, values.reason, f"{place}: {values.detail}")
             continue
+        if asked:  # keys that are really ids would fill the memory
+            seen.update(values if len(seen) < _MOST_FIELDS else matching(asked, tuple(values)))
         if not choice:
             choice = choose(path, records or [values], settings)  # all the sample may be broken
             day_first = is_day_first(_field(n, record) for record in records for n in choice.dates)
@@ -53,13 +49,13 @@ def documents_of(
         raise failure
 
 
-def _sample(rows: Iterator[Row]) -> tuple[list[Row], Exception | None]:
+def _sample(rows: Iterator[Record]) -> tuple[list[Record], Exception | None]:
     """The first rows, and the failure that cut them short: it must not cost those before it."""
     sample, size = [], 0
     try:
         for row in rows:
             sample.append(row)
-            size += len(str(row.values))
+            size += len(str(row[1]))
             if len(sample) == _SAMPLE_ROWS or size > _SAMPLE_CHARS:
                 break
     except Exception as failure:

@@ -5,6 +5,8 @@ import io
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt, field_validator
 
+from kgbuild.errors.unreadable import past_limit
+
 
 class ReadSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
@@ -49,9 +51,14 @@ class ReadSettings(BaseModel):
     max_nesting: PositiveInt = Field(
         default=5, description="The most layers of archive or compression around a document."
     )
+    # The parser itself stops at 2,048.
     max_markup_depth: PositiveInt = Field(
-        default=5_000, description="The most HTML or Markdown elements inside one another."
+        default=2_000, description="The most HTML or Markdown elements inside one another."
     )
+
+    def check_limit(self, setting: str, size: int, reason: str = "too large") -> None:
+        if size > getattr(self, setting):
+            raise past_limit(setting, getattr(self, setting), reason)
 
     @field_validator("text_field", mode="before")
     @classmethod

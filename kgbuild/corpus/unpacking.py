@@ -1,14 +1,11 @@
 """The members of archives and compressed files, within the limits on unpacking."""
 
-import bz2
-import gzip
 import io
-import lzma
+import math
 import shutil
 import tarfile
 import tempfile
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -17,18 +14,14 @@ from typing import IO, Any
 
 from kgbuild.corpus.listing import File, is_hidden
 from kgbuild.corpus.settings import ReadSettings
-from kgbuild.corpus.storage import Stored
-from kgbuild.corpus.unreadable import Unreadable, past_limit
 from kgbuild.errors.redaction import printable
+from kgbuild.errors.unreadable import Unreadable
+from kgbuild.io.compression import DAMAGE, OPENERS
+from kgbuild.io.stored_file import StoredFile
 
 Opener = Callable[[], io.BufferedReader]
 
 _TRIAL_BYTES = 1 << 20
-_COMPRESSIONS: dict[str, Callable[..., Any]] = {
-    ".gz": gzip.open,
-    ".bz2": bz2.open,
-    ".xz": lzma.open,
-}
 _ANY_RATIO_BYTES = 100_000_000  # so little is harmless, however well it packs
 
 
@@ -37,19 +30,16 @@ class Allowance:
     """What one stored file has unpacked to, all its layers together."""
 
     settings: ReadSettings
-    stored: Stored
+    stored: StoredFile
     file: File
     spent: int = 0
 
-    def refusal(self, more: int, packed: int = 0) -> Unreadable | None:
-        """Why `more` bytes cannot be unpacked, if so, from `packed` bytes or the whole file."""
-        total = self.spent + more
-        packed = packed or max(self.file.size, self.stored.bytes_read)
-        if total > self.settings.max_unpacked_bytes:
-            return past_limit(self.settings, "max_unpacked_bytes")
-        if total > max(_ANY_RATIO_BYTES, packed * self.settings.max_unpack_ratio):
-            return past_limit(self.settings, "max_unpack_ratio")
-        return None
+    def check(self, more: int, packed: int = 0) -> None:
+        """Refuse to unpack `more` bytes, from `packed` bytes or the whole file, past a limit."""
+        self.settings.check_limit("max_unpacked_bytes", total := self.spent + more)
+        if total > _ANY_RATIO_BYTES:
+            packed = packed or max(self.file.size, self.stored.bytes_read)
+            self.settings.check_limit("max_unpack_ratio", math.ceil(total / packed))
 
     def metered(self, stream: IO[bytes]) -> io.BufferedReader:
         return io.BufferedReader(_Metered(stream, self), 1 << 16)
@@ -64,8 +54,7 @@ class _Metered(io.RawIOBase):
 
     def readinto(self, buffer: Any) -> int:
         data = self._stream.read1(len(buffer))  # type: ignore[attr-defined]
-        if refusal := self._allowance.refusal(len(data), self._allowance.stored.bytes_read):
-            raise refusal
+        self._allowance.check(len(data), self._allowance.stored.bytes_read)
         self._allowance.spent += len(data)
         buffer[: len(data)] = data
         return len(data)
@@ -90,12 +79,11 @@ def decompressed(stream: IO[bytes], suffix: str, allowance: Allowance) -> io.Buf
         stream.seek(0)
         size = 0
         # The trial ends in mid-stream. Real damage shows again below.
-        with suppress(EOFError, OSError, zlib.error, lzma.LZMAError):
-            trial = _COMPRESSIONS[suffix](io.BytesIO(head))
+        with suppress(OSError, *DAMAGE):
+            trial = OPENERS[suffix](io.BytesIO(head))
             while block := trial.read(1 << 20):
-                if refusal := allowance.refusal(size := size + len(block), len(head)):
-                    raise refusal
-    return allowance.metered(_COMPRESSIONS[suffix](stream))
+                allowance.check(size := size + len(block), len(head))
+    return allowance.metered(OPENERS[suffix](stream))
 
 
 def zip_members(stream: IO[bytes], allowance: Allowance) -> Iterator[tuple[str, Opener]]:
@@ -105,10 +93,12 @@ def zip_members(stream: IO[bytes], allowance: Allowance) -> Iterator[tuple[str, 
             for info in archive.infolist()
             if not info.is_dir() and not is_hidden(_zip_name(info))
         }
-        # A member that is too large alone costs only itself.
-        sizes = [info.file_size for info in members if not allowance.refusal(info.file_size)]
-        if refusal := allowance.refusal(sum(sizes)):
-            raise refusal
+        sizes = []
+        for info in members:
+            with suppress(Unreadable):  # a member that is too large alone costs only itself
+                allowance.check(info.file_size)
+                sizes.append(info.file_size)
+        allowance.check(sum(sizes))
         for info in sorted(members, key=members.__getitem__):
             yield members[info], partial(open_member, archive, info, allowance)
 
@@ -118,13 +108,10 @@ def open_member(
 ) -> io.BufferedReader:
     if info.flag_bits & 0x1:
         raise Unreadable("encrypted", "Unpack it with its password first.")
-    if refusal := allowance.refusal(info.file_size):
-        raise refusal
+    allowance.check(info.file_size)
     if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
         # zipfile unpacks the other methods a whole block at a time, whatever that grows to.
-        most = allowance.settings.max_source_bytes
-        if info.file_size > most:
-            raise past_limit(allowance.settings, "max_source_bytes")
+        allowance.settings.check_limit("max_source_bytes", info.file_size)
     return allowance.metered(archive.open(info))
 
 

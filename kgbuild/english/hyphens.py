@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
+# Where a source wraps inside "Lefèvre-Dupont", but not in "pre- and post-war".
+WRAPPED_AT_HYPHEN = re.compile(r"(?<=\w)-\n[ \t]*(?!and |or |to )(?=\w)")
 _WORDS = re.compile(r"\w+(?:-\w+)*")
 # "Lyon-" then "based" is a compound, where "Oskar-" then "sen" is one word.
 _COMPOUND_ENDS = frozenset(

@@ -29,9 +29,9 @@ def qualifiers(text: str, places: Sequence[Mention]) -> list[str]:
             written = names[index + 1]
             last = next((n for n in range(index, index + 3) if not commas[n]), None)
             listed = last is None or _LIST_END.fullmatch(gaps[last])
-            if (listed and not _is_region(written)) or (index and commas[index - 1] and listed):
-                written = written if _is_region(names[index - 1]) and _is_region(written) else ""
-        own_name = _is_region(town) or town.casefold() in ADJECTIVES
+            if (listed and not is_region(written)) or (index and commas[index - 1] and listed):
+                written = written if is_region(names[index - 1]) and is_region(written) else ""
+        own_name = is_region(town) or town.casefold() in ADJECTIVES
         if _DISTRICT.fullmatch(written):
             written, own_name = "DC", False
         elif town != written and {town.casefold(), written.casefold()} <= STATES:
@@ -43,5 +43,5 @@ def qualifiers(text: str, places: Sequence[Mention]) -> list[str]:
     return found
 
 
-def _is_region(name: str) -> bool:
+def is_region(name: str) -> bool:
     return name.casefold() in COUNTRIES or name.casefold() in STATES

@@ -15,6 +15,7 @@ TOKEN = re.compile(
 )
 SHORT_NAME = 3
 _LONGEST_SYMBOL = 5
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _FUNCTION_WORDS = frozenset(
     "a all an and any are as at be but by can do for from had has have he her him his i if in is "
     "it its me my no not of on one or our out she so that the their them there they this to up us "
@@ -54,6 +55,21 @@ def is_symbol(name: str) -> bool:
     if any(map(str.isdigit, code)):
         return len(code) <= 2 * _LONGEST_SYMBOL
     return len(code) <= _LONGEST_SYMBOL and not code[1:].islower()
+
+
+def words_of(name: str) -> str:
+    """Equal for "placeOfBirth", "PLACE_OF_BIRTH" and "place of birth"."""
+    return " ".join(re.findall(r"[^\W_]+", _HUMP.sub(" ", name))).casefold()
+
+
+@lru_cache(maxsize=65_536)
+def variant_key(name: str) -> str | None:
+    """Equal for names that differ in case alone. None where case may matter: Tp53, Bill."""
+    words = unicodedata.normalize("NFKC", name).replace("’", "'").replace("_", " ").split()
+    key = " ".join(word if any(map(str.isdigit, word)) else word.casefold() for word in words)
+    if len(words) == 1 and (len(key) <= SHORT_NAME or is_symbol(name) or is_common(key)):
+        return None
+    return key
 
 
 def is_common(word: str) -> bool:

@@ -18,6 +18,8 @@ _LOCATION = re.compile(
     re.IGNORECASE | re.DOTALL,
 )
 _HOST = re.compile(r"(?P<name>\[.*\]|[\w.-]+)(?::\d+)?")
+# "bob.smith:123/x@host" can also be a host, a port and a path, as "a.org:80/@bob/post" surely is.
+_NAME_AND_DIGITS = re.compile(r"(?!localhost:|[\d.]+:)[\w.-]+:\d+(?!\d)(?!.*/@[\w-]+(?:/|$))")
 _BREAK = re.compile(r"[/?#]")
 
 
@@ -77,7 +79,8 @@ def _note(location: str) -> Iterator[str]:
         # Either the "@" is in the path, or a parser takes a piece of the password for the host.
         user, _, address = authority.rpartition("@")
         host = _HOST.fullmatch(address)
-        if host and re.search(r"[.\[]|^localhost$", host["name"]):
+        is_host = host and re.search(r"[.\[]|^localhost$", host["name"])
+        if is_host and (user or not _NAME_AND_DIGITS.match(location, match.start("login"))):
             if user:
                 keep_secret(f"{user}@")
             return

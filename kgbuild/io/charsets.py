@@ -1,11 +1,11 @@
-"""Bytes to text. benchmarks/encodings.py measures each choice made here."""
+"""Which encoding bytes have. benchmarks/encodings.py measures each choice made here."""
 
 import codecs
 import re
 
 import webencodings
 
-MARKS = {
+_MARKS = {
     codecs.BOM_UTF8: "utf-8-sig",
     codecs.BOM_UTF32_LE: "utf-32",  # it starts as UTF-16's does
     codecs.BOM_UTF32_BE: "utf-32",
@@ -17,15 +17,14 @@ _LONG_ASCII = re.compile(rb"([\0-\x7f]{12})[\0-\x7f]+([\0-\x7f]{12})")
 _LEAST_CONFIDENCE, _LEAST_LEAD = 0.035, 1.1
 
 
-def decode(data: bytes, declared: str | None = None) -> str | None:
-    """The text, less its byte-order mark, or None if it is not text. A bad byte becomes U+FFFD."""
-    encoding = encoding_of(data, declared)
-    return data.decode(encoding, "replace") if encoding else None
+def marked_as(data: bytes) -> str | None:
+    """The encoding that its byte-order mark names."""
+    return next((name for mark, name in _MARKS.items() if data.startswith(mark)), None)
 
 
 def encoding_of(data: bytes, declared: str | None = None) -> str | None:
     """`declared` yields to UTF-8, because a page that is saved again keeps its old declaration."""
-    if marked := next((name for mark, name in MARKS.items() if data.startswith(mark)), None):
+    if marked := marked_as(data):
         return marked
     known = webencodings.lookup(declared or "")
     name = known.codec_info.name if known else "utf-8"

@@ -1,6 +1,5 @@
 """Tells the files that kgbuild wrote from the user's. Only ours are replaced, and none is read."""
 
-import gzip
 import json
 import re
 from collections.abc import Collection, Iterable, Sequence
@@ -11,10 +10,13 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from kgbuild.errors import UsageError
+from kgbuild.errors.unreadable import Unreadable
 from kgbuild.io import storage
+from kgbuild.io.compression import unzipped
 
 Kind = Literal["graph", "report", "texts", "errors", "work"]
 
+OUR_OUTPUT = "written by kgbuild"  # a reason to skip that no summary shows, as nothing is missing
 HEAD_BYTES = 1 << 16
 WORK_ENTRIES = ("format.json", "corpora", "indexes")
 # A user's own records can have just the keys of a `--texts` file, so ours start with white space
@@ -116,12 +118,11 @@ def _kind_at(location: str, sources: Collection[str] | None) -> str | None:
     if not fs.isfile(path):
         return None
     try:
-        with fs.open(path, "rb") as file:
-            stream = gzip.open(file) if fs.cat_file(path, 0, 2) == b"\x1f\x8b" else file  # noqa: SIM115
+        with fs.open(path, "rb") as file, unzipped(file) as stream:
             head = stream.read(HEAD_BYTES)
             if head.startswith(b"PAR1") and is_graph_table(pq.read_schema(stream)):
                 return "graph"
-    except (OSError, EOFError, ValueError):
+    except (OSError, Unreadable, ValueError):
         return "other"
     return (kind_of_start(head, sources) or "other") if head else None
 

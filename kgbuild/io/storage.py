@@ -9,13 +9,17 @@ import tempfile
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from http.client import responses
 from pathlib import Path
 from typing import Any, BinaryIO
+from urllib.parse import unquote
 
 from kgbuild.errors import UsageError
 from kgbuild.errors.redaction import shown
+from kgbuild.io.services import options_for
 
 _MISTYPED_URL = re.compile(r"[a-z][\w+]+:/(?!/)", re.IGNORECASE)
+_CHAIN = re.compile(r"^\w+::|::[\w+]+://")  # of file systems, as in zip://a::s3://b/c.zip
 _PARTIAL = re.compile(r"\.[0-9a-f]{32}\.partial")
 
 
@@ -23,13 +27,22 @@ def is_remote(location: str) -> bool:
     return "://" in location and not location.startswith("file://")
 
 
+def is_web(location: str) -> bool:
+    return location.startswith(("http://", "https://"))
+
+
 def local_path(location: str) -> Path:
-    return Path(location.removeprefix("file://")).expanduser().resolve()
+    path = location.removeprefix("file://")
+    if path != location and not os.path.lexists(path):
+        path = unquote(path)
+    return Path(os.path.realpath(os.path.expanduser(path)))  # noqa: PTH111 (Path's can raise)
 
 
 def resolved(location: str) -> str:
     """Equal for two names of one place."""
-    return location.rstrip("/") if is_remote(location) else local_path(location).as_posix()
+    if is_remote(location):
+        return re.sub(r"(?<=[^:/])/+$", "", location)
+    return local_path(location).as_posix()
 
 
 def is_gone(location: str) -> bool:
@@ -47,12 +60,50 @@ def filesystem(location: str) -> tuple[Any, str]:
     if not is_remote(location):
         return fsspec.filesystem("file"), local_path(location).as_posix()
     try:
-        return fsspec.url_to_fs(location, use_listings_cache=False)
+        if _CHAIN.search(location):
+            options = {scheme: options_for(scheme) for scheme in re.findall(r"(\w+)://", location)}
+            return fsspec.url_to_fs(location, use_listings_cache=False, **options)
+        # url_to_fs would take the "::" in an object's name for a chain of file systems.
+        scheme = location.partition("://")[0]
+        system = fsspec.get_filesystem_class(scheme)
+        options = options_for(scheme) | system._get_kwargs_from_urls(location)
+        return system(use_listings_cache=False, **options), system._strip_protocol(location)
     except (ImportError, ValueError) as error:
         raise UsageError(
             f"{shown(location)}: {error}\nFor s3://, install kgbuild's `s3` extra; other schemes "
             "need their own fsspec package."
         ) from error
+
+
+def below(url: str, path: str) -> str:
+    """The URL of `path` within the folder at `url`."""
+    links = url.split("::") if _CHAIN.search(url) else [url]
+    index = next(index for index, link in enumerate(links) if "://" in link)
+    links[index] += path if links[index].endswith("/") else f"/{path}"
+    return "::".join(links)
+
+
+@contextmanager
+def storage_errors(url: str) -> Iterator[None]:
+    """Each remote file system has exceptions of its own; callers get OSError from them all."""
+    try:
+        yield
+    except UsageError:
+        raise
+    except Exception as error:
+        if isinstance(error, OSError) and not is_remote(url):
+            raise
+        cause: BaseException = error
+        if isinstance(error, FileNotFoundError) and re.search("https?://", url):
+            cause = error.__cause__ or error  # fsspec calls every failure of HTTP "not found"
+        status = getattr(cause, "status", None)
+        is_absent = status in (404, 410) if status else isinstance(cause, FileNotFoundError)
+        said = f"{type(cause).__name__}: {cause}"
+        if status:
+            said = f"the server answered {status} {responses.get(status, '')}".rstrip()
+        raise (FileNotFoundError if is_absent else OSError)(
+            f"{shown(url)}: {shown(said)}"
+        ) from None
 
 
 def cache_folder() -> Path:

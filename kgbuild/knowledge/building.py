@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 
 from kgbuild.english.names import tidy
-from kgbuild.english.spelling import keys_of
+from kgbuild.english.spelling import keys_of, variant_key
 from kgbuild.errors import KgbuildError
 from kgbuild.knowledge.sources import Snapshot, check_sources, snapshot
 from kgbuild.knowledge.triples import (
@@ -29,7 +29,7 @@ from kgbuild.knowledge.triples import (
     WRITTEN,
     Triple,
 )
-from kgbuild.knowledge.variants import join_variants, variant_key
+from kgbuild.knowledge.variants import join_variants
 
 FORMAT = 1
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from kgbuild.english.spelling import words_of
 from kgbuild.knowledge.triples import (
     ALIAS,
     CELL,
@@ -14,7 +15,6 @@ from kgbuild.knowledge.triples import (
     iri_for,
     is_iri,
     typed,
-    words_of,
 )
 
 SCHEMES = tuple(f"{name}{tls}://" for name in ("neo4j", "bolt") for tls in ("", "+s", "+ssc"))

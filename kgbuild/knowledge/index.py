@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
+from kgbuild.english.graph_words import GIVES_CLASS
+from kgbuild.english.spelling import words_of
 from kgbuild.errors import KgbuildError
-from kgbuild.knowledge.building import FORMAT, build_index, id_of
+from kgbuild.knowledge.building import FORMAT, id_of
 from kgbuild.knowledge.kinds import kind_of_node
-from kgbuild.knowledge.sources import check_sources
 from kgbuild.knowledge.triples import (
     DESCRIPTIONS,
     FIRST_ALIAS_RANK,
@@ -24,11 +25,8 @@ from kgbuild.knowledge.triples import (
     TYPE,
     iri_for,
     wikidata_property,
-    words_of,
 )
 from kgbuild.records.facts import Node, Predicate, Value
-
-__all__ = ["KnowledgeIndex", "build_index", "check_sources"]
 
 _MOST_EDGES = 500  # of one node, for linking and branches; `holds` and `direct_facts` see all
 _MOST_NAMESAKES = 50
@@ -56,7 +54,7 @@ class Verb(NamedTuple):
 
     @property
     def gives_class(self) -> bool:
-        return self.iri == TYPE or self.role in ("P31", "instance of", "is a", "类别")
+        return self.iri == TYPE or self.role in GIVES_CLASS
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,52 +4,15 @@ from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
 
+from kgbuild.english.graph_words import OBJECT_KINDS, PERSON, PLACE, SUBJECT_KINDS, kind_of_noun
 from kgbuild.english.names import kind_of
-from kgbuild.knowledge.triples import words_of
-
-PERSON, PLACE, ORGANIZATION, WORK = "person", "place", "organization", "work"
-
-_CLASS_NOUNS = {
-    PERSON: "person human people q5 actor author scientist politician employee",
-    PLACE: "place location city town village municipality commune country state region province "
-    "county district capital settlement island river lake sea mountain continent territory "
-    "borough republic prefecture metropolis",
-    ORGANIZATION: "org organization organisation company corporation business enterprise "
-    "university college school institute institution party club team band agency bank airline",
-    WORK: "work film movie series book novel album song game episode",
-}
-_NOUNS = {noun: kind for kind, nouns in _CLASS_NOUNS.items() for noun in nouns.split()}
-
-# The predicates, by Wikidata id or by words, whose ends are nearly always of one kind.
-_SUBJECTS = {
-    PERSON: "P19 P20 P21 P22 P25 P26 P27 P39 P40 P54 P69 P102 P103 P106 P108 P119 P413 P509 P551 "
-    "P569 P570 P1303 P1412 place_of_birth birth_place born_in date_of_birth birth_date spouse "
-    "works_for works_at employer educated_at occupation",
-    PLACE: "P36 P47 P150 P190 P206 P421 P530 P1376 capital capital_of shares_border_with",
-    ORGANIZATION: "P159 P169 P355 P452 P749 P1454 headquarters_location headquartered_in",
-    WORK: "P50 P57 P58 P86 P161 P162 P175 P272 P364 P400 P449 P495 P577 P840 P915 director",
-}
-_OBJECTS = {
-    PERSON: "P22 P25 P26 P40 P50 P57 P58 P86 P161 P162 P169 spouse director author",
-    PLACE: "P17 P19 P20 P27 P30 P36 P47 P131 P150 P159 P190 P495 P530 P551 P740 P840 P915 P937 "
-    "P1376 place_of_birth birth_place born_in country capital capital_of headquartered_in",
-    ORGANIZATION: "P54 P69 P102 P108 P264 P272 P355 P449 P749 works_for works_at employer",
-}
-_SUBJECT_KINDS, _OBJECT_KINDS = (
-    {name.replace("_", " "): kind for kind, names in ends.items() for name in names.split()}
-    for ends in (_SUBJECTS, _OBJECTS)
-)
 
 
 @lru_cache(maxsize=4096)
 def kind_of_class(label: str) -> str | None:
-    """By its head noun: "city of Japan" is a place, and "city council" is not."""
     if (kind := kind_of(label)) in (PERSON, PLACE):
         return kind
-    phrase = f"{words_of(label)} "
-    for preposition in (" of ", " in ", " with "):
-        phrase = phrase.partition(preposition)[0]
-    return _NOUNS.get(phrase.strip().rpartition(" ")[2])
+    return kind_of_noun(label)
 
 
 def kind_of_node(
@@ -58,6 +21,6 @@ def kind_of_node(
     """Predicates are given by Wikidata id where they have one, and else by their words."""
     votes = Counter(filter(None, map(kind_of_class, classes)))
     if not votes:
-        votes.update(filter(None, map(_SUBJECT_KINDS.get, outgoing)))
-        votes.update(filter(None, map(_OBJECT_KINDS.get, incoming)))
+        votes.update(filter(None, map(SUBJECT_KINDS.get, outgoing)))
+        votes.update(filter(None, map(OBJECT_KINDS.get, incoming)))
     return max(sorted(votes), key=votes.__getitem__, default=None)

@@ -1,33 +1,20 @@
 """The linking stage: the input graph adds mentions, and gives entities its IRIs and facts."""
 
-import re
 from collections.abc import Sequence
 from functools import lru_cache, partial
 
-from kgbuild.english.countries import ADJECTIVES
+from kgbuild.english.graph_words import CATCH_ALL_TYPES
 from kgbuild.english.names import kind_of, tidy
-from kgbuild.english.spelling import key_of
+from kgbuild.english.place_senses import is_language_or_people, is_no_state_of_today
+from kgbuild.english.spelling import key_of, words_of
 from kgbuild.knowledge.branches import choose_branches, ranked_facts, value_keys
 from kgbuild.knowledge.index import KnowledgeIndex, Name
 from kgbuild.knowledge.kinds import kind_of_class
 from kgbuild.knowledge.namesakes import Candidate, Namesakes, nearby
 from kgbuild.knowledge.spotting import spot
-from kgbuild.knowledge.triples import words_of
 from kgbuild.records.analysis import Link, Mention, Named
 
-_OF_A_LANGUAGE = re.compile(
-    r"[ -](?:language|speak(?:er|ing)|word|name|term|phrase|spelling|dialect|grammar|alphabet"
-    r"|letter|translation|writing|text|verb|noun|script|literature|prefix|suffix|root"
-    r"|character|numeral|myth|mythology|people)s?\b|:"
-)
-_BEFORE_A_LANGUAGE = re.compile(r"\b(?:[Ii]n|into|from|from the|speaks?|spoke) \Z")
-_ENDS = re.compile(r"\s*[^\w\s-]| (?:and|or|as|by|is|was)\b")
-_CAPITAL_PLURAL = re.compile(r" [A-Z][a-z]+s\b")
-_OF_OLD = re.compile(r"\b(?:[Aa]ncient|[Cc]lassical|Roman) \Z")
-_DESCRIBES_A_NAME = re.compile(r"(?: [a-z-]+){0,2}(?<! and)(?<! or) [A-Z]")
-_ADJECTIVE_ENDINGS = ("an", "ese", "ch", "ic", "i", "eek", "sh")
 _LONGEST_NAME = 80
-_CATCH_ALLS = ("thing", "misc", "other", "entity", "product")
 
 
 class Linker:
@@ -40,7 +27,7 @@ class Linker:
         named = [name for name in types if not _is_literal(name)] or list(types)
         self._by_words = {words_of(name): name for name in named}
         self._by_kind = {kind_of_class(name): name for name in reversed(named)}
-        catch_alls = [self._by_words[word] for word in _CATCH_ALLS if word in self._by_words]
+        catch_alls = [self._by_words[word] for word in CATCH_ALL_TYPES if word in self._by_words]
         self._other = next(iter(catch_alls), self._by_kind.get(None, named[0]))
 
     def add_mentions(self, text: str, mentions: Sequence[Mention]) -> list[Mention]:
@@ -82,12 +69,15 @@ class Linker:
         return self._index.iri(nodes.pop()) if len(nodes) == 1 else None
 
     def _candidates(self, text: str, entity: Named) -> list[Candidate]:
-        if entity.value is not None or _is_literal(entity.type) or _is_no_place(text, entity):
+        if entity.value is not None or _is_literal(entity.type):
+            return []
+        is_place = kind_of(entity.type) == "place"
+        if is_place and is_language_or_people(text, entity):
             return []
         found = self._namesakes.candidates(entity)
         if found and entity.mentions and self._index.is_encyclopedia:
             in_pieces = all(self._is_piece(text, *span) for span in entity.mentions)
-            return [] if in_pieces or _is_no_state_of_today(text, entity) else found
+            return [] if in_pieces or is_place and is_no_state_of_today(text, entity) else found
         return found
 
     def _is_piece(self, text: str, start: int, end: int) -> bool:
@@ -128,36 +118,6 @@ class Linker:
             by_kind = self._by_kind.get(profile.kind) if profile.kind else None
             types.add(own[0] if own else by_kind or self._other)
         return types.pop() if len(types) == 1 else self._other
-
-
-def _is_no_place(text: str, entity: Named) -> bool:
-    """An adjective stands for its country, but not in "in French" or "French Canadians"."""
-    others = sum(
-        _names_a_language_or_people(text, start, end)
-        for start, end in entity.mentions
-        if text[start:end] != entity.label and text[start:end].endswith(_ADJECTIVE_ENDINGS)
-    )
-    return kind_of(entity.type) == "place" and 2 * others >= max(len(entity.mentions), 1)
-
-
-def _is_no_state_of_today(text: str, entity: Named) -> bool:
-    """As in "ancient Egypt", or "Greek myth" where the text never says "Greece"."""
-    if kind_of(entity.type) != "place":
-        return False
-    before = [text[max(0, start - 12) : start] for start, _ in entity.mentions]
-    if 2 * sum(bool(_OF_OLD.search(words)) for words in before) >= len(before):
-        return True
-    named = re.search(rf"{re.escape(entity.label)}\b", text)
-    return not named and all(
-        text[start:end].casefold() in ADJECTIVES
-        and not (words.endswith((" a ", " an ")) or _DESCRIBES_A_NAME.match(text, end))
-        for words, (start, end) in zip(before, entity.mentions, strict=True)
-    )
-
-
-def _names_a_language_or_people(text: str, start: int, end: int) -> bool:
-    alone = _BEFORE_A_LANGUAGE.search(text, max(0, start - 10), start) and _ENDS.match(text, end)
-    return bool(alone or _OF_A_LANGUAGE.match(text, end) or _CAPITAL_PLURAL.match(text, end))
 
 
 def _is_literal(entity_type: str) -> bool:

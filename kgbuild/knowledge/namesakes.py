@@ -1,14 +1,21 @@
 """Which of the nodes that bear an entity's name it is, if any."""
 
-import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from kgbuild.english.spelling import SHORT_NAME, is_common, is_symbol, key_of, keys_of, letters
+from kgbuild.english.graph_words import ORGANIZATION, PERSON, PLACE, WITHIN, WORK
+from kgbuild.english.spelling import (
+    SHORT_NAME,
+    is_common,
+    is_symbol,
+    key_of,
+    keys_of,
+    letters,
+    words_of,
+)
 from kgbuild.knowledge.index import KnowledgeIndex, Name, Profile
-from kgbuild.knowledge.kinds import ORGANIZATION, PERSON, PLACE, WORK, kind_of_class
-from kgbuild.knowledge.triples import words_of
+from kgbuild.knowledge.kinds import kind_of_class
 from kgbuild.records.analysis import Named
 
 _MARGIN = 1.0  # the lead that the best node needs over the next
@@ -17,10 +24,6 @@ _FAME = 10  # times as many edges as every namesake, to be the one that a bare n
 _WELL_KNOWN = 10  # edges
 _HOPS = 3  # town, county, state, country
 _MENTIONS_READ, _NEIGHBOURS, _REACH = 3, 8, 600  # mentions, mentions on each side, characters
-_WITHIN = re.compile(
-    r"P17|P131|P361|P1376|P706|P30|.*\b(in|within|country|state|region|county|province|part of"
-    r"|capital of|broader|located|location|contained)\b.*"
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,10 +144,10 @@ class Namesakes:
         level = {node}
         for _ in range(_HOPS):
             edges = (edge for inner in level for edge in self._index.profile(inner).edges)
-            level = {end for verb, end in edges if _WITHIN.fullmatch(verb.role)} - places
+            level = {end for verb, end in edges if WITHIN.fullmatch(verb.role)} - places
             places |= level
         texts = [profile.description, profile.scope, *map(self._index.readable, sorted(places))]
-        texts += [value for verb, value in profile.literals if _WITHIN.fullmatch(verb.role)]
+        texts += [value for verb, value in profile.literals if WITHIN.fullmatch(verb.role)]
         return frozenset(places), "|".join(f" {key_of(text)} " for text in texts if text)
 
     def _support(self, node: int, nodes: set[int], keys: set[str]) -> float:

@@ -1,18 +1,17 @@
 """Which kind each source is, a digest of its content, and its triples."""
 
-import gzip
 import hashlib
 import json
-import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, cast
 from urllib.parse import urlsplit
 
 from kgbuild.errors import KgbuildError, UsageError, why_unread
 from kgbuild.errors.redaction import redacted, shown
+from kgbuild.errors.unreadable import Unreadable
 from kgbuild.io import storage
+from kgbuild.io.compression import unzipped
 from kgbuild.knowledge.database import SCHEMES, read_database
 from kgbuild.knowledge.rdf import SYNTAXES, read_rdf
 from kgbuild.knowledge.tables import SUFFIXES, VERSION, read_table
@@ -31,19 +30,15 @@ class Snapshot:
     digest: str
 
     def triples(self, base: str) -> Iterator[Triple]:
-        with self.path.open("rb") as file:
-            zipped = file.read(2) == b"\x1f\x8b"
         try:
-            with gzip.open(self.path) if zipped else self.path.open("rb") as file:
+            with self.path.open("rb") as file, unzipped(file) as content:
                 if self.kind == _DATABASE:
-                    yield from (Triple(*json.loads(line)) for line in file)
+                    yield from (Triple(*json.loads(line)) for line in content)
                 else:
                     read = read_rdf if self.kind in SYNTAXES else read_table
-                    yield from read(cast(IO[bytes], file), self.name, self.kind, base)
-        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
-            raise KgbuildError(
-                f"{self.name}: the gzip file is damaged or cut short ({error}). Copy it again."
-            ) from error
+                    yield from read(content, self.name, self.kind, base)
+        except Unreadable as error:
+            raise KgbuildError(f"{self.name}: {error.detail}") from None
 
 
 def check_sources(sources: Sequence[str]) -> None:

@@ -1,22 +1,25 @@
 """Reads term lists, tables of triples and K-BERT's .spo files."""
 
+import io
 import re
 from collections.abc import Callable, Iterator
-from functools import lru_cache, partial
-from itertools import dropwhile
-from typing import IO
+from functools import lru_cache
+from itertools import islice
 
-from kgbuild.english.names import tidy
-from kgbuild.errors import KgbuildError
-from kgbuild.knowledge.dates import DayOrder, date_in, is_unclear
-from kgbuild.knowledge.headings import (
+from kgbuild.english.cell_dates import DayOrder, date_in, is_unclear
+from kgbuild.english.headings import (
+    LABEL_PREDICATES,
     SYNONYM_HEADING,
     TRIPLE_HEADINGS,
-    Columns,
-    find_header,
-    missed_ids,
+    TYPE_PREDICATES,
 )
-from kgbuild.knowledge.rows import Row, decode, read_rows
+from kgbuild.english.names import tidy
+from kgbuild.english.spelling import words_of
+from kgbuild.errors import KgbuildError
+from kgbuild.errors.unreadable import Unreadable
+from kgbuild.io.tables import Cells, Layout, sniff, split_rows
+from kgbuild.io.text import Line, read_lines
+from kgbuild.knowledge.columns import Columns, columns_of, find_headers, missed_ids
 from kgbuild.knowledge.triples import (
     ALIAS,
     CELL,
@@ -33,87 +36,108 @@ from kgbuild.knowledge.triples import (
     Triple,
     iri_for,
     typed,
-    words_of,
 )
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".spo")
-VERSION = 2  # raise it whenever the same table would give another index
+VERSION = 3  # raise it whenever the same table would give another index
 
+Rows = Iterator[tuple[int, Cells | Unreadable]]
 Records = Iterator[tuple[int, dict[str, str]]]
 
-_TITLE_ROWS = 20
 _CODE = re.compile(r"(?:[A-Za-z]+:[A-Z]?|[QP])?\d+")  # Q42, MESH:D001241: an id, and no name
 _LITERALS = {
     XSD + "date": re.compile(r"\d{4}-\d\d-\d\d"),
     XSD + "gYearMonth": re.compile(r"\d{4}-\d\d"),
     XSD + "decimal": re.compile(r"-?\d+\.\d+"),
 }
-_TYPE_WORDS = ("rdf type", "type", "a")
 
 
-def read_table(file: IO[bytes], name: str, suffix: str, base: str) -> Iterator[Triple]:
-    text = decode(file, name)
-    header, columns, body = _layout(text, name, suffix)
+def read_table(file: io.BufferedReader, name: str, suffix: str, base: str) -> Iterator[Triple]:
+    def lines() -> Iterator[Line]:
+        file.seek(0)
+        for line in read_lines(file):
+            # The csv module allows no space between a closing quote and the end of the line.
+            yield line.rstrip(" \r\n") + "\n" if isinstance(line, str) else line
+
+    head, delimiters = (islice(lines(), 1), "\t") if suffix == ".spo" else (lines(), "\t,;|")
+    layout, _ = sniff(head, find_headers, delimiters)
+    if not layout.is_recognised:
+        _check_three_columns(lines(), name, suffix)
+        layout = Layout("\t", 0, list(TRIPLE_HEADINGS), is_recognised=False)
+    header = _stripped(layout.header)
+    columns = columns_of(header)
+
+    def records() -> Records:
+        quoted = layout.is_recognised and suffix != ".spo"
+        rows = split_rows(lines(), layout.delimiter) if quoted else _split_at_tabs(lines())
+        return _records((row for row in rows if row[0] > layout.header_line), header, columns, name)
+
     if "subject" in columns:
-        yield from _triples(lambda: _records(body(), header, columns, name), name, base)
+        yield from _triples(records, name, base)
         return
     if note := missed_ids(header, columns):
         yield Triple("", NOTE, f"{name}: {note}", STRING)
-    yield from _terms(_records(body(), header, columns, name), name, base)
+    yield from _terms(records(), name, base)
 
 
-def _layout(
-    text: IO[str], name: str, suffix: str
-) -> tuple[list[str], Columns, Callable[[], Iterator[Row]]]:
-    """The header, its columns, and a way to read the rows below it from their start."""
-    for delimiter in "\t" if suffix == ".spo" else "\t,;|":
-        rows = partial(read_rows, text, name, delimiter, quoted=suffix != ".spo")
-        if found := find_header(rows(), 1 if suffix == ".spo" else _TITLE_ROWS):
-            break
-    if found:
-        header, columns = found
-        return header, columns, lambda: dropwhile(lambda row: row[1] != header, rows())
-    first = next(read_rows(text, name, "\t", quoted=False), (1, []))
-    if suffix != ".spo" and len(first[1]) != len(TRIPLE_HEADINGS):
+def _check_three_columns(lines: Iterator[Line], name: str, suffix: str) -> None:
+    line, first = next(_split_at_tabs(lines), (1, []))
+    if suffix != ".spo" and isinstance(first, list) and len(first) != len(TRIPLE_HEADINGS):
         raise KgbuildError(
-            f"{name}, line {first[0]}: found no header that names the columns.\n"
+            f"{name}, line {line}: found no header that names the columns.\n"
             "A term list starts with id,label,type,synonyms (only label is required), and a "
             "table of triples with subject,predicate,object."
         )
-    columns = {column: [index] for index, column in enumerate(TRIPLE_HEADINGS)}
-    return list(columns), columns, partial(read_rows, text, name, "\t", quoted=False)
 
 
-def _records(rows: Iterator[Row], header: list[str], columns: Columns, name: str) -> Records:
-    for line, cells in rows:
+def _split_at_tabs(lines: Iterator[Line]) -> Rows:
+    """In a table with no header, a quote is a character like any other."""
+    for number, line in enumerate(lines, 1):
+        if str(line).strip():
+            yield number, line.split("\t") if isinstance(line, str) else line
+
+
+def _stripped(cells: Cells) -> Cells:
+    return [cell.strip().strip("\0").strip() for cell in cells]  # fixed-width exports pad with NUL
+
+
+def _records(rows: Rows, header: Cells, columns: Columns, name: str) -> Records:
+    for line, row in rows:
+        if isinstance(row, Unreadable):
+            raise KgbuildError(f"{name}, line {line}: {row.detail}")
+        cells = _stripped(row)
         if any(cells[len(header) :]):
             raise KgbuildError(
                 f"{name}, line {line}: {len(cells)} cells, but the table has {len(header)} "
                 "columns.\nPut quotes around a cell that holds the delimiter."
             )
-        if cells != header:  # files that were joined repeat it
+        if any(cells) and cells != header:  # files that were joined repeat the header
             cells += [""] * (len(header) - len(cells))
             yield line, {key: "|".join(cells[i] for i in at) for key, at in columns.items()}
 
 
 def _triples(records: Callable[[], Records], name: str, base: str) -> Iterator[Triple]:
     dates, postponed = DayOrder(), False
-    for line, record in records():
-        if empty := [column for column, cell in record.items() if not tidy(cell)]:
-            raise KgbuildError(
-                f"{name}, line {line}: the {empty[0]} is missing.\n"
-                "Each row needs a subject, a predicate and an object."
-            )
-        subject, predicate, end = (tidy(record[column]) for column in TRIPLE_HEADINGS)
+    for _, subject, predicate, end in _statements(records(), name):
         if _is_unclear(predicate, end):
             postponed = True
         else:
             dates.learn(end)
             yield from _statement(subject, predicate, end, base)
-    for line, record in records() if postponed else ():
-        subject, predicate, end = (tidy(record[column]) for column in TRIPLE_HEADINGS)
+    for where, subject, predicate, end in _statements(records(), name) if postponed else ():
         if _is_unclear(predicate, end):
-            yield from _statement(subject, predicate, dates.read(end, f"{name}, line {line}"), base)
+            yield from _statement(subject, predicate, dates.read(end, where), base)
+
+
+def _statements(records: Records, name: str) -> Iterator[tuple[str, ...]]:
+    for line, record in records:
+        cells = {column: tidy(record[column]) for column in TRIPLE_HEADINGS}
+        if empty := [column for column, cell in cells.items() if not cell]:
+            raise KgbuildError(
+                f"{name}, line {line}: the {empty[0]} is missing.\n"
+                "Each row needs a subject, a predicate and an object."
+            )
+        yield f"{name}, line {line}", *cells.values()
 
 
 def _is_unclear(predicate: str, end: str) -> bool:
@@ -123,11 +147,11 @@ def _is_unclear(predicate: str, end: str) -> bool:
 @lru_cache(maxsize=4096)
 def _role(predicate: str) -> str | None:
     words = words_of(re.split("[#/]", predicate)[-1])
-    if words in ("label", "rdfs label", "name"):
+    if words in LABEL_PREDICATES:
         return LABEL
     if SYNONYM_HEADING.fullmatch(words.removeprefix("skos ")):
         return ALIAS
-    return TYPE if words in _TYPE_WORDS else None
+    return TYPE if words in TYPE_PREDICATES else None
 
 
 def _statement(subject: str, predicate: str, end: str, base: str) -> Iterator[Triple]:

@@ -47,7 +47,6 @@ DESCRIPTIONS = frozenset(
 
 _IRI = re.compile(r"(?:[a-z][a-z0-9+.-]*://|urn:|tag:|mailto:)\S+", re.IGNORECASE)
 _WIKIDATA = re.compile(r"(?:https?://www\.wikidata\.org/[a-z/-]+/|.*/id/|wdt:)?(P\d+)")
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
 
 
 class Triple(NamedTuple):
@@ -85,8 +84,3 @@ def wikidata_property(iri: str) -> str | None:
     """The "P19" of any of Wikidata's IRIs for that property, or of a table's bare id."""
     match = _WIKIDATA.fullmatch(iri)
     return match[1] if match else None
-
-
-def words_of(name: str) -> str:
-    """Equal for "placeOfBirth", "PLACE_OF_BIRTH" and "place of birth"."""
-    return " ".join(re.findall(r"[^\W_]+", _HUMP.sub(" ", name))).casefold()

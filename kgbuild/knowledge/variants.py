@@ -1,12 +1,9 @@
 """Where a table gives no id, a name is the id. This makes one node of its spellings."""
 
 import sqlite3
-import unicodedata
 from collections.abc import Iterator
-from functools import lru_cache
 from itertools import groupby
 
-from kgbuild.english.spelling import SHORT_NAME, is_common, is_symbol
 from kgbuild.knowledge.triples import CELL_RANK, FIRST_ALIAS_RANK, GIVEN_ID
 
 _GROUPS = """
@@ -18,16 +15,6 @@ _CLASSES = (
 )
 _MOVE = """UPDATE OR REPLACE {0} SET {1} = (SELECT new FROM moved WHERE old = {1})
     WHERE {1} IN (SELECT old FROM moved)"""
-
-
-@lru_cache(maxsize=65_536)
-def variant_key(name: str) -> str | None:
-    """Equal for names that differ in case alone. None where case may matter: Tp53, Bill."""
-    words = unicodedata.normalize("NFKC", name).replace("’", "'").replace("_", " ").split()
-    key = " ".join(word if _has_digit(word) else word.casefold() for word in words)
-    if len(words) == 1 and (len(key) <= SHORT_NAME or is_symbol(name) or is_common(key)):
-        return None
-    return key
 
 
 def join_variants(db: sqlite3.Connection, type_predicate: int, term_class: int) -> None:
@@ -57,7 +44,3 @@ def _moves(db: sqlite3.Connection, type_predicate: int, term: int) -> Iterator[t
 
 def _oddness(name: str) -> tuple[bool, bool, str]:
     return name.isupper(), name.islower(), name
-
-
-def _has_digit(word: str) -> bool:
-    return any(map(str.isdigit, word))

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from kgbuild.corpus.decoding import SURROGATE
 from kgbuild.extract.stages import Finisher, Preparer
 from kgbuild.graph.in_memory import merge_rows
+from kgbuild.io.text import SURROGATE
 from kgbuild.models.backends import choose_device, usable_cores
 from kgbuild.pipeline.plan import make_plan
 from kgbuild.pipeline.settings import RunSettings

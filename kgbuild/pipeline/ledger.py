@@ -1,5 +1,6 @@
 """Compares a corpus with what the work folder holds of it, and plans only what is missing."""
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -7,14 +8,15 @@ from itertools import groupby
 from typing import NamedTuple, TypeVar
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from kgbuild.corpus.listing import Corpus, File, list_files
 from kgbuild.corpus.reading import READER_VERSION
 from kgbuild.corpus.settings import ReadSettings
-from kgbuild.corpus.unreadable import OUR_OUTPUT
 from kgbuild.graph import shards
 from kgbuild.io.digest import digest
-from kgbuild.pipeline.tasks import SHARD_CHARS, UNCLEAR, ReadTask, ScoreTask, TrimTask
+from kgbuild.io.outputs import OUR_OUTPUT
+from kgbuild.pipeline.tasks import FIELDS_SEEN, SHARD_CHARS, UNCLEAR, ReadTask, ScoreTask, TrimTask
 from kgbuild.pipeline.work import WorkFolder
 from kgbuild.records.documents import Skipped
 
@@ -168,9 +170,15 @@ class Ledger:
                 for row in table.select(["document", "content", "reason", "detail"]).to_pylist():
                     if failure := self.failed_texts.get(row["content"]):
                         skips.append(Skipped(row["document"], failure.reason, failure.detail))
-                    elif row["reason"] not in (None, OUR_OUTPUT):
+                    elif row["reason"] not in (None, OUR_OUTPUT, FIELDS_SEEN):
                         skips.append(Skipped(row["document"], row["reason"], row["detail"]))
         return sorted(skips, key=lambda skip: (skip.document, skip.reason, skip.detail))
+
+    def fields_seen(self) -> set[str]:
+        notes = (table.filter(pc.field("reason") == FIELDS_SEEN) for table in self.texts.values())
+        return {
+            name for rows in notes for row in rows["detail"] for name in json.loads(row.as_py())
+        }
 
     def _reusable(
         self, pending: Collection[str], fingerprint: str, detector: str

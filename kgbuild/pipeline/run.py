@@ -8,6 +8,7 @@ from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
 
+from kgbuild.corpus.field_names import absent_fields
 from kgbuild.corpus.listing import Corpus, resolve_corpora
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.errors import KgbuildError, UsageError
@@ -71,6 +72,8 @@ def run(settings: RunSettings, config: str | None = None) -> Summary:
         try:
             with ExitStack() as ray:
                 _extract(Executor(settings, work, scratch, ray), ledgers, plan, settings, summary)
+            fields = {name for ledger in ledgers for name in ledger.fields_seen()}
+            summary.warnings += absent_fields(fields, reading)
             write_graph(work, scratch, ledgers, plan, settings, targets, summary)
             forget_departed(work, ledgers)
         finally:

@@ -1,5 +1,6 @@
 """The units of work. Each reads its own input and writes its own shards, in any process."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
@@ -19,6 +20,7 @@ from kgbuild.pipeline.work import WorkFolder
 from kgbuild.records.documents import Document, Skipped
 
 UNCLEAR = "unclear fields"
+FIELDS_SEEN = "fields seen"  # no skip: a row that lets a later run warn without reading the file
 SHARD_CHARS = 2_000_000
 _PLAIN = "Ada Lovelace was born in London."
 _PLAIN_MENTIONS = [{"start": 0, "end": 12, "type": ""}, {"start": 25, "end": 31, "type": ""}]
@@ -73,9 +75,15 @@ class ReadTask:
             work.write(folder, pa.Table.from_pylist(rows, shards.TEXTS))
         return unclear
 
+    def _items(self, file: File) -> Iterator[Document | Skipped]:
+        seen: set[str] = set()
+        yield from read_file(file, self.settings, seen)
+        if seen:
+            yield Skipped(file.path, FIELDS_SEEN, json.dumps(sorted(seen)))
+
     def _rows(self, version: str) -> Iterator[dict[str, Any]]:
         file = self.files[version]
-        items = read_file(file, self.settings)
+        items = self._items(file)
         item: Document | Skipped | None = next(items, Skipped(file.path, "empty"))
         sequence = 0
         while item:

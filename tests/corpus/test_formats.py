@@ -128,6 +128,13 @@ def test_office_files_give_the_same_text_packed_or_not(read, name):
     assert [item.text for item in found] == [REPORT] * 3
 
 
+def test_a_pages_text_is_its_article_without_what_surrounds_it(read):
+    links = "".join(f'<li><a href="/{n}">Ten other stories, part {n}</a>' for n in range(9))
+    page = f"""<div class="sidebar"><p>Subscribe for a dollar.<ul>{links}</ul></div>
+        <article><p>{STORY}<p>{" ".join([FILLER] * 5)}<p>{LAST}</article>"""
+    assert read("a.html", page)[0].text == "\n\n".join([STORY, " ".join([FILLER] * 5), LAST])
+
+
 def test_pdf_pages_start_where_they_do_in_print(read_corpus):
     (document,) = read_corpus(OFFICE / "report.pdf")
     first, second = document.pages

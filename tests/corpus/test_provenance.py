@@ -4,7 +4,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from kgbuild.corpus.dates import iso_date
+from kgbuild.english.document_dates import iso_date
 from tests.corpus.test_formats import pdf_of, zipped
 
 SOURCE = ("Ada: a life", "2019-03-04", "https://x.test/ada")

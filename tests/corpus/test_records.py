@@ -7,8 +7,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+import kgbuild
 from kgbuild.errors import UsageError
 from kgbuild.records.documents import Document
+from tests.corpora import life, write_corpus
 
 ADA, ZOE = "Ada, a writer, lives in London.", 'Zoë said "yes"; she left.'
 RECORDS = [{"id": 1, "text": ADA}, {"id": 2, "text": ZOE}]
@@ -188,3 +190,14 @@ def test_filings_read_as_they_are(read_corpus, data):
     assert len(filings) == 47 + 460
     assert all(filing.date and filing.url for filing in filings)
     assert filings[0].date == "2010-02-25" and "RISK FACTORS" in filings[0].text
+
+
+def test_every_run_warns_once_of_fields_that_no_record_has():
+    write_corpus({"a.csv": f"text,who\n{life(0)},me\n", "b.jsonl": '{"text": "Hi.", "url": "u"}'})
+    asked = {"text_field": ["text", "bodyy"], "keep_field": ["url", "whom"], "ray": "off"}
+    for _ in range(2):
+        summary = kgbuild.run("corpus", "out.jsonl", **asked)
+        assert (summary.documents, summary.skipped) == (2, [])
+        assert summary.warnings == [
+            "No record has the field 'bodyy' or 'whom'. The fields are 'text', 'url', 'who'."
+        ]

@@ -6,8 +6,8 @@ import time
 import aiohttp
 import pytest
 
-from kgbuild.corpus import services
 from kgbuild.errors import UsageError
+from kgbuild.io import services
 from kgbuild.records.documents import Document
 from tests.ports import free_ports
 

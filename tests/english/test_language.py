@@ -1,5 +1,8 @@
 import pytest
 
+from kgbuild.corpus.listing import list_files, resolve_corpora
+from kgbuild.corpus.reading import read_file
+from kgbuild.corpus.settings import ReadSettings
 from kgbuild.english.language import looks_foreign
 
 
@@ -34,5 +37,7 @@ def test_english_names_and_numbers_do_not(text):
     assert not looks_foreign(text, "en")
 
 
-def test_no_public_english_prose_looks_foreign(read_corpus, data):
-    assert [d.id for d in read_corpus(data / "prose") if looks_foreign(d.text, "en")] == []
+def test_no_public_english_prose_looks_foreign(data):
+    (corpus,) = resolve_corpora([str(data / "prose")])
+    documents = [item for file in list_files(corpus) for item in read_file(file, ReadSettings())]
+    assert documents and [d.id for d in documents if looks_foreign(d.text, "en")] == []

@@ -2,7 +2,8 @@ import gzip
 
 import pytest
 
-from kgbuild.knowledge.index import KnowledgeIndex, build_index
+from kgbuild.knowledge.building import build_index
+from kgbuild.knowledge.index import KnowledgeIndex
 
 
 @pytest.fixture

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from kgbuild.knowledge.index import KnowledgeIndex, build_index
+from kgbuild.knowledge.building import build_index
+from kgbuild.knowledge.index import KnowledgeIndex
 from kgbuild.knowledge.linking import Linker
 from kgbuild.records.analysis import Branch, Mention, Named
 

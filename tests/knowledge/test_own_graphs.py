@@ -3,7 +3,8 @@
 import pytest
 
 from kgbuild.errors import KgbuildError
-from kgbuild.knowledge.index import KnowledgeIndex, build_index
+from kgbuild.knowledge.building import build_index
+from kgbuild.knowledge.index import KnowledgeIndex
 from kgbuild.knowledge.linking import Linker
 from kgbuild.records.analysis import Branch, Named
 from kgbuild.records.facts import Node

@@ -7,8 +7,10 @@ import pytest
 import rdflib
 
 from kgbuild.errors import KgbuildError, UsageError
-from kgbuild.knowledge.index import KnowledgeIndex, build_index, check_sources
+from kgbuild.knowledge.building import build_index
+from kgbuild.knowledge.index import KnowledgeIndex
 from kgbuild.knowledge.linking import Linker
+from kgbuild.knowledge.sources import check_sources
 from kgbuild.records.facts import Node, Value
 
 BASE = "https://kg.test/"

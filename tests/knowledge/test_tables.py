@@ -135,3 +135,15 @@ def test_known_facts_that_are_marked_wrong_are_not_added():
         ("Anna Brook", "residence", "Oslo"),
     }
     assert summary.warnings == []
+
+
+@pytest.mark.parametrize("rows_before", [0, 9_000])
+def test_a_stray_byte_costs_one_character(index_of, rows_before):
+    start = "id,label\n" + "".join(f"{n},Zoë {n}\n" for n in range(rows_before))
+    index = index_of("t.csv", f"{start}a,São Paulo\nb,Zoë".encode() + b"\x92s Caf\xc3\xa9\n")
+    assert (nodes(index, "são paulo"), nodes(index, "zoë \ufffd s café")) == ({"a"}, {"b"})
+
+
+def test_cells_may_be_padded_to_a_fixed_width(index_of):
+    rows = [f"{number},{name:\0<40}" for number, name in enumerate(["Orvane", "Elm", "Oak"])]
+    assert nodes(index_of("t.csv", "\n".join(["id,label", *rows, ""])), "elm") == {"1"}

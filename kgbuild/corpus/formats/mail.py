@@ -11,12 +11,12 @@ from email import message_from_bytes, policy
 from email.message import EmailMessage
 from email.utils import parsedate_to_datetime
 
-from kgbuild.corpus.decoding import text_of
 from kgbuild.corpus.formats.markup import html_text
 from kgbuild.corpus.provenance import described
 from kgbuild.corpus.settings import ReadSettings
-from kgbuild.corpus.unreadable import Unreadable, past_limit
 from kgbuild.english.replies import FORWARD_MARK, is_forward, own_words
+from kgbuild.errors.unreadable import Unreadable
+from kgbuild.io.text import decode
 from kgbuild.records.documents import Document, Skipped
 
 _SEPARATOR = re.compile(rb"From \S* .*\d:\d\d.*\d{4}")
@@ -26,8 +26,7 @@ _LONGEST_SENDER = 300
 
 def mail_document(path: str, stream: io.BufferedReader, settings: ReadSettings) -> Document:
     data = stream.read(settings.max_source_bytes + 1)
-    if len(data) > settings.max_source_bytes:
-        raise past_limit(settings, "max_source_bytes")
+    settings.check_limit("max_source_bytes", len(data))
     return _document(path, _parsed(data), settings)
 
 
@@ -41,11 +40,10 @@ def mailbox_documents(
             message = _parsed(data)
             if own := _raw_header(message, "message-id").strip("<> \t\r\n"):
                 name = f"{path}#{own}"
-            if len(data) > settings.max_source_bytes:
-                raise past_limit(settings, "max_source_bytes")
+            settings.check_limit("max_source_bytes", len(data))
             yield _document(name, message, settings)
         except Unreadable as problem:
-            yield problem.skip(name)
+            yield Skipped(name, problem.reason, problem.detail)
         except (ValueError, LookupError, AttributeError, RecursionError) as error:
             yield Skipped(name, "damaged", f"{type(error).__name__}. Export this message again.")
 
@@ -101,7 +99,7 @@ def _texts(part: EmailMessage, forwarded: bool, settings: ReadSettings) -> Itera
         data: bytes = part.get_payload(decode=True)  # type: ignore[assignment]
         declared = part.get_content_charset()
         # A part's own charset is surer than a setting that is meant for the run's other files.
-        text = text_of(data, None if declared else settings.encoding, declared)
+        text = decode(data, None if declared else settings.encoding, declared)
         if kind == "text/html":
             own = re.split("<blockquote", text, maxsplit=1, flags=re.I)[0]
             text = html_text(text, settings, quotes=forwarded or bool(FORWARD_MARK.search(own)))

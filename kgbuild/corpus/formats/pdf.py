@@ -13,7 +13,7 @@ from kgbuild.corpus.formats.pdf_layout import Line, paragraphs
 from kgbuild.corpus.provenance import described
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.corpus.unpacking import seekable
-from kgbuild.corpus.unreadable import Unreadable, past_limit
+from kgbuild.errors.unreadable import Unreadable
 from kgbuild.records.documents import Document, Skipped
 
 _WORD = re.compile(r"[^\s\x02]+\x02?")  # PDFium gives 2 for a hyphen at a line's end
@@ -34,8 +34,7 @@ def pdf_documents(
         title, created = _property(pdf, "Title"), _property(pdf, "CreationDate")
         for number, page in enumerate(pdf, 1):
             with closing(page), closing(page.get_textpage()) as characters:
-                if (size := size + characters.count_chars()) > settings.max_document_chars:
-                    raise past_limit(settings, "max_document_chars")
+                settings.check_limit("max_document_chars", size := size + characters.count_chars())
                 pages.append(_lines(characters, page.get_cropbox()))
                 has_words = any(c.isalpha() for line in pages[-1] for c in line.text)
                 if not has_words and any(page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])):

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from kgbuild.english.hyphens import Hyphens
+from kgbuild.english.titles import PAGE_NUMBER
 
 _BULLET = re.compile("[•◦▪‣●■\uf0a7\uf0b7] ?")  # the last two are Word's, in its symbol fonts
 _ITEM = re.compile(r"(?:[-*]|\d{1,2}[.)]) ")
-_PAGE_NUMBER = re.compile(r"(?:page )?[-– ]*\d{1,4}(?: ?(?:of|/) ?\d+)?[-– ]*", re.I)
 _STOPS = (".", "!", "?", '."', ".”")
 
 
@@ -76,7 +76,7 @@ def _without_running_heads(pages: list[list[Line]]) -> list[list[Line]]:
     def is_running(line: Line, page: list[Line], number: int) -> bool:
         if not line.in_margin:  # LaTeX prints the number well above the edge
             return line is page[-1] and line.text == str(number) and not line.is_cell
-        if _PAGE_NUMBER.fullmatch(line.text):
+        if PAGE_NUMBER.fullmatch(line.text):
             return True
         repeated = counts[key(line)] >= max(2, len(pages) / 3) and not line.text.endswith(_STOPS)
         return repeated and not (page is first and line.bottom == max(o.bottom for o in page))

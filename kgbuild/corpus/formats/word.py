@@ -2,22 +2,23 @@
 
 import io
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
 
 from lxml import etree
 
-from kgbuild.corpus.formats.prose import Prose
+from kgbuild.corpus.formats.prose import BREAK, prose
 from kgbuild.corpus.provenance import described
 from kgbuild.corpus.unpacking import Allowance, open_member, seekable
-from kgbuild.corpus.unreadable import Unreadable, past_limit
+from kgbuild.errors.unreadable import Unreadable
 from kgbuild.records.documents import Document
 
 _OLE_MAGIC = b"\xd0\xcf\x11\xe0"
 _PARTS = "word/document.xml word/document2.xml word/footnotes.xml word/endnotes.xml".split()
 _CHARACTERS = {"tab": " ", "ptab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # A text box is stored twice; "Fallback" is the copy for old programs.
-_LEFT_OUT = frozenset({"del", "moveFrom", "Fallback", "pPr", "rt", "rPrChange", "pPrChange"})
+_LEFT_OUT = ("{*}del", "{*}moveFrom", "{*}Fallback", "{*}rt")
 _STRIKES, _OFF = ("strike", "dstrike"), ("0", "false", "off")
 
 
@@ -31,14 +32,11 @@ def docx_document(path: str, stream: io.BufferedReader, allowance: Allowance) ->
         parts = [archive.getinfo(name) for name in _PARTS if name in archive.namelist()]
         if not parts:
             raise ValueError("It holds no Word document")
-        if sum(part.file_size for part in parts) > settings.max_source_bytes:
-            raise past_limit(settings, "max_source_bytes")
-        styles = _small_part(archive, "word/styles.xml", allowance)
-        body = _Body(Prose(settings), Prose(settings), _struck_styles(styles))
-        for part in parts:
-            parser = etree.XMLParser(target=body, resolve_entities=False)
-            etree.parse(open_member(archive, part, allowance), parser)
-        text = "\n\n".join(filter(None, (body.main.text(), body.boxes.text())))
+        settings.check_limit("max_source_bytes", sum(part.file_size for part in parts))
+        styles = _small_part(archive, "word/styles.xml", allowance).iterfind("{*}style")
+        struck = {_attribute(style, "styleId") for style in styles if _is_struck(style, set())}
+        trees = (_tree(archive, part, allowance) for part in parts)
+        text = prose(piece for tree in trees for piece in _pieces(tree, struck))
         if not text and any(name.startswith("word/media/") for name in archive.namelist()):
             raise Unreadable("scanned", "It holds only pictures. Run OCR on it first.")
         core = _small_part(archive, "docProps/core.xml", allowance)
@@ -48,77 +46,49 @@ def docx_document(path: str, stream: io.BufferedReader, allowance: Allowance) ->
     return described(Document(path, text), [core.findtext("{*}title", "")], [created])
 
 
+def _tree(archive: zipfile.ZipFile, part: zipfile.ZipInfo, allowance: Allowance) -> etree._Element:
+    parser = etree.XMLParser(resolve_entities=False)
+    return etree.parse(open_member(archive, part, allowance), parser).getroot()
+
+
 def _small_part(archive: zipfile.ZipFile, name: str, allowance: Allowance) -> etree._Element:
     """Empty if it is absent or broken, which must not cost the text."""
     with suppress(KeyError, etree.XMLSyntaxError):
         if (part := archive.getinfo(name)).file_size <= allowance.settings.max_source_bytes:
-            parser = etree.XMLParser(resolve_entities=False)
-            return etree.parse(open_member(archive, part, allowance), parser).getroot()
+            return _tree(archive, part, allowance)
     return etree.Element("absent")
 
 
-def _struck_styles(styles: etree._Element) -> set[str]:
-    return {
-        _attribute(style.attrib, "styleId")
-        for style in styles.iterfind("{*}style")
-        for name in _STRIKES
-        for strike in style.iterfind(f"{{*}}rPr/{{*}}{name}")
-        if _attribute(strike.attrib, "val") not in _OFF
-    }
+def _pieces(part: etree._Element, struck_styles: set[str]) -> Iterator[str]:
+    """Text boxes come last, as they sit inside sentences."""
+    etree.strip_elements(part, *_LEFT_OUT)
+    boxes = list(part.iter("{*}txbxContent"))
+    for box in boxes:
+        box.getparent().remove(box)
+    for block in (part, *boxes):
+        for _, element in etree.iterwalk(block, tag=("{*}p", "{*}r")):
+            if etree.QName(element).localname == "p":
+                yield BREAK
+                continue
+            struck = _is_struck(element, struck_styles)
+            for child in element.iterchildren("{*}*"):
+                name = etree.QName(child).localname
+                text = child.text or "" if name == "t" else _CHARACTERS.get(name, "")
+                yield text if not struck or text.isspace() else ""
 
 
-def _attribute(attributes: Mapping[str, str], name: str) -> str:
-    return next((value for key, value in attributes.items() if key.rpartition("}")[2] == name), "")
+def _is_struck(element: etree._Element, struck_styles: set[str]) -> bool:
+    """Of a run or a style. A run's own setting overrides its style and its paragraph's."""
+    styles = element.findall("{*}rPr/{*}rStyle")
+    for paragraph in islice(element.iterancestors("{*}p"), 1):
+        styles += paragraph.findall("{*}pPr/{*}pStyle")
+    strikes = {"strike": any(_attribute(style, "val") in struck_styles for style in styles)}
+    for name in _STRIKES:
+        for own in element.iterfind(f"{{*}}rPr/{{*}}{name}"):
+            strikes[name] = _attribute(own, "val") not in _OFF
+    return any(strikes.values())
 
 
-class _Body:
-    """Receives the parser's events. Text boxes are set aside, as they sit inside sentences."""
-
-    def __init__(self, main: Prose, boxes: Prose, struck_styles: set[str]) -> None:
-        self.main, self.boxes = main, boxes
-        self._left_out = self._in_box = 0
-        self._in_text = self._paragraph_struck = self._style_struck = False
-        self._struck_styles = struck_styles
-        self._strikes: dict[str, bool] = {}  # the run's own, which override its styles
-
-    @property
-    def _prose(self) -> Prose:
-        return self.boxes if self._in_box else self.main
-
-    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        name = self._step(tag, 1)
-        self._note_strikes(name, attributes)
-        struck = any(({"strike": self._style_struck} | self._strikes).values())
-        self._in_text = name == "t" and not struck
-        if name in _CHARACTERS and not self._left_out:
-            self._prose.add(_CHARACTERS[name] if name != "noBreakHyphen" or not struck else "")
-
-    def _note_strikes(self, name: str, attributes: Mapping[str, str]) -> None:
-        if name == "p":
-            self._paragraph_struck = False
-        elif name == "pStyle" and self._left_out == 1:  # deeper, it is a tracked change's old style
-            self._paragraph_struck = _attribute(attributes, "val") in self._struck_styles
-        elif name == "r":
-            self._style_struck, self._strikes = self._paragraph_struck, {}
-        elif name == "rStyle" and not self._left_out:
-            self._style_struck |= _attribute(attributes, "val") in self._struck_styles
-        elif name in _STRIKES and not self._left_out:
-            self._strikes[name] = _attribute(attributes, "val") not in _OFF
-
-    def end(self, tag: str) -> None:
-        self._in_text = False
-        if self._step(tag, -1) == "p" and not self._left_out:
-            self._prose.end_block()
-
-    def data(self, text: str) -> None:
-        if self._in_text and not self._left_out:
-            self._prose.add(text)
-
-    def close(self) -> None:
-        self.main.end_block()
-
-    def _step(self, tag: str, step: int) -> str:
-        name = tag.rpartition("}")[2]  # strict and transitional files differ only in namespace
-        self._left_out += step * (name in _LEFT_OUT)
-        self._in_box += step * (name == "txbxContent")
-        return name
+def _attribute(element: etree._Element, name: str) -> str:
+    """Strict and transitional files differ only in namespace."""
+    return next((value for key, value in element.items() if key.rpartition("}")[2] == name), "")

@@ -5,10 +5,10 @@ from collections import defaultdict
 from itertools import product
 from typing import NamedTuple
 
+from kgbuild.english.cell_dates import date_in
 from kgbuild.graph.corrections.entities import EntityEditor, Variant, lookups
 from kgbuild.graph.corrections.table import Correction, Corrections
 from kgbuild.graph.sql import Database
-from kgbuild.knowledge.dates import date_in
 from kgbuild.knowledge.index import KnowledgeIndex, agrees
 from kgbuild.ontology.terms import local_name
 from kgbuild.records.facts import Node, Predicate, Value

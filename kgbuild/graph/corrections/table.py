@@ -6,13 +6,15 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from kgbuild.corpus.decoding import read_text
-from kgbuild.corpus.settings import ReadSettings
-from kgbuild.corpus.unreadable import Unreadable
+from kgbuild.english.literals import parse_date
 from kgbuild.english.names import normalise, tidy
+from kgbuild.english.places import is_region
 from kgbuild.errors import UsageError, why_unread
 from kgbuild.errors.redaction import redacted, shown
+from kgbuild.errors.unreadable import Unreadable
 from kgbuild.io.storage import read_bytes
+from kgbuild.io.tables import Cells, sniff, split_rows
+from kgbuild.io.text import decode
 
 _COLUMNS = ("rule", "subject", "relation", "object")
 _RULES = ("same", "different", "wrong")
@@ -47,7 +49,7 @@ class Corrections:
 def read_corrections(location: str) -> Corrections:
     file = redacted(shown(location))
     try:
-        text = read_text(io.BytesIO(read_bytes(location)), ReadSettings())
+        text = decode(read_bytes(location))
     except Unreadable as error:
         advice = "Save a workbook as CSV UTF-8"
         raise UsageError(f"{file}: cannot be read ({error.reason}). {advice}.\n{_FORM}") from error
@@ -62,13 +64,13 @@ def read_corrections(location: str) -> Corrections:
 
 
 def _corrections(text: str, file: str) -> Iterator[Correction]:
-    rows = max((_rows(text, delimiter, file) for delimiter in ",;\t"), key=_recognised)
-    if rows and not _recognised(rows):
+    lines = io.StringIO(text, newline="").readlines()
+    rows = list(_rows(lines, file))
+    if rows and not _headers_and_rules([cells for _, cells in rows]):
         raise UsageError(f"{file}, line {rows[0][0]}: expected a header or a rule.\n{_FORM}")
     # Without a header the columns are in their usual order. Above one, there may be a title.
     titles = next((n for n, (_, cells) in enumerate(rows) if _is_header(cells)), 0)
     places, width = list(range(len(_COLUMNS))), None
-    lines = io.StringIO(text, newline="").readlines()
     for number, (line, cells) in enumerate(rows):
         if _is_header(cells):
             places, width = [_folded(cells).index(name) for name in _COLUMNS], len(cells)
@@ -89,20 +91,20 @@ def _corrections(text: str, file: str) -> Iterator[Correction]:
             yield _correction(line, where, *(padded[place] for place in places))
 
 
-def _rows(text: str, delimiter: str, file: str) -> list[tuple[int, list[str]]]:
+def _rows(lines: list[str], file: str) -> Iterator[tuple[int, Cells]]:
     """With the line on which each starts, and without blank rows and comments."""
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    rows, line = [], 1
-    for cells in reader:
-        if any(_SWALLOWED_RULE.search(cell) for cell in cells):
+    # The page's rows have commas, whatever the table that they are pasted into has.
+    own = (line for line in lines if not line.startswith("wrong,"))
+    layout, _ = sniff(own, _headers_and_rules, ",;\t")
+    delimiter = layout.delimiter if layout.is_recognised else ","
+    for line, cells in split_rows(lines, delimiter, strict=False):
+        if isinstance(cells, Unreadable) or any(map(_SWALLOWED_RULE.search, cells)):
             raise UsageError(f"{file}, line {line}: a quote is not closed.\nAdd the closing quote.")
-        if cells and cells[0].startswith("wrong,") and not any(cells[1:]):
-            cells = next(csv.reader(cells[:1]))  # the page's row, pasted into a single cell
+        if cells[0].startswith("wrong,") and not any(cells[1:]):
+            cells = next(csv.reader(cells[:1]))
         cells = [tidy(cell) for cell in cells]
         if any(cells) and not cells[0].startswith("#"):
-            rows.append((line, cells))
-        line = reader.line_num + 1
-    return rows
+            yield line, cells
 
 
 def _torn_name(cells: list[str], places: list[int], line: str) -> str | None:
@@ -119,6 +121,10 @@ def _torn_name(cells: list[str], places: list[int], line: str) -> str | None:
         whole = f"{start}, {end}"
         if whole in tidy(line) and not own and _can_end_a_name(start, end):
             return whole
+        # With no space it is also how a spreadsheet saves a note, so the end must be telling.
+        is_telling = is_region(end) or normalise(whole) == normalise(start) or parse_date(whole)
+        if f"{start},{end}" in tidy(line) and is_telling:
+            return whole
     return None
 
 
@@ -131,15 +137,15 @@ def _can_end_a_name(start: str, end: str) -> bool:
 
 
 def _folded(cells: list[str]) -> list[str]:
-    return [cell.casefold() for cell in cells]
+    return [tidy(cell).casefold() for cell in cells]
 
 
 def _is_header(cells: list[str]) -> bool:
     return set(_COLUMNS) <= set(_folded(cells))
 
 
-def _recognised(rows: list[tuple[int, list[str]]]) -> int:
-    return sum(_is_header(cells) or cells[0].casefold() in _RULES for _, cells in rows)
+def _headers_and_rules(rows: list[Cells]) -> list[int]:
+    return [at for at, row in enumerate(rows) if _is_header(row) or _folded(row)[0] in _RULES]
 
 
 def _correction(line: int, where: str, rule: str, *cells: str) -> Correction:

@@ -4,7 +4,7 @@ import re
 
 from kgbuild.english.literals import Literal, parse_date
 from kgbuild.errors import KgbuildError
-from kgbuild.knowledge.triples import XSD
+from kgbuild.records.facts import XSD
 
 _TRIMMINGS = re.compile(
     r"^\+|^(?:mon|tue|wed|thu|fri|sat|sun),? "

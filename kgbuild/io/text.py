@@ -1,78 +1,62 @@
-"""A stream as text or as lines, within the limits on size."""
+"""Bytes to text, whole or line by line. Either way a byte-order mark is left out."""
 
-import codecs
 import io
 import re
 from collections.abc import Iterator
-from typing import IO
 
-from kgbuild.corpus.settings import ReadSettings
-from kgbuild.corpus.unreadable import Unreadable, past_limit
+from kgbuild.errors.unreadable import Unreadable, past_limit
 from kgbuild.io import charsets
 
+Line = str | Unreadable  # with its end, or why it cannot be read
+
+NO_LIMIT = 2**31 - 2
 SURROGATE = re.compile("[\ud800-\udfff]")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x19\x1c-\x1f]")
-_UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-_CHARSET_TAG = re.compile(
-    rb"<(?:meta\s[^<>]*charset|\?xml\s[^<>]*encoding)\s*=\s*[\"']?([\w.:-]+)", re.I
-)
+_PADDING = re.compile(r"\0+(?=[\t,;|\r\n])")  # of cells, in fixed-width exports
 _HEAD_BYTES, _POOL_BYTES = 1 << 16, 1 << 13
-_BINARY = "It is not text. If it is UTF-16 with no byte-order mark, set encoding to utf-16-le."
+_BINARY = "It is not text. If it is UTF-16 with no byte-order mark, save it as UTF-8."
 _ADVICE = "Save it as UTF-8, or set encoding to the one that it has."
 
 
-def read_text(
-    stream: IO[bytes], settings: ReadSettings, markup: bool = False, declared: str | None = None
-) -> str:
-    """A whole file, less its byte-order mark, with its line ends untouched."""
-    limit = "max_source_bytes" if markup else "max_document_chars"
-    most = settings.max_source_bytes if markup else 4 * settings.max_document_chars + 4
-    data = bytearray()
-    while block := stream.read(1 << 20):
-        if not (data or settings.encoding or declared or block.startswith(tuple(charsets.MARKS))):
-            _refuse_binary(block[:4096].decode("latin-1"))
-        data += block
-        if len(data) > most:
-            raise past_limit(settings, limit)
-    if markup and not declared and (tag := _CHARSET_TAG.search(data, 0, _HEAD_BYTES)):
-        declared = tag[1].decode()
-    text = text_of(bytes(data), settings.encoding, declared)
-    if not markup and len(text) > settings.max_document_chars:
-        raise past_limit(settings, limit)
-    return text
-
-
-def text_of(data: bytes, forced: str | None, declared: str | None) -> str:
+def decode(data: bytes, forced: str | None = None, declared: str | None = None) -> str:
+    """`forced` is the user's setting, and `declared` what a page or server says."""
+    encoding = forced or charsets.encoding_of(data, declared)
+    if not encoding:
+        raise Unreadable("binary", _BINARY)
     try:
-        text = data.decode(forced) if forced else charsets.decode(data, declared)
+        text = data.decode(encoding, "strict" if forced else "replace")
     except UnicodeError as error:
         raise Unreadable("wrong encoding", f"{error}. {_ADVICE}") from None
-    if text is None:
-        raise Unreadable("binary", _BINARY)
     _refuse_binary(text[:4096])
     return text.removeprefix("\ufeff")
 
 
-def read_lines(
-    stream: io.BufferedReader, settings: ReadSettings, declared: str | None = None
-) -> Iterator[str | Unreadable]:
-    """Each line with its end, or why it cannot be read.
+def refuse_binary_start(stream: io.BufferedReader, encoding: str | None) -> None:
+    """Before the rest is read, which may be gigabytes."""
+    head = stream.peek(_HEAD_BYTES)[:4096]
+    _refuse_binary(head.decode(encoding or charsets.marked_as(head) or "latin-1", "ignore"))
 
-    Lines are decoded one by one, since joined files hold UTF-8 beside an older encoding.
-    """
+
+def read_lines(
+    stream: io.BufferedReader,
+    forced: str | None = None,
+    declared: str | None = None,
+    most: int = NO_LIMIT,
+) -> Iterator[Line]:
+    """Lines are decoded one by one, since joined files hold UTF-8 beside an older encoding."""
+    refuse_binary_start(stream, forced)
     head = stream.peek(_HEAD_BYTES)
-    encoding = settings.encoding or ("utf-16" if head[:2] in _UTF16_MARKS else None)
-    _refuse_binary(head[:4096].decode(encoding or "latin-1", "ignore"))
+    marked = charsets.marked_as(head)
+    encoding = forced or (None if marked == "utf-8-sig" else marked)
     # Latin-1 only finds the line ends: it maps each byte to a character and back.
     lines = io.TextIOWrapper(stream, encoding or "latin-1", "surrogateescape", newline="")
     decoder = _LineDecoder(head, declared)
-    most = settings.max_source_bytes
     try:
         while line := lines.readline(most + 1):
             if len(line) > most:
                 while line and not line.endswith(("\n", "\r")):
                     line = lines.readline(1 << 20)
-                yield past_limit(settings, "max_source_bytes")
+                yield past_limit("max_source_bytes", most)
             elif line.isascii():
                 yield line
             elif encoding and SURROGATE.search(line):
@@ -104,5 +88,5 @@ class _LineDecoder:
 
 def _refuse_binary(sample: str) -> None:
     # Random bytes hold a tenth of control characters; text holds next to none.
-    if len(_CONTROL.findall(sample)) > 2 + len(sample) // 20:
+    if len(_CONTROL.findall(_PADDING.sub("", sample))) > 2 + len(sample) // 20:
         raise Unreadable("binary", _BINARY)

@@ -5,23 +5,6 @@ from functools import lru_cache
 from typing import Any
 
 SILENCE_SECONDS = 300
-SUFFIXES = {
-    "text/html": ".html",
-    "application/xhtml+xml": ".html",
-    "text/plain": ".txt",
-    "text/markdown": ".md",
-    "text/csv": ".csv",
-    "text/tab-separated-values": ".tsv",
-    "application/json": ".json",
-    "application/jsonl": ".jsonl",
-    "application/x-ndjson": ".jsonl",
-    "application/vnd.apache.parquet": ".parquet",
-    "application/pdf": ".pdf",
-    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": ".docx",
-    "application/zip": ".zip",
-    "message/rfc822": ".eml",
-    "application/mbox": ".mbox",
-}
 
 
 def options_for(scheme: str) -> dict[str, Any]:

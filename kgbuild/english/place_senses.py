@@ -1,0 +1,46 @@
+"""When a place's name or adjective means something other than the place on today's map."""
+
+import re
+
+from kgbuild.english.countries import ADJECTIVES
+from kgbuild.records.analysis import Named
+
+_OF_A_LANGUAGE = re.compile(
+    r"[ -](?:language|speak(?:er|ing)|word|name|term|phrase|spelling|dialect|grammar|alphabet"
+    r"|letter|translation|writing|text|verb|noun|script|literature|prefix|suffix|root"
+    r"|character|numeral|myth|mythology|people)s?\b|:"
+)
+_BEFORE_A_LANGUAGE = re.compile(r"\b(?:[Ii]n|into|from|from the|speaks?|spoke) \Z")
+_ENDS = re.compile(r"\s*[^\w\s-]| (?:and|or|as|by|is|was)\b")
+_CAPITAL_PLURAL = re.compile(r" [A-Z][a-z]+s\b")
+_OF_OLD = re.compile(r"\b(?:[Aa]ncient|[Cc]lassical|Roman) \Z")
+_DESCRIBES_A_NAME = re.compile(r"(?: [a-z-]+){0,2}(?<! and)(?<! or) [A-Z]")
+_ADJECTIVE_ENDINGS = ("an", "ese", "ch", "ic", "i", "eek", "sh")
+
+
+def is_language_or_people(text: str, entity: Named) -> bool:
+    """An adjective stands for its country, but not in "in French" or "French Canadians"."""
+    others = sum(
+        _names_a_language_or_people(text, start, end)
+        for start, end in entity.mentions
+        if text[start:end] != entity.label and text[start:end].endswith(_ADJECTIVE_ENDINGS)
+    )
+    return 2 * others >= max(len(entity.mentions), 1)
+
+
+def is_no_state_of_today(text: str, entity: Named) -> bool:
+    """As in "ancient Egypt", or "Greek myth" where the text never says "Greece"."""
+    before = [text[max(0, start - 12) : start] for start, _ in entity.mentions]
+    if 2 * sum(bool(_OF_OLD.search(words)) for words in before) >= len(before):
+        return True
+    named = re.search(rf"{re.escape(entity.label)}\b", text)
+    return not named and all(
+        text[start:end].casefold() in ADJECTIVES
+        and not (words.endswith((" a ", " an ")) or _DESCRIBES_A_NAME.match(text, end))
+        for words, (start, end) in zip(before, entity.mentions, strict=True)
+    )
+
+
+def _names_a_language_or_people(text: str, start: int, end: int) -> bool:
+    alone = _BEFORE_A_LANGUAGE.search(text, max(0, start - 10), start) and _ENDS.match(text, end)
+    return bool(alone or _OF_A_LANGUAGE.match(text, end) or _CAPITAL_PLURAL.match(text, end))

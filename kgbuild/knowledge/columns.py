@@ -1,0 +1,62 @@
+"""Which row of a table is its header, and what each column holds."""
+
+from kgbuild.english.headings import (
+    REGISTER_HEADING,
+    SYNONYM_HEADING,
+    TERM_HEADINGS,
+    TRIPLE_HEADINGS,
+)
+from kgbuild.english.spelling import words_of
+from kgbuild.io.tables import Cells
+
+Columns = dict[str, list[int]]
+
+_MOST_TITLE_ROWS = 20
+
+
+def find_headers(rows: list[Cells]) -> list[int]:
+    for at, cells in enumerate(rows[:_MOST_TITLE_ROWS]):
+        columns = columns_of(cells)
+        # A lone "name" further down, or between two other cells, is a triple's predicate.
+        is_alone = sum(map(len, columns.values())) == 1
+        between = (len(cells), columns.get("label")) == (3, [1])
+        if columns and not (is_alone and (at or between)):
+            return [at]
+    return []
+
+
+def columns_of(header: Cells) -> Columns:
+    """Those of a table of triples or of a term list; none for a row that heads neither."""
+    headings = [words_of(cell) for cell in header]
+    if len(columns := _columns(headings, TRIPLE_HEADINGS)) == len(TRIPLE_HEADINGS):
+        return columns
+    columns = _columns(headings, TERM_HEADINGS)
+    columns["synonyms"] = [
+        i for i, words in enumerate(headings) if SYNONYM_HEADING.fullmatch(words)
+    ]
+    registers = [i for i, words in enumerate(headings) if REGISTER_HEADING.fullmatch(words)]
+    if registers and "id" not in columns:
+        columns["register"] = registers[:1]
+    return columns if "label" in columns else {}
+
+
+def missed_ids(header: list[str], columns: Columns) -> str | None:
+    """What to tell the user about a term list whose ids may be in a column that is not read."""
+    read = {index for indexes in columns.values() for index in indexes}
+    others = [
+        f'"{heading}"' for index, heading in enumerate(header) if heading and index not in read
+    ]
+    if not others or {"id", "register"} & columns.keys():
+        return None
+    return (
+        "no column is headed id, so the names serve as ids. "
+        f"If {' or '.join(others[:8])} holds the ids, change its heading to id."
+    )
+
+
+def _columns(headings: list[str], known: dict[str, str]) -> Columns:
+    found = {
+        column: [headings.index(word) for word in words.split(", ") if word in headings][:1]
+        for column, words in known.items()
+    }
+    return {column: indexes for column, indexes in found.items() if indexes}
