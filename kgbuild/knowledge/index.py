@@ -30,6 +30,7 @@ from kgbuild.records.facts import Node, Predicate, Value
 
 _MOST_EDGES = 500  # of one node, for linking and branches; `holds` and `direct_facts` see all
 _MOST_NAMESAKES = 50
+_ENCYCLOPEDIA_LABELS = 5_000  # its rules cost smaller graphs 7-8% of their right links
 _CACHED = 20_000
 _TYPE, _TERM = id_of(TYPE), id_of(TERM)
 _TERM_CLASSES = {_TERM, id_of(SKOS + "Concept"), id_of(OWL + "Class"), id_of(RDFS + "Class")}
@@ -90,7 +91,8 @@ class KnowledgeIndex:
         # Where common nouns are written small, as in Wikidata, a capital marks a proper name.
         self.capitals_matter: bool = lower_case >= max(20, labels / 200)
         # Thousands of proper names: a text's word may well be a namesake that the graph lacks.
-        self.is_encyclopedia: bool = self.capitals_matter and labels >= max(5000, 3 * lower_case)
+        is_large = labels >= max(_ENCYCLOPEDIA_LABELS, 3 * lower_case)
+        self.is_encyclopedia: bool = self.capitals_matter and is_large
         self.probe = lru_cache(5 * _CACHED)(self._probe)
         self.names = lru_cache(_CACHED)(self._names)
         self.label = lru_cache(_CACHED)(self._label)
