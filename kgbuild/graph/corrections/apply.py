@@ -63,7 +63,7 @@ class Corrector:
             return
         predicates = [Predicate(*row) for row in self._db.rows("FROM predicates")]
         symmetric = {iri for (iri,) in self._db.rows(_SYMMETRIC)}
-        wrong = []
+        wrong: list[tuple[int, str, str, str]] = []
         for rule in rules:
             named = [p for p in predicates if _names_relation(rule.relation, p)]
             self._notes[rule.line] = [self._why_not(rule, named)]
