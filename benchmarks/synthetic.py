@@ -66,7 +66,7 @@ SELECT md5(string_agg(text, ' ' ORDER BY k)) AS content, 'synthetic' AS detector
         'confidence': (500 + (fact * 37 + d) % 500) / 1000, 'excerpt': k,
         'subject_start': start, 'subject_end': start + length(subject),
         'object_start': start + length(opening), 'object_end': start + length(opening || object),
-        'subject_name': NULL::INT[], 'object_name': NULL::INT[]
+        'subject_name': NULL::INT[], 'object_name': NULL::INT[], 'qualifiers': NULL::TEXT
     }} ORDER BY k) AS facts
 FROM (SELECT *, max(k) OVER (PARTITION BY d) // 5 + 1 AS people FROM sentences)
 GROUP BY d ORDER BY d"""

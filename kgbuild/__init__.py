@@ -6,18 +6,20 @@ from typing import TYPE_CHECKING, Any
 
 from kgbuild.errors import KgbuildError, UsageError
 from kgbuild.errors.logins import without_passwords
-from kgbuild.records.facts import Evidence, Fact, Node, Predicate, Value
+from kgbuild.records.facts import Amount, Evidence, Fact, Node, Predicate, Spell, Value
 from kgbuild.records.summary import Summary
 
 if TYPE_CHECKING:
     from kgbuild.pipeline.extractor import Extractor
 
 __all__ = [
+    "Amount",
     "Evidence",
     "Fact",
     "KgbuildError",
     "Node",
     "Predicate",
+    "Spell",
     "Summary",
     "UsageError",
     "Value",

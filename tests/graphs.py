@@ -1,5 +1,6 @@
 """Graphs for tests, from stated findings through the real merge, with no model."""
 
+import json
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +15,7 @@ from kgbuild.ontology.matching import match
 from kgbuild.ontology.terms import local_name, read_ontology
 from kgbuild.records.analysis import Named
 from kgbuild.records.documents import Document
-from kgbuild.records.facts import XSD
+from kgbuild.records.facts import XSD, Amount, Spell
 
 ONTOLOGIES = Path(__file__).parent.parent / "ontologies"
 
@@ -28,6 +29,30 @@ class Said(NamedTuple):
     object: str
     object_type: str
     confidence: float = 0.9
+    qualifiers: tuple = ()
+
+
+def employed(name, person, *spells, confidence=0.9):
+    said = Said(person, "Person", "P108", "Halden Marine", "Organization", confidence, spells)
+    return (name, f"{name}: {person}, Halden Marine."), [said]
+
+
+def _owned(company, *spells):
+    said = Said(company, "Organization", "P749", "Halden Marine", "Organization", 0.9, spells)
+    return (company, f"{company}, Halden Marine."), [said]
+
+
+CFO = "Chief Financial Officer"
+CAREER = [
+    employed("a", "Ute Brandis", Spell("Controller", "2011")),
+    employed("b", "Ute Brandis", Spell("Controller", end="2019", ended=True), confidence=0.8),
+    employed("c", "Ute Brandis", Spell(CFO, "2019-03-04"), confidence=0.7),
+    employed("d", "Ivo Brandt", Spell(CFO, "2015", "2019-02", True)),
+    employed("e", "Jon Berg", Spell('"Chief" <b>\\\n; 長', ended=True)),
+    employed("f", "Ada Voss"),
+    _owned("Sefton Yards", Spell(date="2018-06", amount=Amount(41_500_000, "USD"))),
+    _owned("Orvane", Spell(date="2001", amount=Amount(2.5)), Spell(amount=Amount(0, "EUR"))),
+]
 
 
 @cache
@@ -68,6 +93,7 @@ def _scored(text, content, findings):
     facts = [
         {"subject": ends.index(said[0:2]), "object": ends.index(said[3:5]), "excerpt": 0}
         | {"relation": said.relation, "confidence": said.confidence}
+        | {"qualifiers": json.dumps([spell.to_json() for spell in said.qualifiers])}
         | _span("subject", text, said.subject)
         | _span("object", text, said.object)
         for said in findings

@@ -11,26 +11,28 @@ from typing import Any, NamedTuple
 
 from kgbuild.graph.corrections.apply import Corrector
 from kgbuild.graph.sql import Database, script
-from kgbuild.records.facts import Evidence, Fact, Node, Predicate, Value
+from kgbuild.records.facts import Evidence, Fact, Node, Predicate, Value, spells_from_json
 
 KEY = "subject, predicate, object, datatype"
+KEY_COLUMNS = "subject TEXT, predicate TEXT, object TEXT, datatype TEXT"
 _PAGE = "nullif(len(list_filter(pages, lambda page: page <= start)), 0) AS page"
 # DuckDB shares its memory among all the joins and sorts of a query, and with too many it fails
 # instead of spilling. So each of these is a step of its own.
 _FACT_STEPS = f"""
 CREATE TABLE {{id}}_facts AS
-SELECT {KEY}, object_label, confidence, support, known, s.label, s.type, s.type_iri, s.aliases,
-    o.label, o.type, o.type_iri, o.aliases
+SELECT {KEY}, object_label, confidence, support, known, qualifiers AS spells,
+    s.label, s.type, s.type_iri, s.aliases, o.label, o.type, o.type_iri, o.aliases
 FROM {{facts}} JOIN nodes s ON s.iri = subject
 LEFT JOIN nodes o ON o.iri = if(datatype = '', object, NULL);
 
 CREATE TABLE {{id}} AS FROM evidence SELECT *, row_number() OVER (
-    PARTITION BY {KEY} ORDER BY confidence DESC, doc, subject_start, object_start
+    PARTITION BY {KEY} ORDER BY confidence DESC, doc, subject_start, object_start, qualifiers
 ) AS rank QUALIFY {{most}} = 0 OR rank <= {{most}};
 
 CREATE OR REPLACE TABLE {{id}} AS
 SELECT {KEY}, rank, source, document, start, "end", text, subject_start, subject_end, object_start,
-    object_end, confidence, {_PAGE}, fields, title, date, url, subject_name, object_name
+    object_end, confidence, {_PAGE}, fields, title, date, url, subject_name, object_name,
+    qualifiers
 FROM {{id}} JOIN documents USING (doc);
 
 CREATE OR REPLACE TABLE {{id}} AS FROM {{id}}_facts LEFT JOIN {{id}} USING ({KEY});
@@ -79,6 +81,9 @@ class Graph:
     def datatypes(self) -> set[str]:
         return {name for (name,) in self.db.rows("SELECT DISTINCT datatype FROM facts")} - {""}
 
+    def has_qualifiers(self) -> bool:
+        return self.db.count("facts WHERE qualifiers IS NOT NULL") > 0
+
     def entities(self) -> Iterator[Node]:
         """By IRI, in code point order."""
         return map(_node, self.db.rows("FROM nodes ORDER BY iri"))
@@ -99,11 +104,11 @@ class Graph:
         rows = self.db.rows(f"FROM {table} ORDER BY {KEY}, rank")
         for (subject, predicate, end, datatype), group in groupby(rows, itemgetter(0, 1, 2, 3)):
             some = list(group)
-            written, confidence, support, known, *ends = some[0][4:16]
+            written, confidence, support, known, spells, *ends = some[0][4:17]
             object_ = Value(end, datatype, written) if datatype else _node([end, *ends[4:]])
             triple = _node([subject, *ends]), predicates[predicate], object_
-            evidence = tuple(_evidence(*row[17:]) for row in some if row[16])
-            yield Fact(*triple, confidence, support, known, evidence)
+            evidence = tuple(_evidence(*row[18:]) for row in some if row[17])
+            yield Fact(*triple, confidence, support, known, evidence, spells_from_json(spells))
         self.db.execute(f"DROP TABLE {table}")
 
     def dropped(self) -> dict[str, int]:
@@ -129,7 +134,8 @@ def _node(row: Sequence[Any]) -> Node:
 
 
 def _evidence(source: str, document: str, start: int, end: int, text: str, *rest: Any) -> Evidence:
-    confidence, page, fields, title, date, url, subject_name, object_name = rest[4:]
+    confidence, page, fields, title, date, url, subject_name, object_name, spells = rest[4:]
     quoted = source, document, start, end, text, rest[:2], rest[2:4], confidence, page
+    about = json.loads(fields) if fields else {}, title, date, url
     names = subject_name and tuple(subject_name), object_name and tuple(object_name)
-    return Evidence(*quoted, json.loads(fields) if fields else {}, title, date, url, *names)
+    return Evidence(*quoted, *about, *names, spells_from_json(spells))

@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
-from kgbuild.graph.graph import KEY, Graph
+from kgbuild.graph.graph import KEY, KEY_COLUMNS, Graph
 from kgbuild.knowledge.index import KnowledgeIndex
 from kgbuild.records.facts import Node
 
-_KEY_COLUMNS = "subject TEXT, predicate TEXT, object TEXT, datatype TEXT"
 _LINKED = "SELECT iri FROM namings WHERE linked"
 
 
@@ -27,7 +26,7 @@ def mark_known(graph: Graph, index: KnowledgeIndex, only_new: bool, add_known: b
         if index.holds(subject, predicate, object_, label)
         or (symmetric and index.holds(object_, predicate, subject, label))
     )
-    graph.db.load("held", _KEY_COLUMNS, held)
+    graph.db.load("held", KEY_COLUMNS, held)
     graph.db.execute(f"UPDATE facts SET known = true WHERE ({KEY}) IN (SELECT ({KEY}) FROM held)")
     if only_new:
         graph.db.execute(
@@ -54,7 +53,7 @@ def _copy_direct_facts(graph: Graph, index: KnowledgeIndex) -> None:
                     object_ = end.value, end.datatype, end.label, "", None
                 yield iri, predicate.iri, *object_, predicate.label
 
-    columns = f"{_KEY_COLUMNS}, label TEXT, type TEXT, type_iri TEXT, predicate_label TEXT"
+    columns = f"{KEY_COLUMNS}, label TEXT, type TEXT, type_iri TEXT, predicate_label TEXT"
     graph.db.load("copied", columns, rows())
     graph.db.execute(
         f"""INSERT INTO facts BY NAME

@@ -13,7 +13,8 @@ import pyarrow as pa
 from kgbuild.graph import shards
 from kgbuild.graph.corrections.apply import Corrector
 from kgbuild.graph.corrections.table import Corrections
-from kgbuild.graph.graph import Graph
+from kgbuild.graph.graph import KEY, KEY_COLUMNS, Graph
+from kgbuild.graph.spells import join_rows
 from kgbuild.graph.sql import Database, script
 from kgbuild.ontology.iris import DEFAULT_BASE
 from kgbuild.ontology.matching import Rule, Rules
@@ -59,7 +60,14 @@ def merge(
         db.execute(findings)
         corrector.mark_wrong_findings()
         db.execute(facts + script("vote"))
+        _add_qualifiers(db)
         yield Graph(db, settings.base, sources, corrector)
+
+
+def _add_qualifiers(db: Database) -> None:
+    said = f"SELECT {KEY}, qualifiers FROM evidence WHERE qualifiers IS NOT NULL ORDER BY ALL"
+    db.load("spells", f"{KEY_COLUMNS}, qualifiers TEXT", join_rows(db.rows(said)))
+    db.execute(f"CREATE OR REPLACE TABLE facts AS FROM facts LEFT JOIN spells USING ({KEY})")
 
 
 def _memory_config(megabytes: int) -> dict[str, Any]:
@@ -70,11 +78,20 @@ def _memory_config(megabytes: int) -> dict[str, Any]:
 
 
 def _view(db: duckdb.DuckDBPyConnection, name: str, source: Shards, schema: pa.Schema) -> None:
-    if len(source) and not isinstance(source, pa.Table):
-        db.read_parquet(list(source), filename=True, hive_partitioning=False).create_view(name)
-        return
     table = source if isinstance(source, pa.Table) else schema.empty_table()
-    db.from_arrow(table).project("*, '' AS filename").create(name)
+    rows = db.from_arrow(table).project("*, '' AS filename")
+    if isinstance(source, pa.Table) or not source:
+        rows.create(name)
+        return
+    # By name and with a cast, so that a field that some or all shards lack is null there.
+    files = db.read_parquet(
+        list(source), filename=True, hive_partitioning=False, union_by_name=True
+    )
+    casts = (
+        f'"{column}"::{kind} AS "{column}"'
+        for column, kind in zip(rows.columns, rows.types, strict=True)
+    )
+    files.project(", ".join(casts)).create_view(name)
 
 
 def _load_rules(db: Database, settings: MergeSettings) -> None:

@@ -52,7 +52,7 @@ FROM step c JOIN named s ON s.content = c.content AND s.entity = c.subject;
 
 CREATE TABLE findings AS
 WITH ruled AS (
-    SELECT c.*, r.predicate, r.excludes_reverse,
+    SELECT c.*, r.predicate, r.excludes_reverse, r.keeps_qualifiers,
         r.flip OR (r.one_way AND s_term > o.term) AS flip,
         o.term AS o_term, o.datatype, o.label,
         CASE
@@ -68,6 +68,7 @@ WITH ruled AS (
 )
 SELECT content, predicate, excludes_reverse, datatype, confidence, excerpt, reason,
     CASE WHEN datatype != '' THEN label END AS object_label,
+    CASE WHEN keeps_qualifiers THEN nullif(qualifiers, '[]') END AS qualifiers,
     if(flip, o_term, s_term) AS subject, if(flip, s_term, o_term) AS object,
     if(flip, ruled.object, ruled.subject) AS subject_entity,
     if(flip, ruled.subject, ruled.object) AS object_entity,
@@ -92,11 +93,17 @@ WHERE f.reason IS NULL AND r.reason IS NULL AND r.content = f.content
 
 -- Corrections apply here.
 
+-- A text's evidence for a triple is its best finding, and the best for each other set of qualifiers.
 CREATE OR REPLACE TABLE step AS
-SELECT * EXCLUDE (reason, excludes_reverse) FROM findings WHERE reason IS NULL
-QUALIFY row_number() OVER (
+SELECT * EXCLUDE (reason, excludes_reverse), row_number() OVER (
     PARTITION BY content, subject_entity, predicate, object_entity
-    ORDER BY confidence DESC, subject_start, object_start
+    ORDER BY confidence DESC, subject_start, object_start, qualifiers NULLS LAST
+) AS place
+FROM findings WHERE reason IS NULL QUALIFY place = 1 OR findings.qualifiers IS NOT NULL;
+
+CREATE OR REPLACE TABLE step AS
+SELECT * EXCLUDE (place) FROM step QUALIFY row_number() OVER (
+    PARTITION BY content, subject_entity, predicate, object_entity, qualifiers ORDER BY place
 ) = 1;
 
 CREATE OR REPLACE TABLE step AS SELECT doc, step.* FROM step JOIN documents USING (content);

@@ -66,6 +66,7 @@ SCORES = pa.schema(
             object_end=_INT,
             subject_name=pa.list_(_INT),  # start and end, where the name is outside the excerpt
             object_name=pa.list_(_INT),
+            qualifiers=_TEXT,  # a JSON array of `Spell.to_json()`, or null
         ),
     }
 )

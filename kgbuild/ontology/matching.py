@@ -35,6 +35,7 @@ class Rule(NamedTuple):
     flip: bool
     one_way: bool  # symmetric and written once: the smaller IRI is the subject
     excludes_reverse: bool
+    keeps_qualifiers: bool = True
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,12 @@ def match(
         by_key[key(prop.iri)].append(prop)
     found, allowed = _Signatures(types, own, terms), _Signatures(types, target, terms)
     rules, extracted = set(), set()
+    entailed = {key(iri): {name for name, _ in terms.entailed(iri)} for iri in relations.values()}
     for relation, iri in relations.items():
+        # A broader relation of the model has its own qualifiers: a purchase has a price, and the
+        # ownership that follows from it has none.
+        broader = [entailed[name] for name in entailed[key(iri)] & entailed.keys()]
+        unqualified = set().union(*(names for names in broader if key(iri) not in names))
         ways: dict[tuple[str, str], list[tuple[Property, bool]]] = defaultdict(list)
         for name, flip in terms.entailed(iri):
             for prop in by_key.get(name, ()):
@@ -69,9 +75,8 @@ def match(
             for prop, flip in _worth_writing(written, terms):
                 one_way = prop.implied and terms.reverses(prop.iri, prop.iri)
                 asymmetric = terms.is_asymmetric(prop.iri)
-                rules.add(
-                    Rule(relation, *pair, prop.iri, flip and not one_way, one_way, asymmetric)
-                )
+                how = flip and not one_way, one_way, asymmetric, key(prop.iri) not in unqualified
+                rules.add(Rule(relation, *pair, prop.iri, *how))
     used = [wanted[iri] for iri in sorted({rule.predicate for rule in rules})]
     return Rules(
         tuple(sorted(rules)),

@@ -1,5 +1,6 @@
 """The graph, as the Python API and the targets see it."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -35,6 +36,45 @@ class Predicate:
 
 
 @dataclass(frozen=True, slots=True)
+class Amount:
+    value: int | float
+    currency: str | None = None  # an ISO 4217 code
+
+    def to_json(self) -> dict[str, Any]:
+        return {"value": self.value} | ({"currency": self.currency} if self.currency else {})
+
+
+@dataclass(frozen=True, slots=True)
+class Spell:
+    """One set of a fact's qualifiers. A date is as exact as the text: 2019, 2019-03, 2019-03-04."""
+
+    role: str | None = None
+    start: str | None = None
+    end: str | None = None
+    ended: bool = False
+    date: str | None = None
+    amount: Amount | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        """Without what is empty."""
+        said = {"role": self.role, "start": self.start, "end": self.end, "ended": self.ended}
+        event = {"date": self.date, "amount": self.amount and self.amount.to_json()}
+        return {name: value for name, value in (said | event).items() if value}
+
+    @classmethod
+    def from_json(cls, said: Mapping[str, Any]) -> "Spell":
+        if not (amount := said.get("amount")):
+            return cls(**said)
+        value = amount["value"]  # 5.0 and 5 are one sum, which must be written one way
+        exact = Amount(int(value) if value == int(value) else value, amount.get("currency"))
+        return cls(**{**said, "amount": exact})
+
+
+def spells_from_json(text: str | None) -> tuple[Spell, ...]:
+    return tuple(map(Spell.from_json, json.loads(text))) if text else ()
+
+
+@dataclass(frozen=True, slots=True)
 class Evidence:
     """Where one document states a fact. `text` is the document's text from `start` to `end`.
 
@@ -57,6 +97,7 @@ class Evidence:
     url: str | None = None
     subject_name: tuple[int, int] | None = None
     object_name: tuple[int, int] | None = None
+    qualifiers: tuple[Spell, ...] = ()  # what this text says
 
     def to_json(self) -> dict[str, Any]:
         names = {"subject_name": self.subject_name, "object_name": self.object_name}
@@ -65,6 +106,7 @@ class Evidence:
             {"source": self.source, "document": self.document, "start": self.start}
             | {"end": self.end, "text": self.text, "subject": list(self.subject)}
             | {"object": list(self.object), "confidence": self.confidence}
+            | {"qualifiers": [spell.to_json() for spell in self.qualifiers]}
             | ({} if self.page is None else {"page": self.page})
             | ({"fields": dict(self.fields)} if self.fields else {})
             | {key: value for key, value in about.items() if value}
@@ -83,6 +125,12 @@ class Fact:
     support: int
     known: bool
     evidence: tuple[Evidence, ...]
+    qualifiers: tuple[Spell, ...] = ()  # those of all its evidence, joined
+
+    @property
+    def ended(self) -> bool:
+        """Whether it has spells, and each has ended or has an end."""
+        return bool(self.qualifiers) and all(s.ended or s.end for s in self.qualifiers)
 
     @property
     def from_input_graph(self) -> bool:
@@ -97,6 +145,7 @@ class Fact:
             "confidence": self.confidence,
             "support": self.support,
             "known": self.known,
+            "qualifiers": [spell.to_json() for spell in self.qualifiers],
             "evidence": [evidence.to_json() for evidence in self.evidence],
             "format": FORMAT_VERSION,
         } | ({"origin": "input graph"} if self.from_input_graph else {})

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from kgbuild import Amount, Spell
 from kgbuild.ontology.matching import match
 from kgbuild.ontology.terms import local_name, read_ontology
 from tests.graphs import ONTOLOGIES, Said, general_rules, graph_of
@@ -278,3 +279,31 @@ def test_the_ontology_in_the_docs_does_what_the_page_says(tmp_path):
     assert written(rules, "P108", "Person", "Organization") == {"worksFor", "^employs"}
     assert rules.classes["Organization"][0] == "Company"
     assert [prop.label for prop in rules.unmatched] == ["supplies"]
+
+
+@pytest.mark.parametrize("only_p749", [False, True])
+def test_a_purchase_also_writes_its_parent_once_and_without_its_price(tmp_path, only_p749):
+    (tmp_path / "own.ttl").write_text(
+        f"""{PREFIXES} schema:Organization a owl:Class ; rdfs:label "Organization" .
+        wdt:P749 a owl:ObjectProperty, owl:AsymmetricProperty .
+        wdt:P355 a owl:ObjectProperty ; owl:inverseOf wdt:P749 ; kg:implied true .
+        kg:acquired a owl:ObjectProperty ; rdfs:subPropertyOf wdt:P355 ."""
+    )
+    (tmp_path / "users.ttl").write_text(f"{PREFIXES} wdt:P749 a owl:ObjectProperty .")
+    own, users = (read_ontology(str(tmp_path / name)) for name in ("own.ttl", "users.ttl"))
+    relations = {local_name(iri): iri for iri in own.properties}
+    types = {"Organization": "https://schema.org/Organization"}
+    price, since = (Spell(date="2018", amount=Amount(5, "USD")),), (Spell(start="2018"),)
+    said = [
+        Said("Orvane", "Organization", "acquired", "Halcyon", "Organization", 0.9, price),
+        Said("Halcyon", "Organization", "P749", "Orvane", "Organization", 0.9, since),
+    ]
+    rules = match(types, relations, own, users if only_p749 else own)
+    with graph_of([(("a.txt", TEXT), said)], rules) as graph:
+        facts = [
+            (f.subject.label, local_name(f.predicate.iri), len(f.evidence), f.qualifiers)
+            for f in graph.facts()
+        ]
+        assert not graph.dropped()
+    both = [("Halcyon", "P749", 1, since), ("Orvane", "acquired", 1, price)]
+    assert facts == (both[:1] if only_p749 else both)

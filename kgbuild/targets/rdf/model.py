@@ -11,11 +11,12 @@ import pyoxigraph as ox
 from kgbuild.errors import KgbuildError
 from kgbuild.graph.graph import Graph
 from kgbuild.ontology.terms import KG, RDF, RDFS
-from kgbuild.records.facts import XSD, Evidence, Fact, Value
+from kgbuild.records.facts import XSD, Evidence, Fact, Spell, Value
 from kgbuild.targets.settings import WriteSettings
 
 SKOS = "http://www.w3.org/2004/02/skos/core#"
 PROV = "http://www.w3.org/ns/prov#"
+PQ = "http://www.wikidata.org/prop/qualifier/"
 OA = "http://www.w3.org/ns/oa#"
 
 
@@ -33,11 +34,12 @@ Description = tuple[Iri, Properties]
 TYPE, LABEL, ALIAS = f"{RDF}type", f"{RDFS}label", f"{SKOS}altLabel"
 _SUBJECT, _PREDICATE, _OBJECT = f"{RDF}subject", f"{RDF}predicate", f"{RDF}object"
 _CONFIDENCE, _SUPPORT, _KNOWN = f"{KG}confidence", f"{KG}support", f"{KG}known"
+_SPELL, _ENDED = f"{KG}spell", f"{KG}ended"
 _CORPUS, _DOCUMENT = f"{KG}source", f"{KG}document"
 _SUBJECT_MENTION, _OBJECT_MENTION = f"{KG}subjectMention", f"{KG}objectMention"
 _DERIVED_FROM, _HAS_SOURCE = f"{PROV}wasDerivedFrom", f"{OA}hasSource"
 _SELECTOR, _START, _END, _EXACT = f"{OA}hasSelector", f"{OA}start", f"{OA}end", f"{OA}exact"
-_STATEMENT, _EXCERPT = Iri(f"{RDF}Statement"), Iri(f"{OA}SpecificResource")
+_STATEMENT, EXCERPT = Iri(f"{RDF}Statement"), Iri(f"{OA}SpecificResource")
 _POSITION, _QUOTE = Iri(f"{OA}TextPositionSelector"), Iri(f"{OA}TextQuoteSelector")
 _DATE_TYPES = {4: f"{XSD}gYear", 7: f"{XSD}gYearMonth", 10: f"{XSD}date"}
 
@@ -97,13 +99,16 @@ def _statement(fact: Fact, base: str) -> Description:
         properties.append((f"{KG}objectLabel", end.label))
     if fact.from_input_graph:
         properties.append((f"{KG}origin", "input graph"))
+    if fact.ended:
+        properties.append((_ENDED, True))
+    properties += map(_spell, fact.qualifiers)
     properties += [(_DERIVED_FROM, _evidence(evidence, base)) for evidence in fact.evidence]
     return statement_iri(fact, base), properties
 
 
 def _evidence(evidence: Evidence, base: str) -> Properties:
     properties: Properties = [
-        (TYPE, _EXCERPT),
+        (TYPE, EXCERPT),
         (_HAS_SOURCE, _document_iri(base, evidence.source, evidence.document)),
         (_CORPUS, evidence.source),
         (_DOCUMENT, evidence.document),
@@ -113,14 +118,15 @@ def _evidence(evidence: Evidence, base: str) -> Properties:
         (_SUBJECT_MENTION, _position(*evidence.subject)),
         (_OBJECT_MENTION, _position(*evidence.object)),
     ]
+    properties += map(_spell, evidence.qualifiers)
     if evidence.subject_name:
         properties.append((f"{KG}subjectName", _position(*evidence.subject_name)))
     if evidence.object_name:
         properties.append((f"{KG}objectName", _position(*evidence.object_name)))
     if evidence.title:
         properties.append((f"{KG}title", evidence.title))
-    if date := evidence.date:
-        properties.append((f"{KG}documentDate", Value(date, _DATE_TYPES[len(date)], date)))
+    if evidence.date:
+        properties.append((f"{KG}documentDate", _date(evidence.date)))
     if evidence.url:  # as text, since what a record calls a URL need not be a valid IRI
         properties.append((f"{KG}url", evidence.url))
     if evidence.page is not None:
@@ -128,6 +134,24 @@ def _evidence(evidence: Evidence, base: str) -> Properties:
     for name, value in evidence.fields.items():
         properties.append((f"{KG}field", [(f"{KG}name", name), (f"{RDF}value", value)]))
     return properties
+
+
+def _spell(spell: Spell) -> tuple[str, Properties]:
+    """Wikidata's qualifiers for a role and a sum take items and quantities, so those are ours."""
+    properties: Properties = [(f"{KG}role", spell.role)] if spell.role else []
+    dates = {"P580": spell.start, "P582": spell.end, "P585": spell.date}
+    properties += [(PQ + name, _date(date)) for name, date in dates.items() if date]
+    if spell.ended:
+        properties.append((_ENDED, True))
+    if amount := spell.amount:
+        value = amount.value if isinstance(amount.value, int) else Decimal(repr(amount.value))
+        properties.append((f"{KG}amount", value))
+        properties += [(f"{KG}currency", amount.currency)] if amount.currency else []
+    return _SPELL, properties
+
+
+def _date(date: str) -> Value:
+    return Value(date, _DATE_TYPES[len(date)], date)
 
 
 def _position(start: int, end: int) -> Properties:

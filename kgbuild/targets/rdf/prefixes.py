@@ -7,12 +7,13 @@ from functools import lru_cache
 from kgbuild.graph.graph import Graph
 from kgbuild.ontology.terms import KG, OWL, RDF, RDFS, SCHEMA
 from kgbuild.records.facts import XSD
-from kgbuild.targets.rdf.model import OA, PROV, SKOS, TYPE
+from kgbuild.targets.rdf.model import OA, PQ, PROV, SKOS, TYPE
 from kgbuild.targets.settings import WriteSettings
 
 _WELL_KNOWN = {
     "wd": "http://www.wikidata.org/entity/",
     "wdt": "http://www.wikidata.org/prop/direct/",
+    "pq": PQ,
     "schema": SCHEMA,
     "foaf": "http://xmlns.com/foaf/0.1/",
     "owl": OWL,
@@ -46,6 +47,7 @@ def prefixes_for(graph: Graph, settings: WriteSettings) -> dict[str, str]:
     if settings.statements and graph.totals().facts:
         used |= {names["fact"], RDF, KG, PROV, OA}
         used |= {XSD} if any(document.date for document in graph.documents()) else set()
+        used |= {PQ, XSD} if graph.has_qualifiers() else set()
     return {prefix: namespace for prefix, namespace in names.items() if namespace in used}
 
 

@@ -66,8 +66,8 @@ class _Turtle:
         ]
 
     def _blank_node(self, properties: model.Properties) -> str:
-        """A selector or a field fits on one line; evidence does not."""
+        """A selector, a field or a spell takes one line. Evidence, which holds them, does not."""
         lines = self._pairs(properties)
-        if len(lines) <= 3:
+        if properties[0] != (model.TYPE, model.EXCERPT):
             return f"[ {' ; '.join(lines)} ]"
         return f"[\n{_INDENT * 2}" + f" ;\n{_INDENT * 2}".join(lines) + f"\n{_INDENT}]"

@@ -14,7 +14,7 @@ from kgbuild.targets.settings import WriteSettings
 _ATTRIBUTES = {
     "graph": ["kgbuild_format"],
     "node": ["label", "type", "aliases", "value", "datatype", "exact"],
-    "edge": ["label", "predicate", "confidence", "support", "known", "origin", "evidence", "exact"],
+    "edge": "label predicate confidence support known origin qualifiers evidence exact".split(),
 }
 _TYPES = {"kgbuild_format": "int", "confidence": "double", "support": "int", "known": "boolean"}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
@@ -56,6 +56,7 @@ def _fact(fact: Fact, base: str) -> Iterator[str]:
         "confidence": repr(fact.confidence),
         "support": str(fact.support),
         "known": str(fact.known).lower(),
+        "qualifiers": to_json([spell.to_json() for spell in fact.qualifiers]),
         "evidence": to_json([evidence.to_json() for evidence in fact.evidence]),
     } | ({"origin": "input graph"} if fact.from_input_graph else {})
     ends = f"source={quoteattr(fact.subject.iri)} target={quoteattr(target)}"

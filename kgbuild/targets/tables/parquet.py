@@ -7,10 +7,13 @@ import pyarrow.parquet as pq
 
 from kgbuild.graph.graph import Graph
 from kgbuild.io.batches import batches
-from kgbuild.records.facts import FORMAT_VERSION, Fact, Node, Value
+from kgbuild.records.facts import FORMAT_VERSION, Fact, Node, Spell, Value
 from kgbuild.targets.settings import WriteSettings
 
 _TEXT, _INT = pa.string(), pa.int64()
+_AMOUNT = pa.struct({"value": pa.float64(), "currency": _TEXT})
+_SPELL = {"role": _TEXT, "start": _TEXT, "end": _TEXT, "ended": pa.bool_(), "date": _TEXT}
+_QUALIFIERS = pa.list_(pa.struct(_SPELL | {"amount": _AMOUNT}))
 _EVIDENCE = {
     "source": _TEXT,
     "document": _TEXT,
@@ -27,6 +30,7 @@ _EVIDENCE = {
     "url": _TEXT,
     "subject_name": pa.list_(_INT),
     "object_name": pa.list_(_INT),
+    "qualifiers": _QUALIFIERS,
 }
 _SCHEMA = pa.schema(
     {
@@ -47,6 +51,7 @@ _SCHEMA = pa.schema(
         "known": pa.bool_(),
         "origin": _TEXT,
         "evidence": pa.list_(pa.struct(_EVIDENCE)),
+        "qualifiers": _QUALIFIERS,
     },
     metadata={"kgbuild_format": str(FORMAT_VERSION)},
 )
@@ -70,8 +75,18 @@ def _row(fact: Fact) -> dict[str, Any]:
         "support": fact.support,
         "known": fact.known,
         "origin": "input graph" if fact.from_input_graph else None,
-        "evidence": [evidence.to_json() for evidence in fact.evidence],
+        "evidence": [
+            e.to_json() | {"qualifiers": list(map(_spell, e.qualifiers))} for e in fact.evidence
+        ],
+        "qualifiers": list(map(_spell, fact.qualifiers)),
     }
+
+
+def _spell(spell: Spell) -> dict[str, Any]:
+    row = spell.to_json() | {"ended": spell.ended}
+    if spell.amount:  # Arrow refuses an int that a float cannot hold exactly
+        row["amount"]["value"] = float(spell.amount.value)
+    return row
 
 
 def _end(role: str, end: Node | Value) -> dict[str, Any]:

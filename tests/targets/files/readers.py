@@ -20,6 +20,7 @@ _NAMESPACES = {
     "prov": "http://www.w3.org/ns/prov#",
     "oa": "http://www.w3.org/ns/oa#",
     "kg": "urn:kgbuild:",
+    "pq": "http://www.wikidata.org/prop/qualifier/",
 }
 _SYNTAXES = {"ttl": "turtle", "nt": "ntriples", "nq": "nquads", "trig": "trig"}
 
@@ -86,8 +87,18 @@ def _parquet(path):
             **ends,
             "predicate": {"iri": row["predicate"], "label": row["predicate_label"]},
             **_present(**{k: row[k] for k in ("confidence", "support", "known", "origin")}),
-            "evidence": [_present(**evidence) for evidence in row["evidence"]],
+            "evidence": [_present(**evidence) | _spells(evidence) for evidence in row["evidence"]],
+            **_spells(row),
         }
+
+
+def _spells(row):
+    def spell(said):
+        return {name: value for name, value in said.items() if value} | _present(
+            amount=said["amount"] and _present(**said["amount"])
+        )
+
+    return {"qualifiers": list(map(spell, row["qualifiers"]))}
 
 
 def _graphml(path):
@@ -109,7 +120,7 @@ def _graphml(path):
             "subject": end(subject),
             "predicate": {"iri": data.pop("predicate"), "label": data.pop("label")},
             "object": end(object_),
-            "evidence": json.loads(data.pop("evidence")),
+            **{name: json.loads(data.pop(name)) for name in ("evidence", "qualifiers")},
             **data,
         }
 
@@ -150,7 +161,23 @@ class _Rdf:
                 "object": self.literal(end, node) if type(end) is ox.Literal else self.entity(end),
                 **_present(**{name: self.value(node, f"kg:{name}") for name in names}),
                 "evidence": sorted(evidence, key=lambda e: (-e["confidence"], e["document"])),
+                **self.spells(node),
             }
+
+    def spells(self, owner):
+        """Earliest first, which is how the tests' evidence has them too."""
+        dates = {"start": "pq:P580", "end": "pq:P582", "date": "pq:P585"}
+        spells = [
+            _present(
+                **{name: self.value(node, f"kg:{name}") for name in ("role", "ended")},
+                **{name: t.value for name, verb in dates.items() for t in self.all(node, verb)},
+                amount=_present(
+                    value=self.value(node, "kg:amount"), currency=self.value(node, "kg:currency")
+                ),
+            )
+            for node in self.all(owner, "kg:spell")
+        ]
+        return {"qualifiers": sorted(spells, key=lambda s: s.get("start") or s.get("date") or "~")}
 
     def literal(self, term, statement):
         label = self.value(statement, "kg:objectLabel")
@@ -174,7 +201,7 @@ class _Rdf:
             self.all(node, "oa:hasSelector"), key=lambda s: not self.all(s, "oa:exact")
         )
         names = ("source", "document", "confidence", "page")
-        return _present(
+        return self.spells(node) | _present(
             **{name: self.value(node, f"kg:{name}") for name in names},
             **dict(zip(("start", "end"), self.span(position), strict=True)),
             text=self.value(quote, "oa:exact"),

@@ -21,7 +21,7 @@ from kgbuild.records.documents import Document
 from kgbuild.records.facts import XSD
 from kgbuild.targets.locations import parse_target
 from kgbuild.targets.settings import WriteSettings
-from tests.graphs import ONTOLOGIES, Said, general_rules, graph_of
+from tests.graphs import CAREER, ONTOLOGIES, Said, general_rules, graph_of
 from tests.targets.files import readers
 from tests.targets.files.readers import FORMATS, RDF_FORMATS, in_order, read
 
@@ -110,6 +110,7 @@ def test_each_format_holds_the_whole_graph(graph, tmp_path, extension):
     assert born["evidence"][0] == {
         **{"source": "corpus", "document": "people/ada.txt", "start": 0, "end": 46, "text": ADA},
         **{"subject": [0, 12], "object": [25, 31], "confidence": 0.97, "page": 1},
+        "qualifiers": [],
         "fields": {"url": "https://example.org/?a=1&b", "by": ""},
     }
 
@@ -238,20 +239,37 @@ def ada():
 
 
 def test_the_docs_show_what_is_written(ada, tmp_path):
-    assert blocks("turtle") == [write(ada, tmp_path, "ttl").read_text()]
-    [line] = blocks("json")
+    assert blocks("turtle")[0] == write(ada, tmp_path, "ttl").read_text()
+    line = blocks("json")[1]
     assert json.loads(line) == json.loads(write(ada, tmp_path, "jsonl").read_bytes())
 
 
-def test_the_queries_in_the_docs_answer(graph, tmp_path):
-    path = write(graph, tmp_path, "ttl")
+def assert_answers(path, queries, answers):
     store, in_rdflib = ox.Store(), rdflib.Graph().parse(path)
     store.load(path=path)
+    for query, answer in zip(queries, answers, strict=True):
+        assert [[term.value for term in row] for row in store.query(query)] == answer
+        assert [[str(term) for term in row] for row in in_rdflib.query(query)] == answer
+
+
+def test_the_queries_in_the_docs_answer(graph, tmp_path):
     born_where = [["Ada Lovelace", "London"]]
     why = [
         ["0.97", "people/ada.txt", "0", "46", ADA],
         ["0.6", "../two words #1.txt", "0", "45", DOCUMENTS[1][0][1]],
     ]
-    for query, answer in zip(blocks("sparql"), [born_where, why], strict=True):
-        assert [[term.value for term in row] for row in store.query(query)] == answer
-        assert [[str(term) for term in row] for row in in_rdflib.query(query)] == answer
+    assert_answers(write(graph, tmp_path, "ttl"), blocks("sparql")[:2], [born_where, why])
+
+
+def test_every_format_holds_the_spells_and_the_docs_ask_for_them(tmp_path):
+    with graph_of(CAREER) as graph:
+        facts = assert_every_parser_reads_it_back(graph, tmp_path)
+    assert sorted(len(fact["qualifiers"]) for fact in facts) == [0, 1, 1, 1, 2, 2]
+    _, _, held, lasting = blocks("sparql")
+    days = {"2020-06-01": "Ute Brandis", "2019-02-28": "Ivo Brandt", "2010-01-01": None}
+    queries = [lasting, *(held.replace("2020-06-01", day) for day in days)]
+    answers = [[["Ada Voss", "Halden Marine"], ["Ute Brandis", "Halden Marine"]]]
+    answers += [[[name, "Halden Marine"]] if name else [] for name in days.values()]
+    assert_answers(tmp_path / "graph.ttl", queries, answers)
+    [shown] = blocks("turtle")[1:]
+    assert shown in (tmp_path / "graph.ttl").read_text()
