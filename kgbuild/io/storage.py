@@ -70,8 +70,8 @@ def filesystem(location: str) -> tuple[Any, str]:
         return system(use_listings_cache=False, **options), system._strip_protocol(location)
     except (ImportError, ValueError) as error:
         raise UsageError(
-            f"{shown(location)}: {error}\nFor s3://, install kgbuild's `s3` extra; other schemes "
-            "need their own fsspec package."
+            f"{shown(location)}: cannot be opened ({error}).\n"
+            "For s3://, install kgbuild's `s3` extra; other schemes need their own fsspec package."
         ) from error
 
 

@@ -1,6 +1,7 @@
 """A file that is being read, at a path or a URL."""
 
 import io
+import re
 from typing import IO, Any
 
 from kgbuild.errors.redaction import shown
@@ -24,8 +25,9 @@ class StoredFile(io.RawIOBase):
             if is_web(url):
                 # One plain request, as many web servers do not serve ranges.
                 self._file = download = system.open(path, "rb", block_size=0)
-                self.address, self.charset = shown(url), download.r.charset
-                self.content_type = download.r.content_type
+                # `shown` alone would leave a login that holds a space.
+                self.address = shown(re.sub(r"://[^/?#]*@", "://", url, count=1))
+                self.charset, self.content_type = download.r.charset, download.r.content_type
             else:
                 self._file = system.open(path, "rb")
 

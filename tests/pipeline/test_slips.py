@@ -94,7 +94,7 @@ def test_earlier_outputs_in_the_corpus_are_replaced_and_never_read():
 
 def test_a_rerun_clears_what_a_kill_left_but_not_what_is_being_written():
     dies = "with storage.atomic('out.jsonl'): os.kill(os.getpid(), 9)"
-    code = f"import os\nfrom kgbuild import storage\n{dies}"
+    code = f"import os\nfrom kgbuild.io import storage\n{dies}"
     assert subprocess.run([sys.executable, "-c", code]).returncode == -signal.SIGKILL
     [left] = Path().glob(".*.partial")
     Path(".mine.partial").touch()
