@@ -14,10 +14,11 @@ from typing import Any
 
 from benchmarks.processes import Measured, measure
 from kgbuild.extract.stages import Setup
-from kgbuild.labelled.document import Labelled, Triple
-from kgbuild.labelled.end_to_end import INVERSES, entity_at, judge_end_to_end
+from kgbuild.labelled.end_to_end import entity_at, judge_end_to_end
 from kgbuild.labelled.metrics import Tally
 from kgbuild.models.folder import open_model
+from kgbuild.records.analysis import Analysis, Triple
+from recipes.implied import INVERSES
 from recipes.prepare import read_docred
 
 # By how the name of CoreNLP's relation ends. Those that span several of ours are left out.
@@ -63,7 +64,7 @@ def annotate(texts: Sequence[str], folder: Path) -> tuple[Measured, list[dict[st
     return run, [json.loads(Path(f"{file}.json").read_bytes()) for file in files]
 
 
-def _triples(document: Labelled, output: dict[str, Any]) -> Iterator[Triple]:
+def _triples(document: Analysis, output: dict[str, Any]) -> Iterator[Triple]:
     unlabelled: list[str] = []
 
     def entity(tokens: list[dict[str, Any]], words: str, span: list[int]) -> int:

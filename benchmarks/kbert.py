@@ -8,13 +8,12 @@ shows that knowledge reaches the scores, not that the model reads better.
 from collections.abc import Sequence
 from dataclasses import replace
 
-from kgbuild.labelled.document import Labelled, Triple
 from kgbuild.labelled.given_entities import judge_given_entities
 from kgbuild.labelled.metrics import Tally
 from kgbuild.models.backends import load_backend, load_scorer, usable_cores
 from kgbuild.models.folder import Model, open_model
 from kgbuild.pipeline.settings import load_settings
-from kgbuild.records.analysis import Branch
+from kgbuild.records.analysis import Analysis, Branch, Triple
 from kgbuild.train.job import train
 from kgbuild.train.settings import TrainSettings
 from recipes.files import PREPARED, ROOT, write
@@ -22,7 +21,7 @@ from recipes.knowledge import edges_by_document, relation_labels
 from recipes.prepare import HELD_OUT, read_docred
 
 
-def with_edges(documents: Sequence[Labelled], graphs: Sequence[Sequence[Triple]]) -> list[Labelled]:
+def with_edges(documents: Sequence[Analysis], graphs: Sequence[Sequence[Triple]]) -> list[Analysis]:
     labels, linked = relation_labels(), []
     for document, edges in zip(documents, graphs, strict=True):
         names = [document.text[slice(*entity.mentions[0])] for entity in document.entities]
@@ -36,7 +35,7 @@ def with_edges(documents: Sequence[Labelled], graphs: Sequence[Sequence[Triple]]
     return linked
 
 
-def trained(name: str, documents: Sequence[Labelled]) -> Model:
+def trained(name: str, documents: Sequence[Analysis]) -> Model:
     out = ROOT / "build" / name
     if not out.exists():
         write(name, documents[:-HELD_OUT])
@@ -47,11 +46,11 @@ def trained(name: str, documents: Sequence[Labelled]) -> Model:
     return open_model(out)
 
 
-def predictions(model: Model, documents: Sequence[Labelled]) -> list[set[Triple]]:
+def predictions(model: Model, documents: Sequence[Analysis]) -> list[set[Triple]]:
     """At the threshold that the held-out documents chose."""
     floor = model.manifest.calibration.logit(model.manifest.threshold)
     backend = load_backend(model, "cpu", usable_cores())
-    judged = judge_given_entities(load_scorer(model), backend, documents, floor)
+    judged = judge_given_entities(load_scorer(model), backend, model.properties, documents, floor)
     return [set(item.predicted) for item in judged]
 
 

@@ -69,21 +69,22 @@ def kgbuild_run(folder: str) -> dict[str, float]:
 
 def stages(folder: str) -> dict[str, float]:
     """The seconds that one core takes to detect, and to score alone and with a GPU."""
-    from kgbuild.extract.stages import Finisher, Preparer, Setup
+    from kgbuild.extract.stages import Setup, Stages
     from kgbuild.models.folder import open_model
+    from kgbuild.records.analysis import Analysis
 
     model = open_model()
-    prepare = Preparer(Setup(model))
-    texts = [path.read_text(encoding="utf-8") for path in sorted(Path(folder).iterdir())]
+    prepare = Stages(Setup(model)).prepare
+    texts = [Analysis("", p.read_text(encoding="utf-8")) for p in sorted(Path(folder).iterdir())]
     first = prepare(texts[0])  # loads the detector
     started = time.monotonic()
     prepared = list(map(prepare, texts))
     seconds = {"detecting": time.monotonic() - started}
     for device in ("cpu", "cuda"):
-        finish = Finisher(Setup(model, device=device))
-        finish([first])  # warms the device
+        scoring = Stages(Setup(model, device=device))
+        scoring.score([first])  # warms the device
         started = time.monotonic()
-        finish(prepared)
+        list(map(scoring.group, scoring.score(prepared)))
         seconds[f"scoring, {device}"] = time.monotonic() - started
     return seconds
 

@@ -7,12 +7,13 @@ from random import Random
 import click
 
 from kgbuild.english.spelling import key_of
-from kgbuild.extract.stages import Preparer, Setup
+from kgbuild.extract.stages import Setup, Stages
 from kgbuild.io.storage import cache_folder
 from kgbuild.knowledge.building import build_index
 from kgbuild.knowledge.index import KnowledgeIndex
 from kgbuild.models.folder import open_model
 from kgbuild.ontology.iris import DEFAULT_BASE
+from kgbuild.records.analysis import Analysis
 
 _CONTEXT = 60  # characters on each side of a linked mention
 _File = click.Path(exists=True, path_type=Path)
@@ -44,12 +45,12 @@ def facts(graph: Path, count: int, seed: int) -> None:
 def links(kg: str, texts: tuple[Path, ...], count: int, seed: int) -> None:
     """Entities of these text files that link to the graph KG, each at a random mention."""
     path = build_index([kg], cache_folder() / "indexes", DEFAULT_BASE)
-    prepare, index = Preparer(Setup(open_model(), index=path)), KnowledgeIndex(path)
+    stages, index = Stages(Setup(open_model(), index=path)), KnowledgeIndex(path)
     random = Random(seed)
     lines, mentions, linked = [], 0, 0
     for file in texts:
         text = file.read_text(encoding="utf-8")
-        for entity in prepare(text).entities:
+        for entity in stages.link(stages.detect(Analysis("", text))).entities:
             mentions += len(entity.mentions) * (entity.type not in ("Date", "Number"))
             if link := entity.link:
                 linked += len(entity.mentions)

@@ -4,9 +4,8 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
-from kgbuild.labelled.document import EVERY_OTHER, Labelled
 from kgbuild.labelled.formats.docred import TYPES
-from kgbuild.records.analysis import Entity
+from kgbuild.records.analysis import EVERY_OTHER, Analysis, Entity
 from recipes.files import ROOT
 from recipes.implied import complete
 
@@ -31,7 +30,7 @@ def guide_coverage(further: bool) -> dict[str, float]:
     )
 
 
-def _parse(name: str, line: str, coverage: dict[str, float]) -> Labelled:
+def _parse(name: str, line: str, coverage: dict[str, float]) -> Analysis:
     marked, facts = line.split("##")
     text, done = "", 0
     spans: dict[str, list[tuple[int, int]]] = defaultdict(list)
@@ -43,7 +42,7 @@ def _parse(name: str, line: str, coverage: dict[str, float]) -> Labelled:
         text, done = text + mark[1], mark.end()
     ids = list(spans)
     triples = (fact.split() for fact in facts.split(";") if fact.strip())
-    return Labelled(
+    return Analysis(
         name,
         text + marked[done:].rstrip(),
         tuple(Entity(types[key], tuple(spans[key])) for key in ids),
@@ -52,7 +51,7 @@ def _parse(name: str, line: str, coverage: dict[str, float]) -> Labelled:
     )
 
 
-def read(path: Path) -> list[Labelled]:
+def read(path: Path) -> list[Analysis]:
     lines = path.read_text(encoding="utf-8").splitlines()
     coverage = guide_coverage(lines[0] == _FURTHER)
     return [
@@ -62,9 +61,9 @@ def read(path: Path) -> list[Labelled]:
     ]
 
 
-def splits() -> dict[str, list[Labelled]]:
+def splits() -> dict[str, list[Analysis]]:
     """Neighbouring lines are near copies, so each file gives one block to dev and one to test."""
-    sets: dict[str, list[Labelled]] = defaultdict(list)
+    sets: dict[str, list[Analysis]] = defaultdict(list)
     for path in sorted(FOLDER.glob("*.txt")):
         passages = read(path)
         dev, test, rest = (round(len(passages) * share) for share in (0.40, 0.44, 0.50))

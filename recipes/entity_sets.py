@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from kgbuild.english.countries import ADJECTIVES
-from kgbuild.labelled.document import Labelled
 from kgbuild.labelled.formats.tokens import rejoin
-from kgbuild.records.analysis import Entity
+from kgbuild.records.analysis import Analysis, Entity
 from recipes.files import public, read_text
 
 NAMES = ("Person", "Organization", "Place")
@@ -31,7 +30,7 @@ def _columns(name: str, word: int, tag: int) -> Iterator[Tagged]:
             yield sentence
 
 
-def _document(name: str, sentence: Tagged, adjectives: bool) -> Labelled:
+def _document(name: str, sentence: Tagged, adjectives: bool) -> Analysis:
     """With `adjectives`, "Dutch" is a place, as it is in DocRED."""
     text, spans = rejoin([word for word, _ in sentence])
     found: list[tuple[int, int, str | None]] = []
@@ -49,14 +48,14 @@ def _document(name: str, sentence: Tagged, adjectives: bool) -> Labelled:
             kind = "Place"
         if kind:
             entities.append(Entity(kind, ((start, end),)))
-    return Labelled(name, text, tuple(entities), coverage={}, types=NAMES)
+    return Analysis(name, text, tuple(entities), coverage={}, types=NAMES)
 
 
-def _read(files: Sequence[str], word: int, tag: int, adjectives: bool = True) -> list[Labelled]:
+def _read(files: Sequence[str], word: int, tag: int, adjectives: bool = True) -> list[Analysis]:
     return [_document(f, s, adjectives) for f in files for s in _columns(f, word, tag)]
 
 
-def _gum() -> Iterator[Labelled]:
+def _gum() -> Iterator[Analysis]:
     """GUM marks whole noun phrases. Keep the sentences whose proper nouns each fill one."""
     for name in ("news", "interview"):
         for block in read_text(f"gum_wikinews/{name}.conllu.gz").split("\n\n"):
@@ -80,7 +79,7 @@ def _gum() -> Iterator[Labelled]:
                 yield _document(name, list(zip((r[1] for r in rows), tags, strict=True)), True)
 
 
-def sets() -> dict[str, list[Labelled]]:
+def sets() -> dict[str, list[Analysis]]:
     crossner = sorted(str(path) for path in public("crossner").resolve().glob("*/*.txt.gz"))
     wnut = ["wnut17train.conll", "emerging.dev.conll", "emerging.test.annotated"]
     return {

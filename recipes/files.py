@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from kgbuild.labelled.document import Labelled
+from kgbuild.labelled.formats.native import to_json
+from kgbuild.records.analysis import Analysis
 
 ROOT = Path(__file__).parent.parent
 PREPARED = ROOT / "build" / "data"
@@ -27,8 +28,8 @@ def read_json(name: str) -> Any:
     return json.loads(read_text(name))
 
 
-def write(name: str, documents: Iterable[Labelled]) -> None:
-    PREPARED.mkdir(parents=True, exist_ok=True)
-    lines = [json.dumps(document.to_json(), ensure_ascii=False) + "\n" for document in documents]
+def write(name: str, documents: Iterable[Analysis]) -> None:
+    (PREPARED / name).parent.mkdir(parents=True, exist_ok=True)
+    lines = [json.dumps(to_json(document), ensure_ascii=False) + "\n" for document in documents]
     (PREPARED / f"{name}.jsonl").write_text("".join(lines), encoding="utf-8")
     print(f"{name}: {len(lines):,} documents")

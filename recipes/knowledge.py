@@ -6,20 +6,19 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from kgbuild.english.names import normalise
-from kgbuild.labelled.document import Labelled
-from kgbuild.records.analysis import Branch, Entity
+from kgbuild.records.analysis import Analysis, Branch, Entity
 from recipes.files import public, read_json
 from recipes.prepare import read_docred
 
 _BRANCHES = 6
 
 
-def _names(document: Labelled, entity: Entity) -> list[str]:
+def _names(document: Analysis, entity: Entity) -> list[str]:
     return sorted({document.text[s:e] for s, e in entity.mentions}, key=lambda n: (-len(n), n))
 
 
 def edges_by_document(
-    split: str, documents: Sequence[Labelled]
+    split: str, documents: Sequence[Analysis]
 ) -> list[list[tuple[int, str, int]]]:
     graphs = read_json(f"redocred_wikidata_graph/{split}_revised_graph.json.gz")
     if split == "test":
@@ -50,7 +49,7 @@ class PooledGraph:
                     if s != o and p in labels:
                         self._edges[normalise(subject)][labels[p], object_] += 1
 
-    def attach(self, document: Labelled) -> Labelled:
+    def attach(self, document: Analysis) -> Analysis:
         names = [[normalise(name) for name in _names(document, e)] for e in document.entities]
         index = {name: number for number, some in enumerate(names) for name in some}
 

@@ -8,10 +8,9 @@ from functools import cache
 from io import StringIO
 from pathlib import Path
 
-from kgbuild.labelled.document import Labelled
 from kgbuild.labelled.formats.docred import TYPES
 from kgbuild.labelled.formats.tokens import rejoin
-from kgbuild.records.analysis import Entity
+from kgbuild.records.analysis import Analysis, Entity
 from recipes.contrasts import guide_coverage
 from recipes.files import ROOT, public, read_text
 from recipes.implied import complete
@@ -45,7 +44,7 @@ def passage(place: str) -> str:
     return " ".join(articles()[int(source)][int(start) : int(end)].split())
 
 
-def parse(line: str) -> Labelled:
+def parse(line: str) -> Analysis:
     place, listed, facts = (part.strip() for part in line.split("##"))
     text = passage(place)
     types = {}
@@ -63,7 +62,7 @@ def parse(line: str) -> Labelled:
         raise ValueError(f"{place}: the text has no name of entity {', '.join(sorted(missing))}.")
     ids = list(types)
     triples = (fact.split() for fact in facts.split(";") if fact.strip())
-    return Labelled(
+    return Analysis(
         place,
         text,
         tuple(Entity(types[key], tuple(spans[key])) for key in ids),
@@ -72,12 +71,12 @@ def parse(line: str) -> Labelled:
     )
 
 
-def read(path: Path) -> list[Labelled]:
+def read(path: Path) -> list[Analysis]:
     return [complete(parse(line)) for line in path.read_text(encoding="utf-8").splitlines()]
 
 
-def splits() -> dict[str, list[Labelled]]:
-    sets: dict[str, list[Labelled]] = defaultdict(list)
+def splits() -> dict[str, list[Analysis]]:
+    sets: dict[str, list[Analysis]] = defaultdict(list)
     for path in sorted(FOLDER.glob("*.txt")):
         for document in read(path):
             source, start, _ = re.split("[:-]", document.id)

@@ -12,11 +12,10 @@ from random import Random
 
 from kgbuild.english.sentences import split_sentences
 from kgbuild.extract.joining import join_mentions
-from kgbuild.extract.stages import Preparer, Setup
-from kgbuild.labelled.document import EVERY_OTHER, Labelled
+from kgbuild.extract.stages import Setup, Stages
 from kgbuild.labelled.formats.tokens import rejoin
 from kgbuild.models.folder import Model
-from kgbuild.records.analysis import Entity, Mention
+from kgbuild.records.analysis import EVERY_OTHER, Analysis, Entity, Mention
 from recipes.files import read_json, read_text
 from recipes.implied import REVERSED, complete
 
@@ -48,7 +47,8 @@ _PLENTIFUL = {"P17", "P27", "P131", "P150", "P175", "P361", "P527", "P31", "P39"
 
 class PairSets:
     def __init__(self, model: Model) -> None:
-        self._detect = Preparer(Setup(model)).detector
+        self._detect = Stages(Setup(model)).detector
+        self._kinds = model.kinds
         self._ends: dict[str, list[list[str]]] = {}
         for name, iri in model.manifest.relations.items():
             prop = model.ontology.properties[iri]
@@ -57,7 +57,7 @@ class PairSets:
                 for classes in (prop.domain, prop.range)
             ]
 
-    def _document(self, name: str, text: str, facts: Sequence[Stated]) -> Labelled:
+    def _document(self, name: str, text: str, facts: Sequence[Stated]) -> Analysis:
         sentences = split_sentences(text)
         found, _ = self._detect(text, sentences)
         marked: dict[Span, Mention] = {}
@@ -67,14 +67,14 @@ class PairSets:
                 guesses = (m.type for m in found if _overlap(m, span) and m.type in types)
                 marked[span] = clash or Mention(*span, next(guesses, types[-1]))
         others = [m for m in found if not any(_overlap(m, given[:2]) for given in marked.values())]
-        named = join_mentions(text, sentences, sorted({*marked.values(), *others}))
+        named = join_mentions(text, sentences, sorted({*marked.values(), *others}), self._kinds)
         owner = {span: index for index, entity in enumerate(named) for span in entity.mentions}
         triples = {(owner[marked[s][:2]], p, owner[marked[o][:2]]) for s, p, o in facts}
         entities = tuple(Entity(entity.type, entity.mentions) for entity in named)
         relations = tuple(sorted(t for t in triples if t[0] != t[2]))
-        return Labelled(name, text, entities, relations, types=())
+        return Analysis(name, text, entities, relations, types=())
 
-    def knowledgenet(self, folds: Sequence[int]) -> Iterator[Labelled]:
+    def knowledgenet(self, folds: Sequence[int]) -> Iterator[Analysis]:
         """Complete for each property whose facts in the passage all join names."""
         passages = defaultdict(list)
         for row in map(json.loads, read_text("knowledgenet/folds_1_to_3.jsonl.gz").splitlines()):
@@ -94,7 +94,7 @@ class PairSets:
             if facts or any(coverage.values()):
                 yield complete(replace(self._document(name, text, facts), coverage=coverage))
 
-    def fewrel(self) -> Iterator[Labelled]:
+    def fewrel(self) -> Iterator[Analysis]:
         """Some positives for each of the rarer relations."""
         examples = read_json("fewrel/val_wiki.json.gz")
         examples |= read_json("fewrel_train/train_wiki_partial.json.gz")
@@ -106,7 +106,7 @@ class PairSets:
                 if not (text[slice(*subject)].islower() or text[slice(*object_)].islower()):
                     yield self._one_pair(text, (subject, predicate, object_), {EVERY_OTHER: 0.4})
 
-    def core(self) -> Iterator[Labelled]:
+    def core(self) -> Iterator[Analysis]:
         """Parent companies, against rivals, clients and partners."""
         coverage = {
             "P749": 1.0,
@@ -129,7 +129,7 @@ class PairSets:
                 document = self._one_pair(text, (subject, "P749", object_), coverage)
                 yield document if owned else replace(document, relations=())
 
-    def _one_pair(self, text: str, fact: Stated, coverage: dict[str, float]) -> Labelled:
+    def _one_pair(self, text: str, fact: Stated, coverage: dict[str, float]) -> Analysis:
         document = self._document(fact[1], text, [fact])
         pairs = frozenset((s, o) for s, _, o in document.relations)
         relations = {*document.relations}

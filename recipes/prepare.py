@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from kgbuild.english.countries import ADJECTIVES, COUNTRIES
-from kgbuild.labelled.document import Labelled
 from kgbuild.labelled.formats import docred
+from kgbuild.records.analysis import Analysis
 from recipes import contrasts, entity_sets, news
 from recipes.files import PREPARED, read_json, read_text, write
 from recipes.implied import complete
@@ -18,11 +18,11 @@ _IN_REDOCRED = ("Lark Force", "ABBA Live")
 _TITLES = "Inc Ltd Corp LLC PLC GmbH Holdings Holding Labs Systems Technologies Industries Sir"
 
 
-def read_docred(name: str) -> list[Labelled]:
+def read_docred(name: str) -> list[Analysis]:
     return [docred.convert(item) for item in read_json(name)]
 
 
-def coverage_of(sparse: Sequence[Labelled], full: Sequence[Labelled]) -> dict[str, float]:
+def coverage_of(sparse: Sequence[Analysis], full: Sequence[Analysis]) -> dict[str, float]:
     """The share of each relation's facts that the sparse set labels, from facts a document."""
     few, many = (Counter(p for d in docs for _, p, _ in d.relations) for docs in (sparse, full))
     scale = len(full) / len(sparse)

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from kgbuild.labelled.document import EVERY_OTHER, Labelled
+from kgbuild.extract.stages import Setup, Stages
 from kgbuild.labelled.formats import read_labelled
-from kgbuild.labelled.given_entities import labelled_passages
-from kgbuild.models.backends import load_backend, load_scorer, usable_cores
+from kgbuild.labelled.given_entities import with_sentences
+from kgbuild.models.backends import usable_cores
 from kgbuild.models.folder import Model, open_model
+from kgbuild.records.analysis import EVERY_OTHER, Analysis
 from recipes.files import PREPARED, ROOT, write
 from recipes.implied import complete
 from recipes.knowledge import PooledGraph
@@ -17,19 +18,18 @@ _SURE = 1.4  # the logit of 0.8
 _FOUND = 0.4  # about the share of missing facts that so sure a prediction finds
 
 
-def prepared(name: str) -> list[Labelled]:
+def prepared(name: str) -> list[Analysis]:
     return read_labelled(str(PREPARED / f"{name}.jsonl"))
 
 
-def filled_in(model: Model, documents: list[Labelled]) -> Iterator[Labelled]:
+def filled_in(model: Model, documents: list[Analysis]) -> Iterator[Analysis]:
     """DocRED labels about a third of its facts. Add those that the model is sure of."""
-    scorer, backend = load_scorer(model), load_backend(model, "cpu", usable_cores())
-    names = scorer.spec.relations
+    stages = Stages(Setup(model, threads=usable_cores()))
     for start in range(0, len(documents), 64):
         some = documents[start : start + 64]
-        scores = scorer.score(backend, [labelled_passages(scorer, d) for d in some], _SURE)
-        for document, sure in zip(some, scores, strict=True):
-            found = {(score.subject, names[score.relation], score.object) for score in sure}
+        scored = stages.score([stages.scorer.cut(with_sentences(document)) for document in some])
+        for document, analysis in zip(some, map(stages.group, scored), strict=True):
+            found = {finding.triple for finding in analysis.findings if finding.logit > _SURE}
             coverage = {p: round(c + (1 - c) * _FOUND, 2) for p, c in document.coverage.items()}
             relations = tuple({*document.relations, *found})
             yield complete(replace(document, relations=relations, coverage=coverage))

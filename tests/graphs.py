@@ -13,9 +13,9 @@ from kgbuild.graph.merge import MergeSettings, merge
 from kgbuild.io.digest import digest
 from kgbuild.ontology.matching import match
 from kgbuild.ontology.terms import local_name, read_ontology
-from kgbuild.records.analysis import Named
 from kgbuild.records.documents import Document
 from kgbuild.records.facts import XSD, Amount, Spell
+from tests.tiny import named
 
 ONTOLOGIES = Path(__file__).parent.parent / "ontologies"
 
@@ -85,7 +85,7 @@ def _scored(text, content, findings):
     entities = []
     for name, kind in ends:
         entity = {"type": kind, "label": name, "names": [name]}
-        entity["key"] = key_of(Named(kind, name, ()), content)
+        entity["key"] = key_of(named(kind, name, ()), content)
         if kind == "Date":
             datatype = {4: "gYear", 7: "gYearMonth", 10: "date"}[len(name)]
             entity |= {"value": name, "datatype": XSD + datatype}

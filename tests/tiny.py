@@ -6,6 +6,9 @@ import string
 
 from tokenizers import Tokenizer, models, normalizers, pre_tokenizers
 
+from kgbuild.english.names import usual_kind
+from kgbuild.records.analysis import Entity
+
 FRAMES = [
     ("{d} relieves {s}.", "treats"),
     ("Doctors give {d} to ease {s}.", "treats"),
@@ -84,3 +87,14 @@ def toy_settings(folder, encoder, epochs=12, **changes):
     data = write_lines(folder / "labels.jsonl", toy_documents(200, seed=1))
     settings = {"data": [data], "out": str(folder / "model"), "from": encoder}
     return settings | {"entities": schedule, "relations": schedule} | changes
+
+
+def kinds(*types):
+    return {name: usual_kind(name) for name in types}
+
+
+def named(type_, label, mentions=(), names=(), within="", **more):
+    """An entity as the link stage makes it."""
+    return Entity(
+        type_, mentions, label=label, kind=usual_kind(type_), names=names, within=within, **more
+    )

@@ -44,6 +44,11 @@ from kgbuild.cli.flags import switch
 )
 @option("--id-field", metavar="NAME", help="The field of a record that holds its id.")
 @option("--title-field", metavar="NAME", help="The field of a record that holds its title.")
+@option(
+    "--subject-field",
+    metavar="NAME",
+    help='The field of a record that names what it is about: "we", "the Company".',
+)
 @option("--date-field", metavar="NAME", help="The field of a record that holds its date.")
 @option("--url-field", metavar="NAME", help="The field of a record that holds its URL.")
 @option(

@@ -53,7 +53,7 @@ def may_hold_text(column: str, settings: ReadSettings) -> bool:
 
 def may_be_needed(column: str, settings: ReadSettings) -> bool:
     asked = [settings.id_field, settings.title_field, settings.date_field, settings.url_field]
-    named = [*filter(None, asked), *settings.keep_field]
+    named = [*filter(None, [*asked, settings.subject_field]), *settings.keep_field]
     names = [*named, *(name.partition(".")[0] for name in named), "meta", "metadata"]
     names += [
         *headings.ID_FIELDS,
@@ -84,7 +84,7 @@ def absent_fields(columns: Iterable[str], settings: ReadSettings) -> list[str]:
 
 
 def choose(path: str, sample: Sequence[dict[str, Any]], settings: ReadSettings) -> Choice:
-    """Raises UsageError if the text's field is unclear, or the text's or the id's is absent."""
+    """Raises UsageError if the text's field is unclear, or one that it needs is absent."""
     columns = tuple({column: None for record in sample for column in record})
     text = tuple(settings.text_field) or _text_by_name(columns) or _numbered_prose(sample)
     if not text:
@@ -92,7 +92,8 @@ def choose(path: str, sample: Sequence[dict[str, Any]], settings: ReadSettings) 
             f"{path}: it is unclear which column holds the text. "
             f"Its columns are {_listed(columns)}. Name one with --text-field."
         )
-    for flag, names in (("text", text), ("id", (settings.id_field,) if settings.id_field else ())):
+    single = {"id": settings.id_field, "subject": settings.subject_field}
+    for flag, names in (("text", text), *((f, (name,)) for f, name in single.items() if name)):
         if names and not matching(names, columns):
             raise UsageError(
                 f"{path} has no column {' or '.join(map(repr, names))}. "

@@ -197,8 +197,9 @@ def _checked(item: Document | Skipped, settings: ReadSettings) -> Document | Ski
     if not item.text or item.text.isspace():
         return Skipped(name, "empty", "It holds no text.")
     fields = {key: _encodable(value) for key, value in item.fields.items()}
-    title, url = (value and _encodable(value) for value in (item.title, item.url))
-    return replace(item, id=name, text=_encodable(item.text), fields=fields, title=title, url=url)
+    title, url, subject = (v and _encodable(v) for v in (item.title, item.url, item.subject))
+    text = _encodable(item.text)
+    return replace(item, id=name, text=text, fields=fields, title=title, url=url, subject=subject)
 
 
 def _encodable(text: str) -> str:

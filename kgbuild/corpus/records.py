@@ -14,6 +14,7 @@ from kgbuild.english.document_dates import is_day_first
 from kgbuild.errors.unreadable import Unreadable
 from kgbuild.records.documents import Document, Skipped
 
+_LONGEST_SUBJECT = 200  # characters
 _SAMPLE_ROWS, _SAMPLE_CHARS = 1_000, 1_000_000  # JSON records need not all have every field
 _MOST_FIELDS = 200
 
@@ -71,8 +72,10 @@ def _document(
     settings: ReadSettings,
 ) -> Document:
     kept = {field: value for field in settings.keep_field if (value := _field(field, values))}
+    subject = _field(settings.subject_field, values) if settings.subject_field else ""
+    subject = " ".join(subject[:_LONGEST_SUBJECT].split())
     return described(
-        Document(name, _text(values, choice.text, settings), kept),
+        Document(name, _text(values, choice.text, settings), kept, subject=subject or None),
         (without_markup(_field(field, values), settings) for field in choice.titles),
         (_field(field, values) for field in choice.dates),
         (_field(field, values) for field in choice.urls),

@@ -26,6 +26,9 @@ class ReadSettings(BaseModel):
     url_field: str | None = Field(
         default=None, description="The field of a record that holds its URL; default: by name."
     )
+    subject_field: str | None = Field(
+        default=None, description='The field of a record that names what it is about: its "we".'
+    )
     keep_field: list[str] = Field(
         default=[], description="Fields of a record to copy into its evidence."
     )

@@ -6,20 +6,19 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from decimal import Decimal
 
-from kgbuild.english.names import kind_of
-from kgbuild.records.analysis import Mention
+from kgbuild.records.analysis import Kinds, Mention
 from kgbuild.records.facts import XSD
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
-_MONTH = (
+MONTH = (
     r"(?P<name>jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?"
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
 )
-_DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
+DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>\d{4}|\d{3}(?!\s*bce?\b)|\d{1,3}(?=\s*(?:bce?|ad|ce)\b))"
 _FULL_DATES = [
-    rf"{_DAY}(?:\s+(?:day\s+)?of\s+|\s+|-){_MONTH}(?:\s*,\s*|\s+|-){_YEAR}",
-    rf"{_MONTH}\s+{_DAY}(?:\s*,\s*|\s+){_YEAR}",
+    rf"{DAY}(?:\s+(?:day\s+)?of\s+|\s+|-){MONTH}(?:\s*,\s*|\s+|-){_YEAR}",
+    rf"{MONTH}\s+{DAY}(?:\s*,\s*|\s+){_YEAR}",
     r"(?P<year>\d{4})[-/.](?P<month>\d\d?)[-/.](?P<day>\d\d?)",
     r"(?P<either>\d\d?)[-/.](?P<other>\d\d?)[-/.](?P<year>\d{4})",
 ]
@@ -30,9 +29,9 @@ _DATES = [
         rf"{form}(?:\s*(?P<era>bce?|ad|ce))?",
         re.IGNORECASE,
     )
-    for form in (*_FULL_DATES, rf"{_MONTH},?\s+(?:of\s+)?{_YEAR}", _YEAR, r"(?<=ad )(?P<year>\d+)")
+    for form in (*_FULL_DATES, rf"{MONTH},?\s+(?:of\s+)?{_YEAR}", _YEAR, r"(?<=ad )(?P<year>\d+)")
 ]
-_ANY_FULL_DATE = re.compile(
+FULL_DATE = re.compile(
     r"\b(?:" + "|".join(re.sub(r"\?P<\w+>", "?:", form) for form in _FULL_DATES) + r")\b",
     re.IGNORECASE,
 )
@@ -83,13 +82,15 @@ def parse_number(text: str) -> Literal | None:
     return written, f"{XSD}{'decimal' if '.' in written else 'integer'}"
 
 
-def add_dates(text: str, mentions: Sequence[Mention], date_type: str) -> list[Mention]:
-    """A full date is plain to a pattern: it replaces the pieces that a detector made of it."""
+def add_values(
+    text: str, mentions: Sequence[Mention], kinds: Kinds, pattern: re.Pattern[str], type_: str
+) -> list[Mention]:
+    """What is plain to a pattern replaces the dates and numbers that a detector made of it."""
     starts, ends = [m.start for m in mentions], [m.end for m in mentions]
     found = set(mentions)
-    for match in _ANY_FULL_DATE.finditer(text):
+    for match in pattern.finditer(text):
         touched = mentions[bisect_right(ends, match.start()) : bisect_left(starts, match.end())]
-        if all(kind_of(mention.type) in ("date", "number") for mention in touched):
+        if all(kinds.get(mention.type) in ("date", "number") for mention in touched):
             found.difference_update(touched)
-            found.add(Mention(*match.span(), date_type))
+            found.add(Mention(*match.span(), type_))
     return sorted(found)

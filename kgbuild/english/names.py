@@ -3,18 +3,18 @@
 import re
 import unicodedata
 from functools import lru_cache
-from typing import Literal
 
-Kind = Literal["person", "place", "date", "number", "other"]
+from kgbuild.records.analysis import Kind
 
 _KIND_NAMES: dict[Kind, str] = {
     "person": "person per people human",
+    "organisation": "organization organisation org company",
     "place": "place loc location gpe fac city country",
     "date": "date time",
     "number": "number num cardinal money percent quantity",
 }
 _KINDS = {name: kind for kind, names in _KIND_NAMES.items() for name in names.split()}
-ORGANISATIONS = ("organization", "organisation", "org", "company")  # the usual names of the type
+THINGS = "thing misc product event work_of_art law language norp".split()  # types, in tag sets
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u200e\u200f\u2060\ufeff"))
 _WRAPPED_HYPHEN = re.compile(r"(?<=\w)-[ \t]*[\r\n]\s*")
 _PLAIN = str.maketrans("’‘ʼ‐‑–—", "'''----")
@@ -23,11 +23,24 @@ _LEGAL_FORM = re.compile(
     r"|ag|sa|nv|bv|asa|ab|oy|oyj|spa|pty|pte|srl|sarl))+$"
 )
 _ABBREVIATION_STOP = re.compile(r"(?<=[^\W\d])\.(?=[^\W\d](?:\.|$| )| |,|$)")
+_TITLE = re.compile(
+    r"^(?:(?:mr|mrs|ms|miss|dr|prof|professor|sir|dame|rev|senator|president|general)\.? )+",
+    re.IGNORECASE,
+)
 
 
-def kind_of(entity_type: str) -> Kind:
-    """The coarse kind that a type's name stands for, in the usual tag sets."""
+def usual_kind(entity_type: str) -> Kind:
+    """What a type's name means in the usual tag sets, for a type that no ontology describes."""
     return _KINDS.get(entity_type.casefold(), "other")
+
+
+def coarse(kind: Kind) -> Kind:
+    """Taggers confuse firms with their products, so one name is one entity across the two."""
+    return "other" if kind == "organisation" else kind
+
+
+def without_title(name: str) -> str:
+    return _TITLE.sub("", name)
 
 
 def tidy(name: str) -> str:
@@ -43,4 +56,4 @@ def normalise(name: str, kind: Kind = "other") -> str:
     if kind == "person":
         name = re.sub(r"(?<=\b\w)\. (?=\w\.)", ".", name)  # J. R. R. is J.R.R.
     plain = _ABBREVIATION_STOP.sub("", name).removeprefix("the ")
-    return (_LEGAL_FORM.sub("", plain) if kind == "other" else plain) or name
+    return (_LEGAL_FORM.sub("", plain) if coarse(kind) == "other" else plain) or name

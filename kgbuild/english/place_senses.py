@@ -3,7 +3,7 @@
 import re
 
 from kgbuild.english.countries import ADJECTIVES
-from kgbuild.records.analysis import Named
+from kgbuild.records.analysis import Entity
 
 _OF_A_LANGUAGE = re.compile(
     r"[ -](?:language|speak(?:er|ing)|word|name|term|phrase|spelling|dialect|grammar|alphabet"
@@ -18,7 +18,7 @@ _DESCRIBES_A_NAME = re.compile(r"(?: [a-z-]+){0,2}(?<! and)(?<! or) [A-Z]")
 _ADJECTIVE_ENDINGS = ("an", "ese", "ch", "ic", "i", "eek", "sh")
 
 
-def is_language_or_people(text: str, entity: Named) -> bool:
+def is_language_or_people(text: str, entity: Entity) -> bool:
     """An adjective stands for its country, but not in "in French" or "French Canadians"."""
     others = sum(
         _names_a_language_or_people(text, start, end)
@@ -28,7 +28,7 @@ def is_language_or_people(text: str, entity: Named) -> bool:
     return 2 * others >= max(len(entity.mentions), 1)
 
 
-def is_no_state_of_today(text: str, entity: Named) -> bool:
+def is_no_state_of_today(text: str, entity: Entity) -> bool:
     """As in "ancient Egypt", or "Greek myth" where the text never says "Greece"."""
     before = [text[max(0, start - 12) : start] for start, _ in entity.mentions]
     if 2 * sum(bool(_OF_OLD.search(words)) for words in before) >= len(before):

@@ -1,4 +1,4 @@
-"""What a place mention stands for: its country, or the town that its qualifier picks out."""
+"""What a place mention stands for: its country, or the town that the place after it picks out."""
 
 import re
 from collections.abc import Sequence
@@ -17,7 +17,7 @@ def place_label(name: str) -> str:
     return COUNTRIES.get(name.casefold()) or name.partition(", ")[0]
 
 
-def qualifiers(text: str, places: Sequence[Mention]) -> list[str]:
+def surroundings(text: str, places: Sequence[Mention]) -> list[str]:
     """For each place mention, the place written after it to tell it from its namesakes, or ""."""
     names = [tidy(text[start:end]) for start, end, _ in places]
     gaps = [text[a.end : b.start] for a, b in zip(places, places[1:], strict=False)] + [""]

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from kgbuild.english.names import ORGANISATIONS, Kind, kind_of, tidy
-from kgbuild.records.analysis import Mention, Sentence
+from kgbuild.english.names import coarse, tidy
+from kgbuild.records.analysis import Kind, Kinds, Mention, Sentence
 
 # Capitalised, each of these stands for whichever body its document is about.
 COMMON_BODIES = frozenset(
@@ -26,10 +26,12 @@ _ALSO_CALLED = re.compile(
 
 
 @dataclass(eq=False)
-class Group:
+class Spelling:
+    """The mentions that are written alike."""
+
     kind: Kind
     words: list[str]  # of the normalised name
-    qualifier: str = ""
+    within: str = ""
     mentions: list[Mention] = field(default_factory=list)
 
     @property
@@ -38,22 +40,22 @@ class Group:
 
 
 def fuller_names(
-    text: str, sentences: Sequence[Sentence], groups: Sequence[Group]
-) -> dict[Group, Group]:
-    """For each group that is a short or other form, the group that it stands for."""
+    text: str, sentences: Sequence[Sentence], spellings: Sequence[Spelling], kinds: Kinds
+) -> dict[Spelling, Spelling]:
+    """For each spelling that is a short or other form, the spelling that it stands for."""
     found = [
-        *_people(groups),
-        *_acronyms(text, groups),
-        *_first_words(groups, [sentence.start for sentence in sentences]),
-        *_common_bodies(groups),
-        *_other_names(text, groups),
+        *_people(spellings),
+        *_acronyms(text, spellings),
+        *_first_words(spellings, [sentence.start for sentence in sentences], kinds),
+        *_common_bodies(spellings),
+        *_other_names(text, spellings, kinds),
     ]
     return dict(reversed(found))  # the first rule that applies wins
 
 
-def _people(groups: Sequence[Group]) -> Iterator[tuple[Group, Group]]:
+def _people(spellings: Sequence[Spelling]) -> Iterator[tuple[Spelling, Spelling]]:
     """A surname, given name or name less its middle goes to the person who has it."""
-    people = [group for group in groups if group.kind == "person" and group.words]
+    people = [spelling for spelling in spellings if spelling.kind == "person" and spelling.words]
     by_last, by_first = defaultdict(list), defaultdict(list)
     for person in people:
         if len(person.words) > 1:
@@ -62,7 +64,7 @@ def _people(groups: Sequence[Group]) -> Iterator[tuple[Group, Group]]:
             )
             by_first[person.words[0]].append(person)
     shortened = set()
-    for short in sorted(people, key=lambda group: -len(group.words)):
+    for short in sorted(people, key=lambda spelling: -len(spelling.words)):
         first, last = short.words[0], short.words[-1]
         options = [
             full
@@ -76,7 +78,7 @@ def _people(groups: Sequence[Group]) -> Iterator[tuple[Group, Group]]:
             yield short, (earlier or options)[0]
 
 
-def _shortens(short: Group, full: Group) -> bool:
+def _shortens(short: Spelling, full: Spelling) -> bool:
     few, many = short.words, full.words
     if len(few) == 1:
         return True
@@ -87,10 +89,10 @@ def _shortens(short: Group, full: Group) -> bool:
     return (initial and len(few) == 2) or (middle and full.start < short.start)
 
 
-def _acronyms(text: str, groups: Sequence[Group]) -> Iterator[tuple[Group, Group]]:
+def _acronyms(text: str, spellings: Sequence[Spelling]) -> Iterator[tuple[Spelling, Spelling]]:
     """Capitals that spell a name's initials, or that follow it in brackets and draw on it."""
     spelled, bracketed = defaultdict(set), {}
-    for full in groups:
+    for full in spellings:
         if full.kind in ("other", "place"):
             written = tidy(text[full.start : full.mentions[0].end]).casefold().split()
             for words in (full.words, written, [w for w in full.words if w not in _SMALL_WORDS]):
@@ -99,7 +101,7 @@ def _acronyms(text: str, groups: Sequence[Group]) -> Iterator[tuple[Group, Group
             for mention in full.mentions:
                 if bracket := _BRACKET.match(text, mention.end):
                     bracketed[bracket.end()] = full
-    for short in groups:
+    for short in spellings:
         written_as = text[short.start : short.mentions[0].end]
         if len(short.words) != 1 or not written_as.isupper() or short.kind in ("date", "number"):
             continue
@@ -112,40 +114,44 @@ def _acronyms(text: str, groups: Sequence[Group]) -> Iterator[tuple[Group, Group
             yield short, options[0]
 
 
-def _first_words(groups: Sequence[Group], starts: list[int]) -> Iterator[tuple[Group, Group]]:
+def _first_words(
+    spellings: Sequence[Spelling], starts: list[int], kinds: Kinds
+) -> Iterator[tuple[Spelling, Spelling]]:
     """An organisation's first word, used later on its own, as "Halcyon" for "Halcyon Securities".
 
     Not where one sentence has both, which is how a parent and its subsidiary are told apart.
     """
     by_first = defaultdict(list)
-    for group in groups:
-        if len(group.words) > 1 and group.mentions[0].type.casefold() in ORGANISATIONS:
-            by_first[group.words[0]].append(group)
-    for short in groups:
+    for spelling in spellings:
+        if len(spelling.words) > 1 and kinds[spelling.mentions[0].type] == "organisation":
+            by_first[spelling.words[0]].append(spelling)
+    for short in spellings:
         if len(short.words) == 1 and short.kind in ("other", "person"):
             options = by_first[short.words[0]]
             if len(options) == 1 and options[0].start < short.start:
                 own, other = (
-                    {bisect_right(starts, mention.start) for mention in group.mentions}
-                    for group in (short, options[0])
+                    {bisect_right(starts, mention.start) for mention in spelling.mentions}
+                    for spelling in (short, options[0])
                 )
                 if own.isdisjoint(other):
                     yield short, options[0]
 
 
-def _common_bodies(groups: Sequence[Group]) -> Iterator[tuple[Group, Group]]:
+def _common_bodies(spellings: Sequence[Spelling]) -> Iterator[tuple[Spelling, Spelling]]:
     """A bare "Institute" is the one institute that the document has named before."""
-    for short in (g for g in groups if g.kind == "other" and " ".join(g.words) in COMMON_BODIES):
-        earlier = (g for g in groups if g.kind == "other" and g.start < short.start)
+    for short in (g for g in spellings if g.kind == "other" and " ".join(g.words) in COMMON_BODIES):
+        earlier = (g for g in spellings if g.kind == "other" and g.start < short.start)
         if len(options := [full for full in earlier if short.words[0] in full.words]) == 1:
             yield short, options[0]
 
 
-def _other_names(text: str, groups: Sequence[Group]) -> Iterator[tuple[Group, Group]]:
+def _other_names(
+    text: str, spellings: Sequence[Spelling], kinds: Kinds
+) -> Iterator[tuple[Spelling, Spelling]]:
     """As in "Peru, officially the Republic of Peru"."""
-    owners = {mention: group for group in groups for mention in group.mentions}
+    owners = {mention: spelling for spelling in spellings for mention in spelling.mentions}
     for first, second in pairwise(sorted(owners)):
         one, other = owners[first], owners[second]
-        alike = one is not other and kind_of(first.type) == kind_of(second.type)
+        alike = one is not other and coarse(kinds[first.type]) == coarse(kinds[second.type])
         if alike and _ALSO_CALLED.fullmatch(text, first.end, second.start):
             yield other, one

@@ -4,10 +4,8 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from kgbuild.english.bridges import reference_in
-from kgbuild.records.analysis import Sentence
-
-Span = tuple[int, int]
+from kgbuild.english.references import reference_in
+from kgbuild.records.analysis import Analysis, Finding, Kind, Sentence, Span
 
 MOST_SENTENCES = 3
 MOST_CHARS = 1500
@@ -28,8 +26,40 @@ class Excerpt(NamedTuple):
         return Excerpt(self.start + by, self.end + by, *spans)
 
 
+def evidence_of(analysis: Analysis, finding: Finding) -> Excerpt | None:
+    """None for a fact that only a title from outside the text states."""
+    assert finding.words
+    text, sentences, body = analysis.text, analysis.sentences, analysis.body
+    words, ends = finding.words, [analysis.entities[n] for n in finding.triple[::2]]
+    if max(words)[0] < body:
+        return None
+    kind = ends[words[1] < words[0]].kind
+    excerpt = excerpt_of(text, sentences, *words, kind, apart=min(words)[0] < body)
+    names = []
+    for entity, span in zip(ends, words, strict=True):
+        place = max(bisect_right(entity.mentions, span) - 1, 0)
+        name = entity.mentions[place]
+        names.append(
+            name if name[0] >= body else next((m for m in entity.mentions if m[0] >= body), None)
+        )
+    # A name that stands close before its pronoun is quoted with it.
+    first = min((name for name in names if name), default=words[0])
+    if first[0] < excerpt.start:
+        wider = excerpt_of(text, sentences, first, (excerpt.end - 1, excerpt.end), kind)
+        excerpt = excerpt if wider.subject_name else excerpt._replace(start=wider.start)
+    return excerpt._replace(
+        subject_name=names[0] if names[0] != excerpt.subject else None,
+        object_name=names[1] if names[1] != excerpt.object else None,
+    )
+
+
 def excerpt_of(
-    text: str, sentences: Sequence[Sentence], subject: Span, object_: Span, earlier_type: str
+    text: str,
+    sentences: Sequence[Sentence],
+    subject: Span,
+    object_: Span,
+    earlier_kind: Kind,
+    apart: bool = False,
 ) -> Excerpt:
     """The sentences from one mention to the other, or the later one's alone if those are long."""
     earlier, later = sorted((subject, object_))
@@ -39,12 +69,12 @@ def excerpt_of(
         for offset in (both[0], later[0], both[1] - 1)
     )
     whole = sentences[first].start, sentences[last].end
-    if last - first < MOST_SENTENCES and both[1] - both[0] <= MOST_CHARS:
+    if not apart and last - first < MOST_SENTENCES and both[1] - both[0] <= MOST_CHARS:
         return Excerpt(*_around(text, both, whole), subject, object_)
     quoted = later[0], min(later[1], later[0] + MOST_CHARS)
     start, end = _around(text, quoted, (sentences[middle].start, sentences[last].end))
     # Where no word stands for the far name, the excerpt as a whole does.
-    reference = reference_in(text, start, end, earlier_type, later) or (start, end)
+    reference = reference_in(text, (start, end), earlier_kind, later) or (start, end)
     if earlier == subject:
         return Excerpt(start, end, reference, quoted, subject_name=subject)
     return Excerpt(start, end, quoted, reference, object_name=object_)

@@ -11,9 +11,9 @@ from spacy.tokens import Doc
 from spacy.util import compile_infix_regex, filter_spans
 
 from kgbuild.english.sentences import split_sentences
-from kgbuild.models import tagger
+from kgbuild.models.architecture import read_network
 from kgbuild.models.cpu_backend import CpuBackend
-from kgbuild.models.spec import read_network
+from kgbuild.models.heads import tagger
 
 # spaCy's entities are whole tokens, so tokens must end wherever the tagger's words can.
 _INFIXES = [r"[\[\](){}<>/;\"“”|*–—\u200b\u2e80-\uffef]", r"(?<=\w)-(?=[^\W\d])"]

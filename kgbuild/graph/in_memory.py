@@ -19,8 +19,9 @@ def merge_rows(
 ) -> AbstractContextManager[Graph]:
     """`rows` are the documents' rows of `shards.SCORES`."""
     texts = [
-        shards.text_row(document) | {"corpus": _SOURCE, "file": document.id, "sequence": 0}
-        for document in documents
+        shards.text_row(document)
+        | {"content": row["content"], "corpus": _SOURCE, "file": document.id, "sequence": 0}
+        for document, row in zip(documents, rows, strict=True)
     ]
     distinct = {row["content"]: row for row in rows}
     return merge(

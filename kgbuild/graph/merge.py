@@ -56,7 +56,9 @@ def merge(
         db.load("corpora", "corpus TEXT, source TEXT", sources.items())
         entities, findings, facts = script("merge").split("-- Corrections apply here.")
         db.execute(entities)
-        corrector = Corrector(db, settings.corrections or Corrections(), settings.base)
+        corrector = Corrector(
+            db, settings.corrections or Corrections(), settings.base, settings.rules.kinds
+        )
         db.execute(findings)
         corrector.mark_wrong_findings()
         db.execute(facts + script("vote"))

@@ -6,6 +6,7 @@ from typing import Any
 import pyarrow as pa
 
 from kgbuild.io.digest import digest
+from kgbuild.records.analysis import Analysis
 from kgbuild.records.documents import Document
 
 
@@ -23,7 +24,7 @@ TEXTS = pa.schema(
         "sequence": pa.int64(),  # counts the file's rows from 0
         "last": pa.bool_(),
         "document": _TEXT,
-        "content": _TEXT,  # a digest of the text; null for a skip
+        "content": _TEXT,  # a digest of all that the model reads; null for a skip
         "length": pa.int64(),
         "text": pa.large_string(),
         "fields": _TEXT,  # JSON, or null
@@ -33,6 +34,7 @@ TEXTS = pa.schema(
         "title": _TEXT,
         "date": _TEXT,
         "url": _TEXT,
+        "subject": _TEXT,
     }
 )
 """One row for each document or skip of a file."""
@@ -73,11 +75,11 @@ SCORES = pa.schema(
 """One row for each distinct text. Facts point into `entities` and `excerpts` by index."""
 
 
-def text_row(document: Document) -> dict[str, Any]:
+def text_row(document: Document, context: bool = False) -> dict[str, Any]:
     """The columns of `TEXTS` that come from the document itself."""
     return {
         "document": document.id,
-        "content": digest(document.text),
+        "content": unanalysed(document, context).id,
         "length": len(document.text),
         "text": document.text,
         "fields": json.dumps(dict(document.fields), sort_keys=True) if document.fields else None,
@@ -85,4 +87,24 @@ def text_row(document: Document) -> dict[str, Any]:
         "title": document.title,
         "date": document.date,
         "url": document.url,
+        "subject": document.subject,
     }
+
+
+def unanalysed(document: Document, context: bool) -> Analysis:
+    """What the stages start from. Its id is the `content` under which its scores are kept.
+
+    `context` is whether the model reads a title, a subject and a date.
+    """
+    text = document.text
+    if not context:
+        return Analysis(digest(text), text)
+    heading = document.subject or document.title or ""
+    if not document.subject and " ".join(text[:1000].split()).startswith(heading):
+        heading = ""
+    if not (heading or document.date):
+        return Analysis(digest(text), text)
+    content = digest(text, heading, document.subject or "", document.date or "")
+    opening = f"{heading}\n\n" if heading else ""
+    subject = (0, len(heading)) if document.subject else None
+    return Analysis(content, opening + text, body=len(opening), subject=subject, date=document.date)

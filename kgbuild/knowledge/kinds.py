@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from kgbuild.english.graph_words import OBJECT_KINDS, PERSON, PLACE, SUBJECT_KINDS, kind_of_noun
-from kgbuild.english.names import kind_of
+from kgbuild.english.names import usual_kind
 
 
 @lru_cache(maxsize=4096)
 def kind_of_class(label: str) -> str | None:
-    if (kind := kind_of(label)) in (PERSON, PLACE):
+    if (kind := usual_kind(label)) in (PERSON, PLACE):
         return kind
     return kind_of_noun(label)
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from functools import lru_cache, partial
 
 from kgbuild.english.graph_words import CATCH_ALL_TYPES
-from kgbuild.english.names import kind_of, tidy
+from kgbuild.english.names import tidy
 from kgbuild.english.place_senses import is_language_or_people, is_no_state_of_today
 from kgbuild.english.spelling import key_of, words_of
 from kgbuild.knowledge.branches import choose_branches, ranked_facts, value_keys
@@ -12,7 +12,7 @@ from kgbuild.knowledge.index import KnowledgeIndex, Name
 from kgbuild.knowledge.kinds import kind_of_class
 from kgbuild.knowledge.namesakes import Candidate, Namesakes, nearby
 from kgbuild.knowledge.spotting import spot
-from kgbuild.records.analysis import Link, Mention, Named
+from kgbuild.records.analysis import LITERAL_KINDS, Entity, Kinds, Link, Mention
 
 _LONGEST_NAME = 80
 
@@ -20,11 +20,11 @@ _LONGEST_NAME = 80
 class Linker:
     """`types` are the model's entity types. A document's result depends on no other document."""
 
-    def __init__(self, index: KnowledgeIndex, types: Sequence[str]) -> None:
+    def __init__(self, index: KnowledgeIndex, types: Kinds) -> None:
         self._index = index
         self._namesakes = Namesakes(index)
         self._facts = lru_cache(4096)(partial(ranked_facts, index))
-        named = [name for name in types if not _is_literal(name)] or list(types)
+        named = [name for name in types if types[name] not in LITERAL_KINDS] or list(types)
         self._by_words = {words_of(name): name for name in named}
         self._by_kind = {kind_of_class(name): name for name in reversed(named)}
         catch_alls = [self._by_words[word] for word in CATCH_ALL_TYPES if word in self._by_words]
@@ -40,7 +40,7 @@ class Linker:
             start = max(start, following)
         return sorted(found)
 
-    def link(self, text: str, entities: Sequence[Named]) -> list[Link | None]:
+    def link(self, text: str, entities: Sequence[Entity]) -> list[Link | None]:
         """The node that each entity is. None for a literal, an unknown name or a doubtful one."""
         candidates = [self._candidates(text, entity) for entity in entities]
         nodes = self._resolve(entities, candidates)
@@ -68,10 +68,10 @@ class Linker:
         nodes = {n.node for n in self._index.names(key_of(name)) if n.spelling == spelling}
         return self._index.iri(nodes.pop()) if len(nodes) == 1 else None
 
-    def _candidates(self, text: str, entity: Named) -> list[Candidate]:
-        if entity.value is not None or _is_literal(entity.type):
+    def _candidates(self, text: str, entity: Entity) -> list[Candidate]:
+        if entity.value is not None or entity.kind in LITERAL_KINDS:
             return []
-        is_place = kind_of(entity.type) == "place"
+        is_place = entity.kind == "place"
         if is_place and is_language_or_people(text, entity):
             return []
         found = self._namesakes.candidates(entity)
@@ -88,7 +88,7 @@ class Linker:
         return left == start and bool(more) and "," not in more
 
     def _resolve(
-        self, entities: Sequence[Named], candidates: Sequence[Sequence[Candidate]]
+        self, entities: Sequence[Entity], candidates: Sequence[Sequence[Candidate]]
     ) -> dict[int, int]:
         """Sure entities first; they then speak for the others."""
         sure = {
@@ -118,7 +118,3 @@ class Linker:
             by_kind = self._by_kind.get(profile.kind) if profile.kind else None
             types.add(own[0] if own else by_kind or self._other)
         return types.pop() if len(types) == 1 else self._other
-
-
-def _is_literal(entity_type: str) -> bool:
-    return kind_of(entity_type) in ("date", "number")

@@ -16,7 +16,7 @@ from kgbuild.english.spelling import (
 )
 from kgbuild.knowledge.index import KnowledgeIndex, Name, Profile
 from kgbuild.knowledge.kinds import kind_of_class
-from kgbuild.records.analysis import Named
+from kgbuild.records.analysis import Entity
 
 _MARGIN = 1.0  # the lead that the best node needs over the next
 _TIE = 1.5  # for each entity nearby that the graph joins to the node; a doubtful node needs one
@@ -51,11 +51,9 @@ class Namesakes:
             return exact
         return [n for n in found if not is_symbol(n.spelling)]
 
-    def candidates(self, entity: Named) -> list[Candidate]:
+    def candidates(self, entity: Entity) -> list[Candidate]:
         """The nodes that fit the entity's names, type and qualifier."""
-        if entity.qualifier and (
-            found := self._by_name(entity, f"{entity.label}, {entity.qualifier}")
-        ):
+        if entity.within and (found := self._by_name(entity, f"{entity.label}, {entity.within}")):
             return found
         found = self._by_name(entity, entity.label)
         # A part of a longer name, such as a surname, identifies nothing by itself.
@@ -67,7 +65,7 @@ class Namesakes:
                     Candidate(c.node, c.score, c.doubtful or weak)
                     for c in self._by_name(entity, name)
                 ]
-        return self._qualified(found, entity.qualifier) if entity.qualifier else found
+        return self._qualified(found, entity.within) if entity.within else found
 
     def choose(
         self, candidates: Sequence[Candidate], nodes: Iterable[int], keys: Iterable[str]
@@ -94,7 +92,7 @@ class Namesakes:
     def _is_hub(self, node: int) -> bool:
         return self._index.profile(node).degree >= _FAME * _WELL_KNOWN
 
-    def _by_name(self, entity: Named, written: str) -> list[Candidate]:
+    def _by_name(self, entity: Entity, written: str) -> list[Candidate]:
         best: dict[int, Candidate] = {}
         for name in self.bearers(written):
             profile = self._index.profile(name.node)
@@ -201,7 +199,7 @@ def _type_fit(entity_type: str, profile: Profile) -> float | None:
     return None
 
 
-def nearby(entities: Sequence[Named], wanted: Iterable[int]) -> Mapping[int, set[int]]:
+def nearby(entities: Sequence[Entity], wanted: Iterable[int]) -> Mapping[int, set[int]]:
     """For each wanted entity, those mentioned close to its first few mentions."""
     order = sorted((start, n) for n, entity in enumerate(entities) for start, _ in entity.mentions)
     close: dict[int, set[int]] = {number: set() for number in wanted}

@@ -1,70 +1,70 @@
 """Judges what the whole pipeline writes for raw text, against labelled entities and relations."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from kgbuild.english.countries import ADJECTIVES
-from kgbuild.extract.stages import FLOOR, Finisher, Preparer, Setup
+from kgbuild.extract.stages import FLOOR, Setup, Stages
 from kgbuild.graph.in_memory import merge_rows
 from kgbuild.graph.merge import MergeSettings
+from kgbuild.graph.score_rows import score_row
+from kgbuild.graph.shards import unanalysed
 from kgbuild.io.progress import progress
-from kgbuild.labelled.document import Labelled, Triple
-from kgbuild.labelled.metrics import Judged, Tally, judge
-from kgbuild.records.analysis import Mention
+from kgbuild.labelled.metrics import Judged, Tally, judge, qualifiers_of
+from kgbuild.ontology.hierarchy import inverses_of
+from kgbuild.records.analysis import Analysis, Mention, Triple
 from kgbuild.records.documents import Document
-
-# A graph holds one direction of these, and Re-DocRED labels both.
-_MUTUAL = (
-    "P26/P26 P3373/P3373 P190/P190 P749/P355 P361/P527 P155/P156 P1365/P1366 P710/P1344 P36/P1376"
-)
-INVERSES = {"P22": "P40", "P25": "P40"} | {
-    one: other
-    for pair in (text.split("/") for text in _MUTUAL.split())
-    for one, other in (pair, pair[::-1])
-}
+from kgbuild.records.facts import Evidence
 
 
 def judge_end_to_end(
-    setup: Setup, documents: Sequence[Labelled]
+    setup: Setup, documents: Sequence[Analysis]
 ) -> tuple[list[Judged], dict[str, Tally]]:
     """The judged facts, with confidences for scores, and the mentions' tally by type."""
-    prepare, finish = Preparer(setup), Finisher(setup)
-    manifest = setup.model.manifest
-    rows = []
+    stages, model, rows = Stages(setup), setup.model, []
+    texts = [Document(str(n), d.text, date=d.date) for n, d in enumerate(documents)]
     with progress("Extracting") as advance:
-        for start in range(0, len(documents), 16):
-            rows += finish([prepare(document.text) for document in documents[start : start + 16]])
-            advance(len(rows) / len(documents))
-    texts = [Document(str(number), document.text) for number, document in enumerate(documents)]
-    options = MergeSettings(setup.model.rules(), FLOOR, switched_off=manifest.switched_off)
-    names = {iri: name for name, iri in manifest.relations.items()}
-    predicted: list[dict[Triple, float]] = [{} for _ in documents]
-    unlabelled: list[list[str]] = [[] for _ in documents]
-    with merge_rows(texts, rows, options) as graph:
-        for iri, evidence in ((f.predicate.iri, e) for f in graph.facts() for e in f.evidence):
-            number, confidence = int(evidence.document), evidence.confidence
-            relation, found = names.get(iri, iri), predicted[number]
-            subject, object_ = (
-                entity_at(documents[number], *span, unlabelled[number])
-                for span in (evidence.subject, evidence.object)
-            )
-            triples = [(subject, relation, object_)]
-            if relation in INVERSES:
-                triples.append((object_, INVERSES[relation], subject))
-            for triple in triples if subject != object_ else ():
-                found[triple] = max(found.get(triple, 0), confidence)
+        for start in range(0, len(texts), 16):
+            some = [unanalysed(text, model.reads_context) for text in texts[start : start + 16]]
+            rows += [score_row(analysis, setup) for analysis in stages(some)]
+            advance(len(rows) / len(texts))
+    settings = MergeSettings(model.rules(), FLOOR, switched_off=model.manifest.switched_off)
+    names = {iri: name for name, iri in model.manifest.relations.items()}
+    found: list[list[tuple[str, Evidence]]] = [[] for _ in documents]
+    with merge_rows(texts, rows, settings) as graph:
+        for fact in graph.facts():
+            for evidence in fact.evidence:
+                relation = names.get(fact.predicate.iri, fact.predicate.iri)
+                found[int(evidence.document)].append((relation, evidence))
     tallies: dict[str, Tally] = defaultdict(Tally)
     for document, row in zip(documents, rows, strict=True):
-        for kind, tally in _mention_tallies(document, row["mentions"]).items():
+        named = [mention for mention in row["mentions"] if mention[2] in model.kinds]
+        for kind, tally in _mention_tallies(document, named).items():
             tallies[kind] += tally
-    results = zip(documents, predicted, unlabelled, strict=True)
-    return [replace(judge(d, found), unlabelled=names) for d, found, names in results], dict(
-        tallies
-    )
+    # A graph holds one direction of such facts, and labels may have both.
+    inverses = inverses_of(model.manifest.relations, model.ontology)
+    return [_judged(*one, inverses) for one in zip(documents, found, strict=True)], dict(tallies)
 
 
-def entity_at(document: Labelled, start: int, end: int, unlabelled: list[str]) -> int:
+def _judged(
+    document: Analysis, found: Sequence[tuple[str, Evidence]], inverses: Mapping[str, list[str]]
+) -> Judged:
+    predicted: dict[Triple, float] = {}
+    unlabelled: list[str] = []
+    qualifiers = set()
+    for relation, evidence in found:
+        subject = entity_at(document, *(evidence.subject_name or evidence.subject), unlabelled)
+        object_ = entity_at(document, *(evidence.object_name or evidence.object), unlabelled)
+        turned = ((object_, inverse, subject) for inverse in inverses.get(relation, ()))
+        for triple in [(subject, relation, object_), *turned] if subject != object_ else ():
+            predicted[triple] = max(predicted.get(triple, 0), evidence.confidence)
+            values = (value for spell in evidence.qualifiers for value in qualifiers_of(spell))
+            qualifiers |= {(triple, value, evidence.confidence) for value in values}
+    return replace(judge(document, predicted), unlabelled=unlabelled, qualifiers=qualifiers)
+
+
+def entity_at(document: Analysis, start: int, end: int, unlabelled: list[str]) -> int:
     """The entity whose mention this overlaps most, by at least half their union.
 
     Words that match none join `unlabelled`, and get a negative number by their place in it.
@@ -82,7 +82,7 @@ def entity_at(document: Labelled, start: int, end: int, unlabelled: list[str]) -
     return -1 - unlabelled.index(document.text[start:end])
 
 
-def _mention_tallies(document: Labelled, found: Sequence[tuple[int, int, str]]) -> dict[str, Tally]:
+def _mention_tallies(document: Analysis, found: Sequence[tuple[int, int, str]]) -> dict[str, Tally]:
     """Exact span and type. Sets that mark only some types do not mark "Dutch" as a place."""
     predicted, gold = {Mention(*mention) for mention in found}, set(document.mentions)
     if document.types is not None:

@@ -14,15 +14,14 @@ from kgbuild.io import storage
 from kgbuild.io.outputs import check_outputs
 from kgbuild.knowledge.building import build_index
 from kgbuild.labelled import metrics
-from kgbuild.labelled.document import Labelled, Triple
 from kgbuild.labelled.end_to_end import judge_end_to_end
 from kgbuild.labelled.formats import format_of, read_labelled
-from kgbuild.labelled.given_entities import judge_given_entities
+from kgbuild.labelled.given_entities import judge_given_entities, prepared
 from kgbuild.labelled.metrics import Judged, Tally
 from kgbuild.models.backends import choose_device, load_backend, load_scorer, usable_cores
 from kgbuild.models.folder import open_model
 from kgbuild.ontology.iris import DEFAULT_BASE
-from kgbuild.train.data import with_knowledge
+from kgbuild.records.analysis import Analysis, Triple
 
 
 def evaluate(
@@ -58,11 +57,13 @@ def evaluate(
             stream.writelines(json.dumps(e).encode() + b"\n" for e in _errors(judged, threshold))
     tallies = metrics.by_relation(judged, threshold)
     by_relation = {"relations": {name: tally.to_json() for name, tally in tallies.items()}}
+    if not predictions and (qualifiers := metrics.by_qualifier(judged, threshold)):
+        extras["qualifiers"] = {name: tally.to_json() for name, tally in qualifiers.items()}
     return metrics.overall(judged, threshold).to_json() | extras | by_relation
 
 
 def _judge_model(
-    setup: Setup, data: str, documents: list[Labelled], end_to_end: bool
+    setup: Setup, data: str, documents: list[Analysis], end_to_end: bool
 ) -> tuple[list[Judged], dict[str, Any]]:
     model, manifest = setup.model, setup.model.manifest
     labelled = {predicate for document in documents for _, predicate, _ in document.relations}
@@ -73,9 +74,11 @@ def _judge_model(
         )
     if not end_to_end:
         backend = load_backend(model, setup.device, setup.threads)
-        documents = with_knowledge(documents, setup.index)
+        documents = prepared(documents, model.kinds, setup.index)
         floor = manifest.calibration.logit(FLOOR)
-        judged = judge_given_entities(load_scorer(model), backend, documents, floor)
+        judged = judge_given_entities(
+            load_scorer(model), backend, model.properties, documents, floor
+        )
         return [item.rescored(manifest.calibration.confidence) for item in judged], {}
     if not model.finds_entities:
         raise UsageError(f"{model.folder}: this model finds no entities.\nLeave out --end-to-end.")
@@ -95,7 +98,7 @@ def _over_thresholds(judged: Sequence[Judged]) -> dict[str, float]:
     return {"best_f1": best, "best_threshold": at, "calibration_error": error}
 
 
-def _judge_file(path: str, documents: Sequence[Labelled]) -> list[Judged]:
+def _judge_file(path: str, documents: Sequence[Analysis]) -> list[Judged]:
     form = "It must be a JSON array of objects with title, h_idx, t_idx and r."
     found: dict[str, dict[Triple, float]] = {document.id: {} for document in documents}
     try:
@@ -138,6 +141,7 @@ def _words(item: Judged, entity: int) -> str:
 
 def as_text(scores: Mapping[str, Any]) -> str:
     rows = {**scores["relations"], "all relations": scores}
+    rows |= {f"qualifier {name}": one for name, one in scores.get("qualifiers", {}).items()}
     if "entities" in scores:
         rows |= {**scores["entities"]["types"], "all entities": scores["entities"]}
     width = max(map(len, rows))

@@ -1,30 +1,63 @@
-"""Judges a relation network on labelled documents, with their entities given."""
+"""Passes labelled documents through the later stages, with their entities given."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
 
+from kgbuild.english.references import free
 from kgbuild.english.sentences import keep_spans_whole, split_sentences
-from kgbuild.labelled.document import Labelled
-from kgbuild.labelled.metrics import Judged, judge
-from kgbuild.models.passages import Passage
+from kgbuild.extract.cues import value_type, with_patterns
+from kgbuild.extract.group import group
+from kgbuild.extract.link import with_knowledge
+from kgbuild.knowledge.index import KnowledgeIndex
+from kgbuild.knowledge.linking import Linker
+from kgbuild.labelled.metrics import Judged, judge_findings
 from kgbuild.models.scorer import Backend, Scorer
+from kgbuild.ontology.terms import Property
+from kgbuild.records.analysis import REFERENCE, ROLE, Analysis, Kinds, Mention
 
 
-def labelled_passages(scorer: Scorer, document: Labelled) -> list[Passage]:
-    spans = (mention[:2] for mention in document.mentions)
-    sentences = keep_spans_whole(split_sentences(document.text), spans)
-    return scorer.passages(document.text, sentences, document.entities, Counter())
+def prepared(documents: Sequence[Analysis], kinds: Kinds, index: Path | None) -> list[Analysis]:
+    """Ready to be scored, and linked to an input graph as a run links what it finds."""
+    linker = Linker(KnowledgeIndex(index), kinds) if index else None
+    ready = (with_cues(document, kinds) for document in documents)
+    return [with_knowledge(document, kinds, linker) if linker else document for document in ready]
+
+
+def with_cues(document: Analysis, kinds: Kinds) -> Analysis:
+    """As the link stage would leave it: its references, values and what patterns find are cues."""
+    types = dict.fromkeys(("start", "end", "date"), value_type(kinds, "date"))
+    types |= {"role": ROLE, "amount": value_type(kinds, "number")}
+    names, cues = document.mentions, {cue[:2]: cue.type for cue in document.cues}
+    cues |= {span: REFERENCE for entity in document.entities for span in entity.references}
+    for spell in (spell for finding in document.findings for spell in finding.spells):
+        cues |= {span: types[name] for name, span in spell.values.items()}
+    named = {name[:2] for name in names}
+    labelled = [Mention(*span, kind) for span, kind in cues.items() if span not in named]
+    patterns = with_patterns(
+        document.text, [], kinds, document.has_references, document.has_qualifiers
+    )
+    unmarked = set(free((mention[:2] for mention in patterns), sorted(names + labelled)))
+    labelled += [mention for mention in patterns if mention[:2] in unmarked]
+    entities = tuple(replace(e, kind=kinds.get(e.type, "other")) for e in document.entities)
+    return replace(document, entities=entities, cues=tuple(sorted(labelled)))
+
+
+def with_sentences(document: Analysis) -> Analysis:
+    spans = (mention[:2] for mention in (*document.mentions, *document.cues))
+    return replace(document, sentences=keep_spans_whole(split_sentences(document.text), spans))
 
 
 def judge_given_entities(
-    scorer: Scorer, backend: Backend, documents: Sequence[Labelled], floor: float = -6.0
+    scorer: Scorer,
+    backend: Backend,
+    properties: Mapping[str, Property],
+    documents: Sequence[Analysis],
+    floor: float = -6.0,
 ) -> Iterator[Judged]:
     """Each document's findings whose logit passes the floor, with logits for scores."""
-    names = scorer.spec.relations
     for start in range(0, len(documents), 64):
         some = documents[start : start + 64]
-        scores = scorer.score(backend, [labelled_passages(scorer, d) for d in some], floor)
-        for document, found in zip(some, scores, strict=True):
-            yield judge(
-                document, {(s.subject, names[s.relation], s.object): s.logit for s in found}
-            )
+        scored = scorer.score(backend, [scorer.cut(with_sentences(d)) for d in some], floor)
+        for document, analysis in zip(some, scored, strict=True):
+            yield judge_findings(document, group(analysis, properties))

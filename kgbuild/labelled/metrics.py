@@ -1,12 +1,16 @@
 """Precision, recall, F1 and calibration, from predictions judged against labels."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from kgbuild.labelled.document import Labelled, Triple
+from kgbuild.extract.spells import spell_of
+from kgbuild.records.analysis import Analysis, Triple
+from kgbuild.records.facts import Spell
+
+Qualifier = tuple[str, str]  # its name and its value
 
 
 @dataclass(frozen=True)
@@ -45,23 +49,30 @@ class Tally:
 class Judged:
     """A document's predictions with their scores, and its labels, where the labels can judge."""
 
-    document: Labelled
+    document: Analysis
     predicted: Mapping[Triple, float]
     gold: frozenset[Triple]
     unlabelled: Sequence[str] = ()  # predicted names that match no label: entities -1, -2, …
+    qualifiers: Set[tuple[Triple, Qualifier, float]] = frozenset()  # predicted, with their scores
 
-    def rescored(self, change: Callable[[float], float]) -> "Judged":
-        return replace(self, predicted={t: change(score) for t, score in self.predicted.items()})
+    def rescored(self, change: Callable[[float, str], float]) -> "Judged":
+        """`change` takes a score and its relation."""
+        predicted = {t: change(score, t[1]) for t, score in self.predicted.items()}
+        qualifiers = {(t, value, change(score, t[1])) for t, value, score in self.qualifiers}
+        return replace(self, predicted=predicted, qualifiers=qualifiers)
 
     def above(self, threshold: float) -> set[Triple]:
         return {triple for triple, score in self.predicted.items() if score >= threshold}
 
 
-def judge(document: Labelled, predicted: Mapping[Triple, float]) -> Judged:
+def judge(document: Analysis, predicted: Mapping[Triple, float]) -> Judged:
     """Leave out the relations and pairs for which the document's labels are not complete."""
 
+    doubtful = {f.triple for f in document.findings if f.doubtful}.difference(document.relations)
+
     def counts(triple: Triple) -> bool:
-        return document.covers(triple[1]) == 1 and document.asks(triple[0], triple[2])
+        asked = document.asks(triple[0], triple[2]) and triple not in doubtful
+        return document.covers(triple[1]) == 1 and asked
 
     def directed(triple: Triple) -> Triple:
         return min(triple, triple[::-1]) if document.undirected else triple
@@ -72,6 +83,42 @@ def judge(document: Labelled, predicted: Mapping[Triple, float]) -> Judged:
         {directed(triple): score for triple, score in ranked if counts(triple)},
         frozenset(map(directed, filter(counts, document.relations))),
     )
+
+
+def judge_findings(document: Analysis, found: Analysis) -> Judged:
+    """For an analysis with the document's own entities."""
+    ranked = sorted(found.findings, key=lambda finding: finding.logit)
+    qualifiers = {
+        (finding.triple, value, finding.logit)
+        for finding in ranked
+        for words in finding.spells
+        for value in qualifiers_of(spell_of(found, words))
+    }
+    return replace(judge(document, {f.triple: f.logit for f in ranked}), qualifiers=qualifiers)
+
+
+def qualifiers_of(spell: Spell) -> Iterator[Qualifier]:
+    for name, value in spell.to_json().items():
+        yield name, str(value["value"] if name == "amount" else value).casefold()
+
+
+def by_qualifier(judged: Iterable[Judged], threshold: float) -> dict[str, Tally]:
+    """Only on the facts that were rightly found."""
+    tallies: dict[str, Tally] = defaultdict(Tally)
+    for item in (item for item in judged if item.document.has_qualifiers):
+        found, document = item.above(threshold) & item.gold, item.document
+        predicted = {(t, v) for t, v, score in item.qualifiers if t in found and score >= threshold}
+        gold = {
+            (finding.triple, value)
+            for finding in document.findings
+            for words in finding.spells
+            for value in qualifiers_of(spell_of(document, words))
+            if finding.triple in found
+        }
+        for one in predicted | gold:
+            given, true = one in predicted, one in gold
+            tallies[one[1][0]] += Tally(given and true, given, true)
+    return dict(sorted(tallies.items()))
 
 
 def overall(judged: Iterable[Judged], threshold: float) -> Tally:

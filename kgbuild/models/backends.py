@@ -5,9 +5,10 @@ import os
 import shutil
 
 from kgbuild.errors import UsageError
+from kgbuild.models.architecture import read_network
 from kgbuild.models.folder import RELATIONS, Model
-from kgbuild.models.scorer import MAX_MENTIONS, Backend, Scorer
-from kgbuild.models.spec import read_network, read_spec
+from kgbuild.models.heads import TypePairs, head_of
+from kgbuild.models.scorer import MAX_MENTIONS, Backend, Scorer, referable
 
 
 def usable_cores() -> int:
@@ -37,15 +38,17 @@ def choose_device(device: str) -> str:
     return device
 
 
-def type_pairs(model: Model) -> frozenset[tuple[str, str]] | None:
-    """For R-BERT, the types between which the model's ontology allows some relation."""
-    if read_spec(model.folder / RELATIONS).head != "rbert":
+def type_pairs(model: Model) -> TypePairs | None:
+    """For a head that reads one pair at a time, the types between which a relation is allowed."""
+    architecture = model.architecture
+    if architecture.links or not head_of(architecture).reads_one_pair:
         return None
     return frozenset((rule.subject_type, rule.object_type) for rule in model.rules().rules)
 
 
 def load_scorer(model: Model, max_mentions: int = MAX_MENTIONS) -> Scorer:
-    return Scorer(*read_network(model.folder / RELATIONS), max_mentions, type_pairs(model))
+    network = read_network(model.folder / RELATIONS)
+    return Scorer(*network, max_mentions, type_pairs(model), referable(model.kinds))
 
 
 def load_backend(model: Model, device: str, threads: int, batch_tokens: int = 32_768) -> Backend:
@@ -53,7 +56,7 @@ def load_backend(model: Model, device: str, threads: int, batch_tokens: int = 32
     if device == "cpu":
         from kgbuild.models.cpu_backend import CpuBackend
 
-        return CpuBackend(folder, read_spec(folder), threads)
+        return CpuBackend(folder, model.architecture, threads)
     from kgbuild.models.torch_backend import TorchBackend
     from kgbuild.models.weights import load_network
 

@@ -9,9 +9,9 @@ import onnxruntime
 from safetensors.numpy import load_file
 from threadpoolctl import ThreadpoolController
 
-from kgbuild.models import rbert, redn, tagger
-from kgbuild.models.batches import Input, collate
-from kgbuild.models.spec import ENCODER_FILE, HEAD_FILE, NetworkSpec
+from kgbuild.models.architecture import ENCODER_FILE, HEAD_FILE, Architecture
+from kgbuild.models.batches import collate
+from kgbuild.models.heads import Input, States, head_of
 
 _HIDDEN = np.float32(-1e4)
 _AT_ONCE = 64  # bounds the results that wait in memory
@@ -24,7 +24,7 @@ class CpuBackend:
     order, batch size or number of workers only if it goes in alone. Threads take a row each.
     """
 
-    def __init__(self, folder: Path, spec: NetworkSpec, threads: int = 1) -> None:
+    def __init__(self, folder: Path, architecture: Architecture, threads: int = 1) -> None:
         onnxruntime.disable_telemetry_events()  # in case the caller loaded it before kgbuild
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
@@ -35,7 +35,7 @@ class CpuBackend:
             str(folder / ENCODER_FILE), options, providers=["CPUExecutionProvider"]
         )
         self._head = {k: w.astype(np.float32) for k, w in load_file(folder / HEAD_FILE).items()}
-        self._spec = spec
+        self._architecture = architecture
         self._blas = ThreadpoolController()
         self.use_threads(threads)
 
@@ -56,10 +56,8 @@ class CpuBackend:
         return self._session.run(None, feed | {"mask": ~batch["visible"][:, None] * _HIDDEN})
 
     def _run(self, item: Input) -> np.ndarray:
-        batch = collate(self._spec, [item])
-        previous, last = self.encode(batch)
-        if self._spec.head == "tagger":
-            return tagger.logits(self._head, last)[0]
-        if self._spec.head == "rbert":
-            return rbert.logits(np, self._head, last, batch["pool"])[0]
-        return redn.logits(np, self._head, previous, last, batch, self._spec.pooled)[0]
+        batch = collate(self._architecture, [item])
+        architecture, states = self._architecture, States(*self.encode(batch))
+        head = head_of(architecture)
+        logits = head.logits(np, architecture, self._head, states, batch, lambda kept: kept)
+        return head.result(architecture, logits[0], item)

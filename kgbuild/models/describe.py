@@ -2,19 +2,18 @@
 
 from collections.abc import Mapping
 
-from kgbuild.models.folder import CARD_FILE, RELATIONS, Model
-from kgbuild.models.spec import read_spec
+from kgbuild.models.folder import CARD_FILE, Model
 
 
 def describe(model: Model) -> str:
-    manifest, spec = model.manifest, read_spec(model.folder / RELATIONS)
+    manifest, architecture = model.manifest, model.architecture
     type_names = {iri: name for name, iri in manifest.types.items()}
     lines = [
-        f"Model: {manifest.name} ({spec.head} on {spec.encoder.name})",
+        f"Model: {manifest.name} ({architecture.head} on {architecture.encoder.name})",
         f"Licence: {manifest.licence}",
         f"Card: {model.folder / CARD_FILE}",
         f"Default --min-confidence: {manifest.threshold}",
-        f"Reads with an input graph (K-BERT): {'yes' if spec.knowledge_tokens else 'no'}",
+        f"Reads with an input graph (K-BERT): {'yes' if architecture.knowledge_tokens else 'no'}",
         f"Entity types: {', '.join(manifest.types)}",
         "",
         "Scores on held-out documents:",
@@ -22,13 +21,14 @@ def describe(model: Model) -> str:
         "",
         f"{len(manifest.relations)} relations:",
     ]
-    properties = {name: model.ontology.properties[iri] for name, iri in manifest.relations.items()}
-    for name, prop in sorted(properties.items(), key=lambda item: item[1].label):
+    for name, prop in sorted(model.properties.items(), key=lambda item: item[1].label):
         ends = (
             "|".join(sorted(type_names.get(iri, iri) for iri in classes)) or "any"
             for classes in (prop.domain, prop.range)
         )
         notes = [" -> ".join(ends)]
+        if prop.qualifiers:
+            notes.append(f"with {', '.join(sorted(prop.qualifiers))}")
         if scores := manifest.relation_scores.get(name):
             notes.append(_scores(scores))
         if name in manifest.switched_off:

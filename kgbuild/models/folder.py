@@ -11,10 +11,13 @@ from pydantic import BaseModel, ConfigDict
 
 from kgbuild.errors import UsageError
 from kgbuild.models import hub
+from kgbuild.models.architecture import Architecture, read_architecture
+from kgbuild.ontology.hierarchy import Hierarchy, key
 from kgbuild.ontology.matching import Rules, match
-from kgbuild.ontology.terms import Ontology, read_ontology
+from kgbuild.ontology.terms import Ontology, Property, kinds_of, read_ontology
+from kgbuild.records.analysis import Kinds
 
-FORMAT = 1
+FORMAT = 2  # adds channels beyond the relations, and what the ontology says of each term
 BUNDLED = Path(__file__).parent.parent / "assets" / "general"
 MANIFEST_FILE = "model.json"
 ONTOLOGY_FILE = "ontology.ttl"
@@ -32,10 +35,12 @@ class Calibration(BaseModel):
     slope: float = 1.0
     intercept: float = 0.0
     untied: float = 0.0  # logits off a pair in two sentences that no word ties together
+    by_relation: dict[str, float] = {}  # added to the intercept
 
-    def confidence(self, logit: float) -> float:
+    def confidence(self, logit: float, relation: str = "") -> float:
         """To three places, and never certain."""
-        return min(round((1 + math.tanh((self.slope * logit + self.intercept) / 2)) / 2, 3), 0.999)
+        odds = self.slope * logit + self.intercept + self.by_relation.get(relation, 0)
+        return min(round((1 + math.tanh(odds / 2)) / 2, 3), 0.999)
 
     def logit(self, confidence: float) -> float:
         return (math.log(confidence / (1 - confidence)) - self.intercept) / self.slope
@@ -66,6 +71,52 @@ class Model:
     @cached_property
     def ontology(self) -> Ontology:
         return read_ontology(str(self.folder / ONTOLOGY_FILE))
+
+    @cached_property
+    def architecture(self) -> Architecture:
+        """Of the relation network."""
+        return read_architecture(self.folder / RELATIONS)
+
+    @cached_property
+    def kinds(self) -> Kinds:
+        return kinds_of(self.manifest.types, self.ontology)
+
+    @cached_property
+    def properties(self) -> dict[str, Property]:
+        """By the name of each relation."""
+        relations = self.manifest.relations
+        return {name: self.ontology.properties[iri] for name, iri in relations.items()}
+
+    @cached_property
+    def adjective_types(self) -> dict[str, str]:
+        """For relations such as "official language", the type that their object "French" has."""
+        return {
+            relation: name
+            for relation, prop in self.properties.items()
+            if prop.takes_adjective
+            for name, class_iri in self.manifest.types.items()
+            if class_iri in prop.range
+        }
+
+    @cached_property
+    def entailed(self) -> dict[str, list[tuple[str, bool]]]:
+        """The wider relations that a fact is also written as, and whether they turn it round."""
+        terms = Hierarchy([self.ontology])
+        names = {key(p.iri): name for name, p in self.properties.items() if not p.implied}
+        return {
+            name: sorted(
+                (names[other], turned)
+                for parent in prop.parents
+                for other, turned in terms.entailed(parent)
+                if other in names
+            )
+            for name, prop in self.properties.items()
+        }
+
+    @property
+    def reads_context(self) -> bool:
+        """Whether a document's title, subject and date can change its facts."""
+        return bool(self.architecture.links)
 
     @property
     def finds_entities(self) -> bool:

@@ -7,15 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from kgbuild.models.passages import Passage, tokenize
-from kgbuild.records.analysis import Entity
+from kgbuild.models.passages import tokenize
+from kgbuild.records.analysis import Entity, Passage
 
 BRANCHES_AN_ENTITY = 2  # as in the paper
 _LONGEST_BRANCH = 16
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class SentenceTree:
     """One input of the encoder: a sentence tree, flattened. Without branches it is plain text."""
 
     tokens: NDArray[np.int64]  # (tokens,)
@@ -60,7 +60,7 @@ def sentence_tree(
     marks: Sequence[int] | NDArray[np.int64],
     branches: Sequence[tuple[tuple[int, int], Sequence[int]]] = (),
     branch_mark: int = 0,
-) -> Row:
+) -> SentenceTree:
     """Inject each branch, given as (its entity's token span, its tokens), after its entity.
 
     The text keeps its own positions, and a branch counts on from its entity. Text sees text; a
@@ -69,7 +69,7 @@ def sentence_tree(
     text = np.asarray(tokens, np.int64)
     order = np.arange(len(text))
     if not branches:
-        return Row(text, order, np.asarray(marks, np.int64), None, order)
+        return SentenceTree(text, order, np.asarray(marks, np.int64), None, order)
     branches = sorted(branches, key=lambda branch: branch[0][1])
     at = [end for (_, end), words in branches for _ in words]
     owner = np.insert(
@@ -81,7 +81,7 @@ def sentence_tree(
         block = np.ix_(trunk[start:end], np.flatnonzero(owner == number))
         visible[block] = visible.T[block] = True
     soft = [end + step for (_, end), words in branches for step in range(len(words))]
-    return Row(
+    return SentenceTree(
         np.insert(text, at, [token for _, words in branches for token in words]),
         np.insert(order, at, soft),
         np.insert(np.asarray(marks, np.int64), at, branch_mark),

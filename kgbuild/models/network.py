@@ -1,6 +1,6 @@
 """The networks in torch, for training and for GPUs. A CPU run never imports this."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -8,24 +8,25 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from kgbuild.models import rbert, redn, tagger
-from kgbuild.models.batches import mark_names
-from kgbuild.models.spec import EncoderSpec, NetworkSpec
+from kgbuild.models.architecture import Architecture, EncoderShape
+from kgbuild.models.heads import States, Targets, head_of
 
 _RARE = -6.0  # the logit that every relation starts from: most pairs have none
 
 
 class Layer(nn.Module):
-    def __init__(self, spec: EncoderSpec, dropout: float, attention_dropout: float) -> None:
+    def __init__(
+        self, architecture: EncoderShape, dropout: float, attention_dropout: float
+    ) -> None:
         super().__init__()
-        self.attention_heads = spec.attention_heads
+        self.attention_heads = architecture.attention_heads
         self.attention_dropout = attention_dropout
-        self.qkv = nn.Linear(spec.hidden, 3 * spec.hidden)
-        self.attended = nn.Linear(spec.hidden, spec.hidden)
-        self.attended_norm = nn.LayerNorm(spec.hidden, spec.epsilon)
-        self.up = nn.Linear(spec.hidden, spec.inner)
-        self.down = nn.Linear(spec.inner, spec.hidden)
-        self.down_norm = nn.LayerNorm(spec.hidden, spec.epsilon)
+        self.qkv = nn.Linear(architecture.hidden, 3 * architecture.hidden)
+        self.attended = nn.Linear(architecture.hidden, architecture.hidden)
+        self.attended_norm = nn.LayerNorm(architecture.hidden, architecture.epsilon)
+        self.up = nn.Linear(architecture.hidden, architecture.inner)
+        self.down = nn.Linear(architecture.inner, architecture.hidden)
+        self.down_norm = nn.LayerNorm(architecture.hidden, architecture.epsilon)
         self.dropout = nn.Dropout(dropout)
 
     def forward(self, states: Tensor, visible: Tensor) -> Tensor:
@@ -52,17 +53,17 @@ class Encoder(nn.Module):
     """BERT's encoder with K-BERT's inputs, and one more embedding for marks, which starts at 0."""
 
     def __init__(
-        self, spec: EncoderSpec, marks: int, dropout: float, attention_dropout: float
+        self, architecture: EncoderShape, marks: int, dropout: float, attention_dropout: float
     ) -> None:
         super().__init__()
-        self.tokens = nn.Embedding(spec.vocabulary, spec.hidden)
-        self.positions = nn.Embedding(spec.positions, spec.hidden)
-        self.marks = nn.Embedding(marks, spec.hidden)
+        self.tokens = nn.Embedding(architecture.vocabulary, architecture.hidden)
+        self.positions = nn.Embedding(architecture.positions, architecture.hidden)
+        self.marks = nn.Embedding(marks, architecture.hidden)
         nn.init.zeros_(self.marks.weight)
-        self.norm = nn.LayerNorm(spec.hidden, spec.epsilon)
+        self.norm = nn.LayerNorm(architecture.hidden, architecture.epsilon)
         self.dropout = nn.Dropout(dropout)
         self.layers = nn.ModuleList(
-            Layer(spec, dropout, attention_dropout) for _ in range(spec.layers)
+            Layer(architecture, dropout, attention_dropout) for _ in range(architecture.layers)
         )
 
     def forward(self, batch: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
@@ -80,16 +81,16 @@ class Encoder(nn.Module):
 
 class Network(nn.Module):
     def __init__(
-        self, spec: NetworkSpec, dropout: float = 0.0, attention_dropout: float = 0.0
+        self, architecture: Architecture, dropout: float = 0.0, attention_dropout: float = 0.0
     ) -> None:
         super().__init__()
-        self.spec = spec
+        self.architecture = architecture
         self.head_dropout = dropout
-        marks = tagger.CASE_MARKS if spec.head == "tagger" else mark_names(spec.types)
-        self.encoder = Encoder(spec.encoder, len(marks), dropout, attention_dropout)
-        self.head = nn.ParameterDict(
-            {name: _initial(name, shape) for name, shape in _head_shapes(spec).items()}
-        )
+        self._head = head_of(architecture)
+        marks = len(self._head.marks(architecture))
+        self.encoder = Encoder(architecture.encoder, marks, dropout, attention_dropout)
+        shapes = self._head.shapes(architecture)
+        self.head = nn.ParameterDict({name: _initial(name, shapes[name]) for name in shapes})
 
     def tensor(self, array: np.ndarray) -> Tensor:
         """On the network's device. A blocking copy would wait for all the work that a GPU has."""
@@ -98,29 +99,14 @@ class Network(nn.Module):
     def tensors(self, batch: Mapping[str, np.ndarray]) -> dict[str, Tensor]:
         return {name: self.tensor(array) for name, array in batch.items()}
 
-    def forward(self, batch: Mapping[str, Tensor]) -> Tensor:
-        """The head's logits; each head's module gives their shape."""
-        previous, last = self.encoder(batch)
-        weights = dict(self.head.items())
-        if self.spec.head == "tagger":
-            return tagger.logits(weights, last)
-        if self.spec.head == "rbert":
-            dropout = partial(functional.dropout, p=self.head_dropout, training=self.training)
-            return rbert.logits(torch, weights, last, batch["pool"], dropout)
+    def forward(self, batch: Mapping[str, Tensor], targets: Sequence[Targets] = ()) -> Tensor:
+        """The head's logits, or with `targets` its loss."""
+        states = States(*(layer.float() for layer in self.encoder(batch)))
+        dropout = partial(functional.dropout, p=self.head_dropout, training=self.training)
+        given = torch, self.architecture, dict(self.head.items()), states, batch, dropout
         # Sums over hundreds of tokens, and their differences, need more than half precision.
-        with torch.autocast(last.device.type, enabled=False):
-            return redn.logits(
-                torch, weights, previous.float(), last.float(), batch, self.spec.pooled
-            )
-
-
-def _head_shapes(spec: NetworkSpec) -> dict[str, tuple[int, ...]]:
-    hidden = spec.encoder.hidden
-    if spec.head == "tagger":
-        return tagger.shapes(hidden, len(spec.types))
-    if spec.head == "rbert":
-        return rbert.shapes(hidden, len(spec.relations))
-    return redn.shapes(hidden, len(spec.relations), spec.width, spec.pair_width)
+        with torch.autocast(states.last.device.type, enabled=False):
+            return self._head.loss(*given, targets) if targets else self._head.logits(*given)
 
 
 def _initial(name: str, shape: tuple[int, ...]) -> nn.Parameter:

@@ -2,34 +2,17 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from tokenizers import Tokenizer
 
-from kgbuild.records.analysis import Entity, Sentence
+from kgbuild.records.analysis import Entity, Passage, Sentence, Slot
 
 _LINE_BREAKS = str.maketrans("\r\n\t\f\v\xa0", "      ")
-
-
-class Slot(NamedTuple):
-    """A mention's place among a passage's tokens."""
-
-    first: int
-    last: int  # excluded
-    sentence: int
-    entity: int
-    type: str
-    span: tuple[int, int]  # in the document's text
-    repeat: bool = False  # whether the document has had this very sentence before
-
-
-@dataclass(frozen=True, slots=True)
-class Passage:
-    tokens: list[int]
-    slots: list[Slot]  # in reading order
-    branches: Sequence[tuple[int, list[int]]] = ()  # (slot, tokens), for K-BERT
+_TITLE_TOKENS, _NAME_TOKENS, _CARRIED = 32, 11, 2
+OPENING_TOKENS = _TITLE_TOKENS + _CARRIED * (_NAME_TOKENS + 1)  # a passage's, beyond the window
 
 
 class _Unit(NamedTuple):
@@ -53,11 +36,15 @@ class Cutter:
 
     Each passage repeats the sentence before it. Within a long paragraph it also repeats the
     first sentence that names something, so that a later pronoun still has its name in view.
+
+    For a network that follows references, `carried` names the types that one may stand for. Then
+    a passage opens with the document's title, and the last name of each such type before it.
     """
 
     tokenizer: Tokenizer
     window: int
     max_mentions: int
+    carried: frozenset[str] | None = None
 
     def cut(
         self,
@@ -67,9 +54,12 @@ class Cutter:
         counts: Counter[str],
     ) -> list[Passage]:
         """The passages that hold two entities or more. Pairs that it parts go into `counts`."""
-        groups = list(self._group(self._paragraphs(text, sentences, entities)))
+        paragraphs = list(self._paragraphs(text, sentences, entities))
+        groups = list(self._group(paragraphs))
         if parted := _parted_pairs(groups):
             counts["pairs too far apart in one sentence"] += parted
+        if self.carried is not None and groups:
+            groups = list(self._introduced(groups, [u for p in paragraphs for u in p]))
         passages = map(_join, groups)
         return [p for p in passages if len({slot.entity for slot in p.slots}) > 1]
 
@@ -124,7 +114,34 @@ class Cutter:
             yield _Unit(tokens[first:last], [_shift(s, -first) for s in slots[taken:held]], number)
             first, taken = last, held
 
-    def _group(self, paragraphs: Iterator[list[_Unit]]) -> Iterator[list[_Unit]]:
+    def _introduced(self, groups: list[list[_Unit]], units: list[_Unit]) -> Iterator[list[_Unit]]:
+        stop = tokenize(self.tokenizer, ".")[0]
+        title = units[0]
+        named = next(((u, s) for u in units[:3] for s in u.slots if s.type in self._carried), None)
+        if len(title.tokens) > _TITLE_TOKENS or len(title.slots) > _TITLE_TOKENS // 2:
+            title = _name_alone(*named, stop) if named else _Unit([], [], 0)
+        latest: dict[str, tuple[_Unit, Slot]] = {}
+        remaining = iter(units)
+        unit = next(remaining)
+        for group in groups:
+            while unit.sentence < group[0].sentence:
+                # The first name of a sentence is the likeliest to be spoken of again.
+                latest |= {s.type: (unit, s) for s in unit.slots[::-1] if s.type in self._carried}
+                unit = next(remaining)
+            opening = [title] if title.sentence < group[0].sentence else []
+            titled = {slot.entity for slot in title.slots}
+            names = sorted(latest.values(), key=lambda name: name[1].span)[-_CARRIED:]
+            yield [
+                *opening,
+                *(_name_alone(u, slot, stop) for u, slot in names if slot.entity not in titled),
+                *group,
+            ]
+
+    @property
+    def _carried(self) -> frozenset[str]:
+        return self.carried or frozenset()
+
+    def _group(self, paragraphs: Iterable[list[_Unit]]) -> Iterator[list[_Unit]]:
         group: list[_Unit] = []
         for paragraph in paragraphs:
             if group and not self._fits(group + paragraph, share=2):
@@ -139,7 +156,7 @@ class Cutter:
                     options = (lead + overlap, group[-1:] if mid_sentence else lead, group[-1:])
                     group = next((o for o in options if self._fits([*o, unit])), [])
                 group = [*group, unit]
-                if not lead and unit.slots:
+                if not lead and unit.slots and self.carried is None:
                     lead = [unit]
         if group:
             yield group
@@ -149,6 +166,11 @@ class Cutter:
             sum(len(unit.tokens) for unit in units) <= self.window // share
             and sum(len(unit.slots) for unit in units) <= self.max_mentions // share
         )
+
+
+def _name_alone(unit: _Unit, slot: Slot, stop: list[int]) -> _Unit:
+    tokens = unit.tokens[slot.first : slot.last][:_NAME_TOKENS]
+    return _Unit(tokens + stop[:1], [slot._replace(first=0, last=len(tokens))], slot.sentence)
 
 
 def _shift(slot: Slot, by: int) -> Slot:

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import torch
 
-from kgbuild.models.batches import Input, by_token_budget, collate
+from kgbuild.models.batches import by_token_budget, collate
+from kgbuild.models.heads import Input, head_of
 from kgbuild.models.network import Network
 
 _AT_ONCE = 1024  # bounds the results that wait in memory
@@ -42,11 +44,9 @@ class TorchBackend:
     @torch.inference_mode()
     def _run(self, inputs: Sequence[Input]) -> list[np.ndarray]:
         network = self.network
-        batch = network.tensors(collate(network.spec, inputs))
+        batch = network.tensors(collate(network.architecture, inputs))
         device = batch["tokens"].device.type
         with torch.autocast(device, torch.float16, enabled=device == "cuda"):
             logits = network(batch).float()
-        if network.spec.head == "redn":
-            sizes = [len(item.slots) for item in inputs]
-            return [logits[i, :, :n, :n].cpu().numpy().copy() for i, n in enumerate(sizes)]
-        return list(logits.cpu().numpy())
+        result = partial(head_of(network.architecture).result, network.architecture)
+        return [row.copy() for row in map(result, logits.cpu().numpy(), inputs)]

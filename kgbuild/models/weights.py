@@ -8,22 +8,22 @@ from safetensors.numpy import load_file, save
 from tokenizers import Tokenizer
 
 from kgbuild.models import quantised
-from kgbuild.models.network import Network
-from kgbuild.models.spec import (
+from kgbuild.models.architecture import (
+    ARCHITECTURE_FILE,
     ENCODER_FILE,
     FLOAT_FILE,
     HEAD_FILE,
-    SPEC_FILE,
     TOKENIZER_FILE,
     read_network,
 )
+from kgbuild.models.network import Network
 
 
 def save_network(network: Network, tokenizer: Tokenizer, folder: Path, keep_float: bool) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     encoder = {name: w.cpu().numpy() for name, w in network.encoder.state_dict().items()}
     head = {name: w.cpu().numpy() for name, w in network.head.state_dict().items()}
-    quantised.write_encoder(network.spec.encoder, encoder, folder / ENCODER_FILE)
+    quantised.write_encoder(network.architecture.encoder, encoder, folder / ENCODER_FILE)
     # safetensors' own `save_file` makes files that only their owner can read.
     if keep_float:
         (folder / FLOAT_FILE).write_bytes(save(encoder))
@@ -31,13 +31,15 @@ def save_network(network: Network, tokenizer: Tokenizer, folder: Path, keep_floa
         head = {name: array.astype(np.float16) for name, array in head.items()}
     (folder / HEAD_FILE).write_bytes(save(head))
     tokenizer.save(str(folder / TOKENIZER_FILE), pretty=False)
-    (folder / SPEC_FILE).write_text(network.spec.model_dump_json(indent=1), encoding="utf-8")
+    (folder / ARCHITECTURE_FILE).write_text(
+        network.architecture.model_dump_json(indent=1), encoding="utf-8"
+    )
 
 
 def load_network(folder: Path) -> tuple[Network, Tokenizer]:
     """With its float weights if it kept them, or else its int8 ones dequantised."""
-    spec, tokenizer = read_network(folder)
-    network = Network(spec)
+    architecture, tokenizer = read_network(folder)
+    network = Network(architecture)
     if (folder / FLOAT_FILE).exists():
         encoder = load_file(folder / FLOAT_FILE)
     else:

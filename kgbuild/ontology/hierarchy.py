@@ -59,6 +59,15 @@ class Hierarchy:
         return bool(declared) and not self.reverses(iri, iri)
 
 
+def inverses_of(relations: Mapping[str, str], ontology: Ontology) -> dict[str, list[str]]:
+    """For relations by name and IRI, those that each one entails from its object to its subject."""
+    terms, names = Hierarchy([ontology]), {key(iri): name for name, iri in relations.items()}
+    return {
+        name: sorted(names[to] for to, turned in terms.entailed(iri) if turned and to in names)
+        for name, iri in relations.items()
+    }
+
+
 def _tie(table: dict[str, set[str]], iri: str, others: Iterable[str]) -> None:
     for other in others:
         table[key(iri)].add(key(other))

@@ -7,9 +7,9 @@ from functools import cache
 from itertools import product
 from typing import NamedTuple
 
-from kgbuild.english.names import kind_of
 from kgbuild.ontology.hierarchy import Hierarchy, key
-from kgbuild.ontology.terms import OWL, RDF, RDFS, SCHEMA, Ontology, Property, local_name
+from kgbuild.ontology.terms import OWL, RDF, RDFS, SCHEMA, Ontology, Property, kinds_of, local_name
+from kgbuild.records.analysis import Kinds
 from kgbuild.records.facts import XSD
 
 _ANY_ENTITY = {key(iri) for iri in (f"{OWL}Thing", f"{RDFS}Resource", f"{SCHEMA}Thing")}
@@ -46,6 +46,7 @@ class Rules:
     implied: tuple[tuple[str, str], ...]  # (a, b): "x a y" makes "y b x" not worth writing
     unmatched: tuple[Property, ...]  # what the ontology asks for and the model cannot extract
     unchecked: tuple[str, ...]  # domain and range classes that no type of the model is tied to
+    kinds: Kinds
 
 
 def match(
@@ -57,7 +58,8 @@ def match(
     by_key: dict[str, list[Property]] = defaultdict(list)
     for prop in wanted.values():
         by_key[key(prop.iri)].append(prop)
-    found, allowed = _Signatures(types, own, terms), _Signatures(types, target, terms)
+    kinds = kinds_of(types, own)
+    found, allowed = (_Signatures(types, kinds, one, terms) for one in (own, target))
     rules, extracted = set(), set()
     entailed = {key(iri): {name for name, _ in terms.entailed(iri)} for iri in relations.values()}
     for relation, iri in relations.items():
@@ -89,6 +91,7 @@ def match(
         ),
         tuple(prop for iri, prop in sorted(wanted.items()) if iri not in extracted),
         tuple(sorted(allowed.unchecked)),
+        kinds,
     )
 
 
@@ -131,9 +134,12 @@ def _worth_writing(
 class _Signatures:
     """The pairs of the model's types that one ontology's domains and ranges allow."""
 
-    def __init__(self, types: Mapping[str, str], ontology: Ontology, terms: Hierarchy) -> None:
+    def __init__(
+        self, types: Mapping[str, str], kinds: Kinds, ontology: Ontology, terms: Hierarchy
+    ) -> None:
+        self._kinds = kinds
         self._types, self._terms, self._properties = types, terms, ontology.properties
-        self._entities = {name for name in types if kind_of(name) not in _LITERAL_CLASSES}
+        self._entities = {name for name in types if kinds[name] not in _LITERAL_CLASSES}
         self._types_within = cache(self._within)
         self.unchecked: set[str] = set()
 
@@ -161,7 +167,7 @@ class _Signatures:
         same, above = self._terms.same(iri), self._terms.above(iri)
         found = set()
         for name, own in self._types.items():
-            if literal := _LITERAL_CLASSES.get(kind_of(name)):
+            if literal := _LITERAL_CLASSES.get(self._kinds[name]):
                 if above & {*literal, key(own)}:
                     found.add(name)
             elif same & (_ANY_ENTITY | self._terms.above(own)) or key(own) in above:

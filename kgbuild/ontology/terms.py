@@ -2,15 +2,18 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, get_args
 
 import pyoxigraph as ox
 
+from kgbuild.english.names import usual_kind
 from kgbuild.errors import UsageError, why_unread
 from kgbuild.errors.redaction import shown
 from kgbuild.io import storage
+from kgbuild.records.analysis import QUALIFIERS, Kind
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
 RDFS = "http://www.w3.org/2000/01/rdf-schema#"
@@ -39,6 +42,7 @@ class Class:
     label: str
     parents: frozenset[str]
     equivalents: frozenset[str]
+    kind: Kind | None = None
 
 
 @dataclass(frozen=True)
@@ -56,6 +60,8 @@ class Property:
     asymmetric: bool
     implied: bool  # not written where a fact in the other direction already says it
     takes_adjective: bool  # "French" is its object as written, and does not stand for France
+    functional: bool = False  # a subject has one object at most
+    qualifiers: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -70,9 +76,19 @@ def local_name(iri: str) -> str:
     return re.split(r"[/#:]", iri.rstrip("/#"))[-1]
 
 
+def kinds_of(types: Mapping[str, str], ontology: Ontology) -> dict[str, Kind]:
+    """For types by name and IRI. One whose class states no kind has the usual one for its name."""
+    stated = {entry.iri: entry.kind for entry in ontology.classes.values()}
+    return {name: stated.get(iri) or usual_kind(name) for name, iri in types.items()}
+
+
 def read_ontology(location: str) -> Ontology:
     """From a file or a URL. Its imports are never fetched."""
     return _collect(_Triples(read_quads(location)))
+
+
+def parse_ontology(turtle: str) -> Ontology:
+    return _collect(_Triples(ox.parse(turtle, ox.RdfFormat.TURTLE, base_iri=f"{KG}ontology/")))
 
 
 def read_quads(location: str) -> list[ox.Quad]:
@@ -179,7 +195,17 @@ def _collect(triples: _Triples) -> Ontology:
 def _class(iri: str, triples: _Triples) -> Class:
     same = triples.values([iri], _SAME_CLASS)
     wider = triples.values([iri], _SUBCLASS, _INTERSECTION) | (same - _named(same))
-    return Class(iri, triples.label(iri), triples.members(wider, _INTERSECTION), _named(same))
+    kind: Any = min(_chosen(iri, "kind", get_args(Kind), triples), default=None)
+    return Class(iri, triples.label(iri), triples.members(wider, _INTERSECTION), _named(same), kind)
+
+
+def _chosen(iri: str, term: str, allowed: Sequence[str], triples: _Triples) -> frozenset[str]:
+    values = triples.values([iri], f"{KG}{term}")
+    if wrong := values - set(allowed):
+        raise UsageError(
+            f"<{iri}>: {min(wrong)!r} is no kg:{term}.\nGive one of {', '.join(allowed)}."
+        )
+    return frozenset(values)
 
 
 def _property(iri: str, types: set[str], triples: _Triples) -> Property:
@@ -196,6 +222,8 @@ def _property(iri: str, types: set[str], triples: _Triples) -> Property:
         asymmetric=f"{OWL}AsymmetricProperty" in types,
         implied="true" in triples.values([iri], f"{KG}implied"),
         takes_adjective="true" in triples.values([iri], f"{KG}takesAdjective"),
+        functional=f"{OWL}FunctionalProperty" in types,
+        qualifiers=_chosen(iri, "qualifier", (*QUALIFIERS, "ended"), triples),
     )
 
 

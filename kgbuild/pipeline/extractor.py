@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
-from kgbuild.extract.stages import Finisher, Preparer
+from kgbuild.extract.stages import Stages
 from kgbuild.graph.in_memory import merge_rows
+from kgbuild.graph.score_rows import score_row
+from kgbuild.graph.shards import unanalysed
 from kgbuild.io.text import SURROGATE
 from kgbuild.models.backends import choose_device, usable_cores
 from kgbuild.pipeline.plan import make_plan
@@ -16,14 +18,14 @@ class Extractor:
     def __init__(self, settings: RunSettings) -> None:
         plan = make_plan(settings)
         setup = replace(plan.setup, device=choose_device(settings.device), threads=usable_cores())
-        self._prepare, self._finish, self._merging = Preparer(setup), Finisher(setup), plan.merging
-        self._prepare.load()
+        self._setup, self._stages, self._merging = setup, Stages(setup), plan.merging
+        _ = self._stages.detector, self._stages.backend  # so that loading fails here, if at all
 
     def extract(self, text: str) -> list[Fact]:
         """The facts that a run would write for a document with this text."""
         if not isinstance(text, str):
             raise TypeError(f"extract takes one str, not {type(text).__name__}")
-        text = SURROGATE.sub("\ufffd", text)
-        rows = self._finish([self._prepare(text)])
-        with merge_rows([Document("text", text)], rows, self._merging) as graph:
+        document = Document("text", SURROGATE.sub("\ufffd", text))
+        [analysis] = self._stages([unanalysed(document, self._setup.model.reads_context)])
+        with merge_rows([document], [score_row(analysis, self._setup)], self._merging) as graph:
             return list(graph.facts())

@@ -39,10 +39,15 @@ class Ledger:
     """Holds a row for each file and document of one corpus, and none of their text."""
 
     def __init__(
-        self, work: WorkFolder, corpus: Corpus, settings: ReadSettings, excluded: Collection[str]
+        self,
+        work: WorkFolder,
+        corpus: Corpus,
+        settings: ReadSettings,
+        excluded: Collection[str],
+        context: bool,
     ) -> None:
         self.corpus, self.key = corpus, digest(corpus.identity)
-        self._work, self._settings = work, settings
+        self._work, self._settings, self._context = work, settings, context
         self._root = f"corpora/{self.key}"
         self._files: dict[str, File] = {}
         self._unread: set[str] = set()
@@ -51,7 +56,7 @@ class Ledger:
         self.kept_earlier: dict[str, str] = {}  # the version that stands in for each unread path
         self.texts: dict[str, pa.Table] = {}  # by shard
         self.scores: dict[str, pa.Table] = {}
-        reading = f"{READER_VERSION} {settings.model_dump_json()}"
+        reading = f"{READER_VERSION} {context} {settings.model_dump_json()}"
         for item in list_files(corpus, excluded):
             if isinstance(item, Skipped):
                 self.failed_files[item.document] = item
@@ -115,7 +120,7 @@ class Ledger:
         ]
         least = SHARD_CHARS // _FILES_A_TASK
         batches = _batches(files, lambda item: max(item[1].size, least), SHARD_CHARS)
-        return [ReadTask(self.key, dict(batch), self._settings) for batch in batches]
+        return [ReadTask(self.key, dict(batch), self._settings, self._context) for batch in batches]
 
     def pending(self, fingerprint: str) -> dict[str, tuple[str, int, int]]:
         """Look at the score shards. Gives each unscored text's shard, row and length."""

@@ -4,10 +4,11 @@ from typing import Any
 
 import pyarrow as pa
 
+from kgbuild.english.names import usual_kind
 from kgbuild.english.sentences import keep_spans_whole, split_sentences
 from kgbuild.extract.excerpts import excerpt_of
-from kgbuild.extract.stages import offset_columns
 from kgbuild.graph import shards
+from kgbuild.graph.score_rows import offset_columns
 from kgbuild.io.progress import log
 from kgbuild.pipeline.work import WorkFolder
 
@@ -40,7 +41,7 @@ def _with_short_excerpts(row: dict[str, Any]) -> dict[str, Any]:
         )
         sentences = keep_spans_whole(split_sentences(text), (subject, object_))
         earlier_type = row["entities"][fact["subject" if subject < object_ else "object"]]["type"]
-        new = excerpt_of(text, sentences, subject, object_, earlier_type)
+        new = excerpt_of(text, sentences, subject, object_, usual_kind(earlier_type))
         quoted = new.start + shift, new.end + shift, text[new.start : new.end]
         fact |= offset_columns(new.shifted(shift))
         fact["excerpt"] = excerpts.setdefault(quoted, len(excerpts))

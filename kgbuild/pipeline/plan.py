@@ -6,13 +6,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kgbuild.errors import UsageError
-from kgbuild.extract import stages as extraction
-from kgbuild.extract.stages import FLOOR, Setup
+from kgbuild.extract.stages import FLOOR, VERSION, Setup
 from kgbuild.graph.corrections.table import read_corrections
 from kgbuild.graph.merge import MergeSettings
 from kgbuild.io.digest import digest
 from kgbuild.models.backends import type_pairs
-from kgbuild.models.folder import ENTITIES, RELATIONS, Model, checksum, open_model
+from kgbuild.models.folder import ENTITIES, ONTOLOGY_FILE, RELATIONS, Model, checksum, open_model
 from kgbuild.ontology.matching import Rules
 from kgbuild.ontology.terms import read_ontology
 from kgbuild.pipeline.settings import RunSettings
@@ -32,13 +31,16 @@ class Plan:
         """Of all that affects a score shard, and nothing that is applied at the merge."""
         setup, model = self.setup, self.setup.model
         choices = [
-            model.manifest.calibration.model_dump(),
+            model.manifest.calibration.model_dump(exclude={"by_relation"})
+            | model.manifest.calibration.by_relation,
             model.manifest.language,
-            extraction.adjective_types(model),
+            model.adjective_types,
             sorted(type_pairs(model) or ()),
             setup.max_mentions,
             setup.index and setup.index.name,
         ]
+        if model.reads_context:  # then its ontology decides which qualifiers a fact may have
+            choices.append(checksum(model.folder / ONTOLOGY_FILE))
         return digest(setup.detector, json.dumps(choices), *model.checksums(RELATIONS))
 
 
@@ -118,7 +120,7 @@ def _detector_fingerprint(model: Model, settings: RunSettings) -> str:
                 "Install it (`python -m spacy download NAME`), or give a pipeline's folder."
             ) from None
     choices = [
-        extraction.VERSION,
+        VERSION,
         list(model.manifest.types),
         sorted(settings.entity_types.items()),
     ]

@@ -48,11 +48,9 @@ def run(settings: RunSettings, config: str | None = None) -> Summary:
     work = _check_places(settings, config, targets, corpora)
     reading = ReadSettings(**settings.model_dump(include=set(ReadSettings.model_fields)))
     ours = [*settings.out, settings.report, settings.texts, *settings.kg, settings.corrections]
+    excluded = [place for place in ours if place and place not in settings.corpus]
     ours += [config, *map(work.url, WORK_ENTRIES)]
-    ledgers = [
-        Ledger(work, c, reading, [o for o in ours if o and o not in settings.corpus])
-        for c in corpora
-    ]
+    ledgers = [Ledger(work, c, reading, excluded, plan.setup.model.reads_context) for c in corpora]
     for ledger in ledgers:
         if ledger.is_empty:
             raise KgbuildError(f"{ledger.corpus.identity}: holds no file to read.\nCheck the path.")

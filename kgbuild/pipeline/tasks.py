@@ -1,8 +1,9 @@
 """The units of work. Each reads its own input and writes its own shards, in any process."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -12,18 +13,19 @@ from kgbuild.corpus.listing import File
 from kgbuild.corpus.reading import read_file
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.errors import KgbuildError, UsageError
-from kgbuild.extract.stages import Finisher, Prepared, Preparer, Setup
+from kgbuild.extract.stages import UNTYPED, Setup, Stages
 from kgbuild.graph import shards
-from kgbuild.io.digest import digest
+from kgbuild.graph.score_rows import score_row
 from kgbuild.pipeline.guard import Guard, broken_worker
 from kgbuild.pipeline.work import WorkFolder
+from kgbuild.records.analysis import Analysis, Mention
 from kgbuild.records.documents import Document, Skipped
 
 UNCLEAR = "unclear fields"
 FIELDS_SEEN = "fields seen"  # no skip: a row that lets a later run warn without reading the file
 SHARD_CHARS = 2_000_000
-_PLAIN = "Ada Lovelace was born in London."
-_PLAIN_MENTIONS = [{"start": 0, "end": 12, "type": ""}, {"start": 25, "end": 31, "type": ""}]
+_PLAIN = Analysis("", "Ada Lovelace was born in London.")
+_PLAIN_NAMES = ((0, 12), (25, 31))
 _SHARD_ROWS = 20_000
 _BYTES_A_CHAR = 100  # reading is at least this much faster than scoring
 
@@ -43,6 +45,7 @@ class ReadTask:
     corpus: str
     files: Mapping[str, File]  # by version
     settings: ReadSettings
+    context: bool  # whether the model reads titles, subjects and dates
 
     @property
     def size(self) -> int:
@@ -97,7 +100,7 @@ class ReadTask:
                     "detail": item.detail,
                 }
             else:
-                yield row | shards.text_row(item)
+                yield row | shards.text_row(item, self.context)
             item, sequence = following, sequence + 1
 
 
@@ -136,7 +139,7 @@ class Batch:
     """What the detecting stage hands to the scoring stage."""
 
     task: ScoreTask
-    prepared: Sequence[Prepared] = ()
+    prepared: Sequence[Analysis] = ()
     copied: Sequence[dict[str, Any]] = ()
     failures: Sequence[Skipped] = field(default=())
 
@@ -149,12 +152,8 @@ class Worker:
         self._read = lru_cache(maxsize=2)(guard.work.read)
 
     @cached_property
-    def _preparer(self) -> Preparer:
-        return Preparer(self._setup)
-
-    @cached_property
-    def _finisher(self) -> Finisher:
-        return Finisher(self._setup)
+    def _stages(self) -> Stages:
+        return Stages(self._setup)
 
     def prepare(self, task: ScoreTask) -> Batch:
         copied = self._rows_in(task.copies, task)
@@ -162,18 +161,41 @@ class Worker:
         if table is None or len(copied) == len(task.rows):
             return Batch(task, copied=list(copied.values()))
         earlier = self._rows_in(task.earlier, task)
-        texts = {c: table["text"][row].as_py() for c, row in task.rows.items() if c not in copied}
-        preparer = self._preparer
-        if texts.keys() - earlier.keys():
-            preparer.load()  # outside the guard: no document is to blame if this fails
+        wanted = [
+            self._unanalysed(table.slice(row, 1).to_pylist()[0], earlier.get(content))
+            for content, row in task.rows.items()
+            if content not in copied
+        ]
+        stages = self._stages
+        if any(document.id not in earlier for document in wanted):
+            _ = stages.detector  # loads outside the guard: no document is to blame if this fails
+        _ = stages.linker
         prepared, failed = self._guard.run(
             f"detect-{task.corpus}-{next(iter(task.rows))}",
-            list(texts),
-            lambda content: len(texts[content]),
-            lambda contents: [preparer(texts.get(c, c), earlier.get(c)) for c in contents],
+            wanted,
+            lambda document: len(document.text),
+            lambda documents: [stages.prepare(d, d.id in earlier) for d in documents],
             lambda: _PLAIN,
         )
-        return Batch(task, prepared, list(copied.values()), [Skipped(*why) for why in failed])
+        failures = [Skipped(document.id, *why) for document, *why in failed]
+        return Batch(task, prepared, list(copied.values()), failures)
+
+    def _unanalysed(self, row: Mapping[str, Any], earlier: Mapping[str, Any] | None) -> Analysis:
+        """`earlier` is a row for this text by the same detector, whose mentions still hold."""
+        about = {name: row[name] for name in ("title", "date", "subject")}
+        document = Document(row["document"], row["text"], **about)
+        # An unreadable file's rows may have been keyed for another model.
+        analysis = shards.unanalysed(document, self._setup.model.reads_context)
+        if analysis.id != row["content"]:
+            analysis = Analysis(row["content"], row["text"])
+        if not earlier:
+            return analysis
+        counts = Counter(
+            {c["reason"]: c["count"] for c in earlier["counts"] if c["reason"] == UNTYPED}
+        )
+        return replace(
+            analysis, detected=[Mention(**m) for m in earlier["mentions"]], counts=counts
+        )
 
     def finish(self, batch: Batch) -> Outcome:
         task, failures = batch.task, list(batch.failures)
@@ -184,24 +206,25 @@ class Worker:
             rows, failed = self._guard.run(
                 name, batch.prepared, lambda d: len(d.text), self._score, self._plain
             )
-            failures += [Skipped(digest(document.text), *why) for document, *why in failed]
+            failures += [Skipped(document.id, *why) for document, *why in failed]
         if rows or batch.copied:
             tables = (pa.Table.from_pylist(some, shards.SCORES) for some in (rows, batch.copied))
             self._guard.work.write(task.folder, pa.concat_tables(tables))
         return Outcome(task.corpus, task.size, failures, len(rows))
 
-    def _score(self, documents: Sequence[Prepared]) -> list[dict[str, Any]]:
+    def _score(self, documents: Sequence[Analysis]) -> list[dict[str, Any]]:
         """Passages are bounded and alike, so none of them can be why the network fails."""
         try:
-            scores = self._finisher.score(documents)
+            scored = self._stages.score(documents)
         except KgbuildError:
             raise
         except Exception as error:
             raise broken_worker(f"{type(error).__name__}: {error}") from error
-        return self._finisher.rows(documents, scores)
+        return [score_row(self._stages.group(analysis), self._setup) for analysis in scored]
 
-    def _plain(self) -> Prepared:
-        return self._preparer(_PLAIN, {"mentions": _PLAIN_MENTIONS, "counts": []})
+    def _plain(self) -> Analysis:
+        names = [Mention(*span, min(self._setup.model.kinds)) for span in _PLAIN_NAMES]
+        return self._stages.prepare(replace(_PLAIN, detected=names), detected=True)
 
     def _rows_in(self, paths: Sequence[str], task: ScoreTask) -> dict[str, dict[str, Any]]:
         return {

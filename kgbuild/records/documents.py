@@ -15,6 +15,7 @@ class Document:
     title: str | None = None
     date: str | None = None  # 2019, 2019-03 or 2019-03-04
     url: str | None = None
+    subject: str | None = None  # the name of what it is about: its "we"
 
 
 @dataclass(frozen=True, slots=True)

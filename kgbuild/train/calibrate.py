@@ -7,12 +7,12 @@ import numpy as np
 
 from kgbuild.extract.stages import Setup
 from kgbuild.labelled import metrics
-from kgbuild.labelled.document import Labelled
 from kgbuild.labelled.end_to_end import judge_end_to_end
 from kgbuild.labelled.given_entities import judge_given_entities
 from kgbuild.labelled.metrics import Judged, Tally
 from kgbuild.models.backends import load_backend, load_scorer, usable_cores
 from kgbuild.models.folder import Calibration, Manifest, Model
+from kgbuild.records.analysis import Analysis
 from kgbuild.train.settings import TrainSettings
 
 _WIDE = Calibration(slope=0.6)  # spreads logits from -5 to 11 over the confidences that shards keep
@@ -21,7 +21,7 @@ _ENOUGH = 8  # held-out documents with a prediction, before a relation's precisi
 
 
 def calibrate(
-    model: Model, held_out: Mapping[str, Sequence[Labelled]], settings: TrainSettings
+    model: Model, held_out: Mapping[str, Sequence[Analysis]], settings: TrainSettings
 ) -> Manifest:
     model = Model(model.folder, model.manifest.model_copy(update={"calibration": _WIDE}))
     raw = {name: _logits(model, documents) for name, documents in held_out.items()}
@@ -55,14 +55,14 @@ def unreliable(judged: Sequence[Judged], threshold: float, least: float) -> list
     )
 
 
-def _logits(model: Model, documents: Sequence[Labelled]) -> list[Judged]:
+def _logits(model: Model, documents: Sequence[Analysis]) -> list[Judged]:
     """From raw text where the labels can judge that, as the detector's errors count too."""
     whole = model.finds_entities and all(d.pairs is None and d.types is None for d in documents)
     if whole:
         judged = judge_end_to_end(Setup(model, threads=usable_cores()), documents)[0]
-        return [item.rescored(_WIDE.logit) for item in judged]
+        return [item.rescored(lambda confidence, _: _WIDE.logit(confidence)) for item in judged]
     backend = load_backend(model, "cpu", usable_cores())
-    return list(judge_given_entities(load_scorer(model), backend, documents))
+    return list(judge_given_entities(load_scorer(model), backend, model.properties, documents))
 
 
 def fit_platt(logits: np.ndarray, right: np.ndarray) -> Calibration:

@@ -4,15 +4,14 @@ import json
 from collections.abc import Mapping
 
 from kgbuild.errors.redaction import redacted_values
-from kgbuild.models.folder import RELATIONS, Model
-from kgbuild.models.spec import read_spec
+from kgbuild.models.folder import Model
 from kgbuild.train.data import Data
 from kgbuild.train.settings import TrainSettings
 
 
 def card(model: Model, data: Data, settings: TrainSettings) -> str:
     manifest = model.manifest
-    spec = read_spec(model.folder / RELATIONS)
+    head, encoder = model.architecture.head, model.architecture.encoder
     properties = model.ontology.properties
     by_relation = {
         f"{name} {properties[iri].label}".removeprefix(f"{name} " * (name == properties[iri].label))
@@ -24,7 +23,7 @@ def card(model: Model, data: Data, settings: TrainSettings) -> str:
     recipe = settings.model_dump(by_alias=True, exclude_defaults=True, exclude={"notes", "out"})
     return f"""# {manifest.name}
 
-A kgbuild model: {spec.head.upper()} on {spec.encoder.layers} layers of `{spec.encoder.name}`, \
+A kgbuild model: {head.upper()} on {encoder.layers} layers of `{encoder.name}`, \
 with {len(manifest.relations)} relations and the entity types {", ".join(manifest.types)}.
 
 Licence: {manifest.licence}

@@ -3,18 +3,14 @@
 import json
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
-from kgbuild.english.names import tidy
 from kgbuild.errors import UsageError
-from kgbuild.knowledge.index import KnowledgeIndex
-from kgbuild.knowledge.linking import Linker
-from kgbuild.labelled.document import Labelled
 from kgbuild.labelled.formats import read_labelled
-from kgbuild.records.analysis import Named
+from kgbuild.records.analysis import Analysis
 from kgbuild.train.augment import Renamer
 from kgbuild.train.mix import Mix
 from kgbuild.train.settings import TrainSettings
@@ -25,11 +21,16 @@ _MOST_HELD_OUT = 1000
 @dataclass(frozen=True)
 class Data:
     mix: Mix
-    held_out: Mapping[str, Sequence[Labelled]]  # by data set
+    held_out: Mapping[str, Sequence[Analysis]]  # by data set
 
     @property
-    def all_held_out(self) -> list[Labelled]:
+    def all_held_out(self) -> list[Analysis]:
         return [document for documents in self.held_out.values() for document in documents]
+
+    def map(self, change: Callable[[Sequence[Analysis]], list[Analysis]]) -> "Data":
+        parts = [(part, change(documents)) for part, documents in self.mix.parts]
+        held_out = {name: change(documents) for name, documents in self.held_out.items()}
+        return Data(replace(self.mix, parts=parts), held_out)
 
     def describe(self) -> str:
         training = self.mix.documents
@@ -44,12 +45,12 @@ class Data:
         return "\n".join(lines)
 
 
-def load_data(settings: TrainSettings, index: Path | None) -> Data:
+def load_data(settings: TrainSettings) -> Data:
     if not settings.data:
         raise UsageError("No training data.\nName a file of labelled documents: kgbuild train DATA")
     paths = ", ".join(part.path for part in settings.parts)
-    parts = [(part, with_knowledge(read_labelled(part.path), index)) for part in settings.parts]
-    held_out = {_name(path): with_knowledge(read_labelled(path), index) for path in settings.dev}
+    parts = [(part, read_labelled(part.path)) for part in settings.parts]
+    held_out = {_name(path): read_labelled(path) for path in settings.dev}
     if not any(document.relations for _, documents in parts for document in documents):
         raise UsageError(
             f"{paths}: from line 1 to the end, no document has a relation.\n"
@@ -81,8 +82,8 @@ def _names(path: str | None) -> dict[str, list]:
 
 
 def _hold_out(
-    documents: Sequence[Labelled], share: float, random: Random
-) -> tuple[list[Labelled], list[Labelled]]:
+    documents: Sequence[Analysis], share: float, random: Random
+) -> tuple[list[Analysis], list[Analysis]]:
     """Copies of a text stay together, and every relation keeps an example to learn from."""
     texts = list(dict.fromkeys(document.text for document in documents))
     count = min(max(1, round(share * len(texts))), _MOST_HELD_OUT, len(texts) // 2)
@@ -90,22 +91,3 @@ def _hold_out(
     learned = {p for d in documents if d.text not in held for _, p, _ in d.relations}
     held -= {d.text for d in documents if any(p not in learned for _, p, _ in d.relations)}
     return [d for d in documents if d.text not in held], [d for d in documents if d.text in held]
-
-
-def with_knowledge(documents: list[Labelled], index: Path | None) -> list[Labelled]:
-    """Link the labelled entities to an input graph, as a run links those that it finds."""
-    if not index:
-        return documents
-    types = sorted({entity.type for document in documents for entity in document.entities})
-    linker = Linker(KnowledgeIndex(index), types)
-
-    def linked(document: Labelled) -> Labelled:
-        named = []
-        for entity in document.entities:
-            names = sorted({tidy(document.text[start:end]) for start, end in entity.mentions})
-            named.append(Named(entity.type, max(names, key=len), entity.mentions, tuple(names)))
-        pairs = zip(document.entities, linker.link(document.text, named), strict=True)
-        entities = (replace(e, branches=link.branches) if link else e for e, link in pairs)
-        return replace(document, entities=tuple(entities))
-
-    return list(map(linked, documents))

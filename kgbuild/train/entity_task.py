@@ -8,14 +8,15 @@ import numpy as np
 from tokenizers import Tokenizer
 from torch import Tensor
 
-from kgbuild.english.sentences import keep_spans_whole, split_sentences
-from kgbuild.labelled.document import Labelled
+from kgbuild.english.sentences import split_sentences
+from kgbuild.labelled.given_entities import with_sentences
 from kgbuild.labelled.metrics import Tally
-from kgbuild.models import tagger
 from kgbuild.models.batches import collate
+from kgbuild.models.heads import tagger
 from kgbuild.models.network import Network
 from kgbuild.models.torch_backend import TorchBackend
-from kgbuild.train.augment import in_capitals
+from kgbuild.records.analysis import REFERENCE, ROLE, Analysis, Mention
+from kgbuild.train.augment import in_case
 from kgbuild.train.mix import Mix
 from kgbuild.train.settings import TaggerSchedule
 
@@ -35,29 +36,39 @@ class EntityTask:
     network: Network
     tokenizer: Tokenizer
     mix: Mix
-    held_out: Sequence[Labelled]
+    held_out: Sequence[Analysis]
     schedule: TaggerSchedule
 
     def examples(self, random: Random) -> list[Example]:
-        types = self.network.spec.types
+        types = self.network.architecture.types
         examples = []
         for document in self.mix.draw("entities", random, self.schedule.invented):
-            mentions = document.mentions
-            complete = types if document.types is None else document.types
-            sentences = keep_spans_whole(split_sentences(document.text), (m[:2] for m in mentions))
-            if random.random() < self.schedule.capitals:
-                document = in_capitals(document)
+            mentions, complete = self._labels(document)
+            sentences = with_sentences(document).sentences
+            chance = random.random()
+            if chance < self.schedule.capitals:
+                document = in_case(document, str.upper)
+            elif chance > 1 - self.schedule.lower_case:
+                document = in_case(document, str.lower)
             for window in tagger.windows(
-                self.network.spec, self.tokenizer, document.text, sentences
+                self.network.architecture, self.tokenizer, document.text, sentences
             ):
                 allowed = tagger.allowed_tags(window, mentions, types, complete)
                 examples.append(Example(window, allowed))
         return examples
 
+    def _labels(self, document: Analysis) -> tuple[list[Mention], list[str]]:
+        """Its mentions, and the types of which they are all that there are."""
+        types = self.network.architecture.types
+        cues = {REFERENCE: document.has_references, ROLE: document.has_qualifiers}
+        named = types if document.types is None else document.types
+        mentions = document.mentions + [cue for cue in document.cues if cue.type in types]
+        return mentions, [name for name in types if cues.get(name, name in named)]
+
     def loss(self, examples: Sequence[Example]) -> Tensor:
         """Cross-entropy over words, where any tag that agrees with the labels is right."""
         network = self.network
-        batch = collate(network.spec, [example.window.input for example in examples])
+        batch = collate(network.architecture, [example.window.input for example in examples])
         logits = network(network.tensors(batch)).float()
         places = [np.add(e.window.words, i * logits.shape[1]) for i, e in enumerate(examples)]
         words = logits.flatten(0, 1)[network.tensor(np.concatenate(places))]
@@ -65,17 +76,19 @@ class EntityTask:
         return (words.logsumexp(1) - words.masked_fill(~allowed, -1e4).logsumexp(1)).mean()
 
     def score(self) -> float:
-        spec = self.network.spec
+        architecture = self.network.architecture
         backend = TorchBackend(self.network, 2048)
         tally = Tally()
         for document in self.held_out:
             sentences = split_sentences(document.text)
-            windows = list(tagger.windows(spec, self.tokenizer, document.text, sentences))
+            windows = list(tagger.windows(architecture, self.tokenizer, document.text, sentences))
             outputs = backend([window.input for window in windows])
-            found = {m for w in windows for m in tagger.decode(w, next(outputs), spec.types)}
-            complete = spec.types if document.types is None else document.types
+            found = {
+                m for w in windows for m in tagger.decode(w, next(outputs), architecture.types)
+            }
+            mentions, complete = self._labels(document)
             tally += Tally.of(
                 {m for m in found if m.type in complete},
-                {m for m in document.mentions if m.type in complete},
+                {m for m in mentions if m.type in complete},
             )
         return tally.f1

@@ -4,6 +4,7 @@ import json
 import shutil
 import tempfile
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
@@ -15,28 +16,30 @@ from kgbuild.extract.spacy_components import write_pipeline
 from kgbuild.io.digest import digest
 from kgbuild.io.progress import log, progress
 from kgbuild.knowledge.building import build_index
+from kgbuild.labelled.formats.native import to_json
+from kgbuild.labelled.given_entities import prepared
 from kgbuild.models import folder as layout
+from kgbuild.models.architecture import ENDED, FLOAT_FILE, SAME, SPELL, VALUE_CHANNELS
 from kgbuild.models.folder import Manifest, Model, open_model
-from kgbuild.models.scorer import Scorer
-from kgbuild.models.spec import FLOAT_FILE
+from kgbuild.models.heads import TAGGER
+from kgbuild.models.scorer import Scorer, referable
 from kgbuild.models.weights import save_network
 from kgbuild.ontology.iris import DEFAULT_BASE
+from kgbuild.records.analysis import REFERENCE, ROLE
 from kgbuild.train.calibrate import calibrate
 from kgbuild.train.card import card
 from kgbuild.train.data import Data, load_data
 from kgbuild.train.destination import METRICS_FILE, checked_destination, deliver, open_workshop
 from kgbuild.train.entity_task import EntityTask
+from kgbuild.train.initial_network import initial_network
 from kgbuild.train.labels import Labels, labels_of
 from kgbuild.train.loop import fit, make_accelerator
 from kgbuild.train.relation_task import RelationTask
-from kgbuild.train.settings import Schedule, TrainSettings
-from kgbuild.train.start import start_network
+from kgbuild.train.settings import TrainSettings
 
 Part = Literal["entities", "relations"]
 _FOLDERS = {"entities": layout.TAGGER, "relations": layout.RELATIONS}
 _WORDS = 1_200_000  # by default a network reads about this many, in 4 to 30 epochs
-# At their defaults these stay out of a checkpoint's name, so that one made without them is found.
-_LATER_KEYS = ("early_stopping", "attention_dropout")
 
 
 @dataclass(frozen=True)
@@ -67,12 +70,13 @@ def train(settings: TrainSettings) -> Model | None:
 
 def prepare(settings: TrainSettings) -> Job:
     """Read and check everything, before any training."""
-    is_model = settings.start == "bundled" or Path(settings.start, layout.MANIFEST_FILE).exists()
-    old = open_model(settings.start) if is_model else None
+    is_model = settings.origin == "bundled" or Path(settings.origin, layout.MANIFEST_FILE).exists()
+    old = open_model(settings.origin) if is_model else None
+    data = load_data(settings)
+    labels = labels_of(data.mix.documents, settings.ontology, old)
     with tempfile.TemporaryDirectory() as cache:
         index = build_index(settings.kg, Path(cache), DEFAULT_BASE) if settings.kg else None
-        data = load_data(settings, index)
-    labels = labels_of(data.mix.documents, settings.ontology, old)
+        data = data.map(partial(prepared, kinds=labels.kinds, index=index))
     log.info("%s", data.describe())
     if old:
         for kind, before, now in (
@@ -98,7 +102,7 @@ def train_part(job: Job, part: Part, workshop: Path, accelerator: Accelerator) -
     """Leave one trained network in `workshop/model`."""
     settings, schedule = job.settings, getattr(job.settings, part)
     folder = workshop / "model" / _FOLDERS[part]
-    source: str | Path = settings.start
+    source: str | Path = settings.origin
     if job.old:
         has_own = (job.old.folder / _FOLDERS[part]).exists()
         source = job.old.folder / (_FOLDERS[part] if has_own else layout.RELATIONS)
@@ -136,21 +140,26 @@ def train_part(job: Job, part: Part, workshop: Path, accelerator: Accelerator) -
 
 def _entity_task(job: Job, source: str | Path) -> EntityTask:
     schedule = job.settings.entities
-    network, tokenizer = start_network(
-        source, schedule, head="tagger", types=tuple(job.labels.types), window=schedule.window
+    cues = {cue.type for document in job.data.mix.documents for cue in document.cues}
+    types = (*job.labels.types, *sorted(cues & {REFERENCE, ROLE} - set(job.labels.types)))
+    network, tokenizer = initial_network(
+        source, schedule, head=TAGGER, types=types, window=schedule.window
     )
     return EntityTask(network, tokenizer, job.data.mix, job.data.all_held_out, schedule)
 
 
 def _relation_task(job: Job, source: str | Path) -> RelationTask:
     schedule = job.settings.relations
+    references = any(document.has_references for document in job.data.mix.documents)
+    qualifiers = any(document.has_qualifiers for document in job.data.mix.documents)
     knows = any(e.branches for document in job.data.mix.documents for e in document.entities)
-    network, tokenizer = start_network(
+    network, tokenizer = initial_network(
         source,
         schedule,
         head=job.settings.head,
         types=tuple(job.labels.types),
         relations=tuple(job.labels.relations),
+        links=(SAME,) * references + (*VALUE_CHANNELS.values(), ENDED, SPELL) * qualifiers,
         reflexive=any(s == o for d in job.data.mix.documents for s, _, o in d.relations),
         pair_width=schedule.pair_width if schedule.pooled else 0,
         knowledge_tokens=schedule.knowledge_tokens if knows else 0,
@@ -158,19 +167,18 @@ def _relation_task(job: Job, source: str | Path) -> RelationTask:
             include={"window", "width", "pooled", "mark_types", "max_distance", "hide_own_edges"}
         ),
     )
-    scorer = Scorer(network.spec, tokenizer)
-    return RelationTask(network, scorer, job.data.mix, job.data.all_held_out, schedule)
+    scorer = Scorer(network.architecture, tokenizer, carried_types=referable(job.labels.kinds))
+    return RelationTask(
+        network, scorer, job.labels.properties, job.data.mix, job.data.all_held_out, schedule
+    )
 
 
 def _fingerprint(job: Job, part: Part, workers: int) -> str:
     """A checkpoint is taken up only by a job with the same data and settings."""
-    schedule = getattr(job.settings, part)
-    unused = {key for key in _LATER_KEYS if getattr(schedule, key) == getattr(Schedule(), key)}
-    chosen = job.settings.model_dump_json(
-        include={part, "start", "head", "seed", "names"}, exclude={str(part): unused}
-    )
+    keys = {part, "origin", "head", "seed", "names"}
+    chosen = job.settings.model_dump_json(include=keys, exclude_defaults=True)
     sets = [
-        json.dumps([getattr(p, part), p.rename, p.join, [d.to_json() for d in documents]])
+        json.dumps([getattr(p, part), p.rename, p.join, [to_json(d) for d in documents]])
         for p, documents in job.data.mix.parts
         if getattr(p, part)
     ]

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import pyoxigraph as ox
 
 from kgbuild.errors import UsageError
 from kgbuild.io import storage
-from kgbuild.labelled.document import Labelled
 from kgbuild.models.folder import Model
 from kgbuild.ontology.iris import slug
 from kgbuild.ontology.terms import (
@@ -16,11 +16,15 @@ from kgbuild.ontology.terms import (
     OWL,
     RDFS,
     Class,
+    Ontology,
     Property,
+    kinds_of,
     local_name,
+    parse_ontology,
     read_ontology,
     read_quads,
 )
+from kgbuild.records.analysis import Analysis, Kinds
 
 _DERIVED = "https://example.org/kg/ontology/"
 _PREFIXES = {"kg": KG, "owl": OWL, "rdfs": RDFS}
@@ -32,8 +36,47 @@ class Labels:
     relations: dict[str, str]
     turtle: str
 
+    @cached_property
+    def _ontology(self) -> Ontology:
+        return parse_ontology(self.turtle)
 
-def labels_of(documents: Sequence[Labelled], ontology: str | None, old: Model | None) -> Labels:
+    @property
+    def kinds(self) -> Kinds:
+        return kinds_of(self.types, self._ontology)
+
+    @property
+    def properties(self) -> dict[str, Property]:
+        return {name: self._ontology.properties[iri] for name, iri in self.relations.items()}
+
+
+def labels_of(documents: Sequence[Analysis], ontology: str | None, old: Model | None) -> Labels:
+    """The ontology also gets each type's kind, and each relation's qualifiers in the data."""
+    labels = _terms(documents, ontology, old)
+    stated = parse_ontology(labels.turtle)
+    lines = [
+        f'<{iri}> <{KG}kind> "{(old.kinds if old else {}).get(name, labels.kinds[name])}" .'
+        for name, iri in labels.types.items()
+        if not (iri in stated.classes and stated.classes[iri].kind)
+    ]
+    used = {
+        (labels.relations[finding.relation], name)
+        for document in documents
+        for finding in document.findings
+        for spell in finding.spells
+        for name, value in spell._asdict().items()
+        if value and finding.relation in labels.relations
+    }
+    lines += [
+        f'<{iri}> <{KG}qualifier> "{name}" .'
+        for iri, name in sorted(used)
+        if not stated.properties[iri].qualifiers
+    ]
+    return replace(
+        labels, turtle="\n".join([labels.turtle, *lines, ""]) if lines else labels.turtle
+    )
+
+
+def _terms(documents: Sequence[Analysis], ontology: str | None, old: Model | None) -> Labels:
     """With no ontology, derive one. Labels that survive from an `old` model keep their IRIs."""
     type_names = sorted({entity.type for document in documents for entity in document.entities})
     ends: dict[str, set[tuple[str, str]]] = defaultdict(set)
@@ -63,6 +106,8 @@ def labels_of(documents: Sequence[Labelled], ontology: str | None, old: Model | 
             )
         if name in undirected or (kept and kept.symmetric):
             lines += ["a owl:SymmetricProperty", "kg:implied true"]
+        if kept and kept.functional:
+            lines.append("a owl:FunctionalProperty")
         turtle += "\n" + " ;\n    ".join(lines) + " .\n"
     return Labels(types, relations, turtle)
 

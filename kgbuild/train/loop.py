@@ -162,7 +162,9 @@ def _optimizer(network: Network, schedule: Schedule) -> torch.optim.Optimizer:
     fresh_ids = set(map(id, fresh))
     pretrained = [p for p in network.parameters() if p.requires_grad and id(p) not in fresh_ids]
     # Narrow encoders need, and bear, a rate far above the usual one for BERT.
-    rate = schedule.learning_rate or (1.5e-4 if network.spec.encoder.hidden <= 512 else 3e-5)
+    rate = schedule.learning_rate or (
+        1.5e-4 if network.architecture.encoder.hidden <= 512 else 3e-5
+    )
     return torch.optim.AdamW(
         [{"params": pretrained, "lr": rate}, {"params": fresh, "lr": schedule.head_learning_rate}],
         betas=(0.9, 0.99),

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 from random import Random
 from typing import Literal
 
-from kgbuild.labelled.document import Labelled
+from kgbuild.records.analysis import Analysis
 from kgbuild.train.augment import Renamer, join
 from kgbuild.train.settings import Part
 
 
 @dataclass(frozen=True)
 class Mix:
-    parts: Sequence[tuple[Part, Sequence[Labelled]]]
+    parts: Sequence[tuple[Part, Sequence[Analysis]]]
     renamer: Renamer
 
     @property
-    def documents(self) -> list[Labelled]:
+    def documents(self) -> list[Analysis]:
         return [document for _, documents in self.parts for document in documents]
 
     def words(self, task: Literal["entities", "relations"]) -> float:
@@ -28,7 +28,7 @@ class Mix:
 
     def draw(
         self, task: Literal["entities", "relations"], random: Random, invented: float = 0
-    ) -> Iterator[Labelled]:
+    ) -> Iterator[Analysis]:
         for part, documents in self.parts:
             passes, share = divmod(getattr(part, task), 1)
             drawn = [*documents] * int(passes) + random.sample(

@@ -5,8 +5,8 @@ from tokenizers import Tokenizer
 from torch import Tensor
 
 from kgbuild.errors import UsageError
+from kgbuild.models.architecture import EncoderShape
 from kgbuild.models.hub import split_revision
-from kgbuild.models.spec import EncoderSpec
 
 _BERT = {
     "layer": "encoder.layer",
@@ -30,7 +30,7 @@ _ROBERTAS = ("roberta", "xlm-roberta", "camembert")
 _FAMILIES = {"distilbert": _DISTILBERT} | dict.fromkeys(("bert", "electra", *_ROBERTAS), _BERT)
 
 
-def load_encoder(name: str, layers: int = 0) -> tuple[EncoderSpec, Tokenizer, dict[str, Tensor]]:
+def load_encoder(name: str, layers: int = 0) -> tuple[EncoderShape, Tokenizer, dict[str, Tensor]]:
     """The encoder's shape, tokenizer and weights; only its first `layers` if that is given."""
     import transformers
 
@@ -71,7 +71,7 @@ def load_encoder(name: str, layers: int = 0) -> tuple[EncoderSpec, Tokenizer, di
                 weights[f"layers.{layer}.{ours}.{kind}"] = torch.cat(
                     [source[f"{prefix}.{layer}.{part}.{kind}"] for part in theirs.split()]
                 )
-    spec = EncoderSpec(
+    architecture = EncoderShape(
         name=name,
         vocabulary=len(weights["tokens.weight"]),
         hidden=config.hidden_size,
@@ -84,7 +84,7 @@ def load_encoder(name: str, layers: int = 0) -> tuple[EncoderSpec, Tokenizer, di
         start_token=wrapper.cls_token_id,
         end_token=wrapper.sep_token_id,
     )
-    return spec, tokenizer, weights
+    return architecture, tokenizer, weights
 
 
 def _check_family(name: str, config: object) -> None:

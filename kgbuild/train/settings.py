@@ -1,8 +1,8 @@
 """The `[train]` table of a config file."""
 
-from typing import Literal
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from pydantic import BaseModel, ConfigDict, Field
+from kgbuild.models.heads import relation_heads
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -30,6 +30,7 @@ class Schedule(_Table):
 class TaggerSchedule(Schedule):
     window: int = Field(default=128, ge=16)
     capitals: float = Field(default=0.03, ge=0, le=1)  # the share of texts shown in capitals
+    lower_case: float = Field(default=0, ge=0, le=1)
     invented: float = Field(
         default=0.2, ge=0, le=1
     )  # the share of new names that are made-up words
@@ -61,8 +62,8 @@ class Part(_Table):
 class TrainSettings(_Table):
     data: list[str | Part] = []
     out: str | None = None
-    head: Literal["redn", "rbert"] = "redn"
-    start: str = Field(default=DEFAULT_ENCODER, alias="from")
+    head: str = "redn"
+    origin: str = Field(default=DEFAULT_ENCODER, alias="from")
     dev: list[str] = []
     ontology: str | None = None
     kg: list[str] = []
@@ -84,6 +85,13 @@ class TrainSettings(_Table):
     notes: str = ""
     entities: TaggerSchedule = TaggerSchedule()
     relations: RelationSchedule = RelationSchedule()
+
+    @field_validator("head")
+    @classmethod
+    def _known_head(cls, head: str) -> str:
+        if head not in relation_heads():
+            raise ValueError(f"should be {' or '.join(map(repr, relation_heads()))}")
+        return head
 
     @property
     def parts(self) -> list[Part]:

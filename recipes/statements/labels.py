@@ -50,9 +50,11 @@ class Spelling:
     is_reference: bool
     sentences: frozenset[int]  # empty for all
 
-    def occurs_in(self, sentence: str) -> bool:
-        pattern = rf"(?<!\w){re.escape(self.words)}(?!\w)"
-        return bool(re.search(pattern, sentence, re.I if self.is_reference else 0))
+    @property
+    def pattern(self) -> re.Pattern[str]:
+        return re.compile(
+            rf"(?<!\w){re.escape(self.words)}(?!\w)", re.I if self.is_reference else 0
+        )
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,7 @@ class Passage:
     sentences: list[str]
     entities: dict[str, tuple[str, list[Spelling]]] = field(default_factory=dict)
     statements: list[Statement] = field(default_factory=list)
+    opening: set[int] = field(default_factory=set)  # the sentences that open a paragraph
     unread: list[str] = field(default_factory=list)  # lines of no known form
 
 
@@ -94,6 +97,7 @@ def read_labels(name: str) -> list[Passage]:
 def _read_line(passage: Passage, line: str) -> None:
     triple, *notes = (part.strip() for part in line.split(" ; "))
     if (found := SENTENCE_LINE.fullmatch(line)) and int(found[1]) == len(passage.sentences):
+        passage.opening |= {len(passage.sentences)} if found[2] == "||" else set()
         passage.sentences.append(found[3])
     elif (found := _ENTITY.fullmatch(line)) and found[1] not in passage.entities:
         spellings = filter(None, map(_SPELLING.fullmatch, found[3].split("|")))
@@ -123,7 +127,9 @@ def faults(passage: Passage) -> Iterator[str]:
             yield f"entity {number} has no name"
         for spelling in spellings:
             places = spelling.sentences or range(len(passage.sentences))
-            if not any(spelling.occurs_in("".join(passage.sentences[n : n + 1])) for n in places):
+            if not any(
+                spelling.pattern.search("".join(passage.sentences[n : n + 1])) for n in places
+            ):
                 yield f"entity {number}: {spelling.words!r} is not in the text as whole words"
     for statement in passage.statements:
         where = f"s{statement.sentence} {statement.subject} {statement.relation} {statement.object}"

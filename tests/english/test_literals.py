@@ -1,6 +1,6 @@
 import pytest
 
-from kgbuild.english.literals import add_dates, parse_date, parse_number
+from kgbuild.english.literals import FULL_DATE, add_values, parse_date, parse_number
 from kgbuild.records.analysis import Mention
 from kgbuild.records.facts import XSD
 
@@ -52,4 +52,5 @@ def test_numbers(text, expected):
 def test_a_full_date_replaces_its_pieces_but_not_a_name():
     text = "On 1971-03-04 the 4 March 1971 Club met."
     club = Mention(18, 35, "Organization")
-    assert add_dates(text, [Mention(3, 7, "Date"), club], "Date") == [Mention(3, 13, "Date"), club]
+    found = add_values(text, [Mention(3, 7, "Date"), club], {"Date": "date"}, FULL_DATE, "Date")
+    assert found == [Mention(3, 13, "Date"), club]

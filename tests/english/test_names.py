@@ -1,3 +1,5 @@
+from urllib.parse import unquote
+
 import pyoxigraph
 import pytest
 from hypothesis import given, settings
@@ -39,7 +41,7 @@ def test_different_names_get_different_slugs():
 
 
 @settings(derandomize=True, deadline=None)
-@given(st.text(min_size=1), st.text(min_size=1))
-def test_a_slug_is_a_valid_iri_segment_and_loses_nothing(one, other):
-    assert pyoxigraph.NamedNode(f"https://example.org/{slug(one)}").value.count("/") == 3
-    assert (slug(one) == slug(other)) == (one == other)
+@given(st.text(min_size=1, max_size=15))
+def test_a_slug_is_a_valid_iri_segment_from_which_the_name_can_be_read_back(name):
+    assert pyoxigraph.NamedNode(f"https://example.org/{slug(name)}").value.count("/") == 3
+    assert unquote(slug(name).replace("_", " ")) == name

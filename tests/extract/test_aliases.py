@@ -5,6 +5,7 @@ from kgbuild.extract.joining import join_mentions
 from kgbuild.graph.keys import key_of
 from kgbuild.io.digest import digest
 from kgbuild.records.analysis import Mention
+from tests.tiny import kinds
 
 TYPES = {"P": "Person", "O": "Organization", "L": "Place", "T": "Thing"}
 
@@ -16,7 +17,7 @@ def entities(marked):
         if index % 2:
             mentions.append(Mention(len(text), len(text) + len(part) - 2, TYPES[part[0]]))
         text += part[2:] if index % 2 else part
-    found = join_mentions(text, split_sentences(text), mentions)
+    found = join_mentions(text, split_sentences(text), mentions, kinds(*TYPES.values()))
     return {key_of(e, digest(text)): [text[a:b] for a, b in e.mentions] for e in found}
 
 

@@ -3,6 +3,7 @@ import spacy
 
 from kgbuild.english.sentences import split_sentences
 from kgbuild.extract.detect import Detector
+from tests.tiny import kinds
 
 
 @pytest.mark.parametrize(
@@ -20,7 +21,7 @@ def test_no_name_ends_in_a_joining_word(tmp_path, text, names):
         [{"pattern": words, "label": label} for words, label in patterns.items()]
     )
     nlp.to_disk(tmp_path)
-    mentions, _ = Detector(str(tmp_path), ["Organization", "Place"], {})(
+    mentions, _ = Detector(str(tmp_path), kinds("Organization", "Place"), {})(
         text, split_sentences(text)
     )
     assert [text[mention.start : mention.end] for mention in mentions] == names

@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 from kgbuild.knowledge.building import build_index
 from kgbuild.knowledge.index import KnowledgeIndex
 from kgbuild.knowledge.linking import Linker
-from kgbuild.records.analysis import Branch, Mention, Named
+from kgbuild.records.analysis import Branch, Mention
+from tests.tiny import kinds, named
 
-TYPES = ["Person", "Organization", "Place", "Date", "Number", "Thing"]
+TYPES = kinds("Person", "Organization", "Place", "Date", "Number", "Thing")
 EX = "http://example.org/"
 WORLD = f"""@prefix : <{EX}> . @prefix wdt: <http://www.wikidata.org/prop/direct/> .
 @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
@@ -55,7 +56,7 @@ def terms(index_of):
 def entities_in(marked):
     """The entities of a text in which each is written as [name|type] or [name|type|qualifier]."""
     found = [(match[1].split("|"), match.span()) for match in re.finditer(r"\[(.*?)]", marked)]
-    return [Named(p[1], p[0], (span,), (p[0],), *p[2:]) for p, span in found]
+    return [named(p[1], p[0], (span,), (p[0],), *p[2:]) for p, span in found]
 
 
 def linked(linker, marked):
@@ -94,15 +95,15 @@ def test_namesakes_are_told_apart_or_left_alone(world, marked, expected):
 
 
 def test_a_language_is_not_its_country(world):
-    france = [Named("Place", "France", ((2, 8),))]
+    france = [named("Place", "France", ((2, 8),))]
     assert world.link("a French town", france)[0].iri == EX + "france"
     assert world.link("a French word", france) == [None]
     assert world.link("2 French Canadians", france) == [None]
-    assert world.link("In French, no", [Named("Place", "France", ((3, 9),))]) == [None]
+    assert world.link("In French, no", [named("Place", "France", ((3, 9),))]) == [None]
 
 
 def test_a_shared_surname_links_nobody(world):
-    entity = Named("Person", "Nils Oskarsen", ((0, 13),), ("Nils Oskarsen", "Oskarsen"))
+    entity = named("Person", "Nils Oskarsen", ((0, 13),), ("Nils Oskarsen", "Oskarsen"))
     assert world.link("", [entity, *entities_in("[Orvane Labs|Organization]")])[0] is None
 
 
@@ -153,7 +154,7 @@ def test_proper_names_need_their_capitals_and_must_be_whole(world):
 
 
 def test_added_mentions_take_the_models_own_types(index_of):
-    linker = Linker(index_of("terms.csv", TERMS), ["DATE", "GENE", "Drug", "MISC"])
+    linker = Linker(index_of("terms.csv", TERMS), kinds("DATE", "GENE", "Drug", "MISC"))
     mentions = linker.add_mentions("TP53, aspirin, heart attack", [])
     assert [mention.type for mention in mentions] == ["GENE", "Drug", "MISC"]
 
@@ -185,7 +186,7 @@ def test_the_detectors_mentions_stay_and_nothing_overlaps(terms, pieces, cuts):
 
 def test_branches_point_at_entities_by_link_or_by_name(world):
     entities = entities_in("[Marit Oskarsen|Person] [Orvane Labs|Organization] [Perth|Person]")
-    entities.append(Named("Date", "March 1970", ((90, 100),), value="1970-03"))
+    entities.append(named("Date", "March 1970", ((90, 100),), value="1970-03"))
     marit, _, perth, date = world.link("", entities)
     assert perth is None and date is None
     assert marit.branches == (
@@ -224,7 +225,7 @@ def test_kberts_medical_graph_finds_labelled_entities(data, tmp_path):
     for characters, tags in rows:
         text, tags = characters.replace(" ", ""), tags.split()
         for start, end, kind in linker.add_mentions(text, []):
-            (link,) = linker.link(text, [Named(kind, text[start:end], ((start, end),))])
+            (link,) = linker.link(text, [named(kind, text[start:end], ((start, end),))])
             assert text[start:end] in link.label
             found += 1
             right += any(tag != "O" for tag in tags[start:end])
@@ -236,7 +237,7 @@ def test_in_an_encyclopedia_an_obscure_bearer_of_a_short_name_needs_support(inde
     rows += [f"noun{n}\tuses\tautumn" for n in range(50)] + ["Jules Verne\towned by\tSNCF"]
     rows += ["Canada and Back\tuses\tautumn", "natural history\tuses\tautumn"]
     linker = Linker(index_of("g.spo", "\n".join(rows)), TYPES)
-    canada = [Named("Place", "Canada", ((0, 6),))]
+    canada = [named("Place", "Canada", ((0, 6),))]
     assert linker.link("Canada and Back", canada) == [None] != linker.link("Canada and I", canada)
     assert linked(linker, "[London|Place] [Jules Verne|Person]") == [None, None]
     assert linked(linker, "[London|Place] [Canada|Place]") == [None, "Canada"]
@@ -251,5 +252,5 @@ def test_in_an_encyclopedia_an_obscure_bearer_of_a_short_name_needs_support(inde
         ("In ancient [Canada]", False),
     ):
         start, end = text.index("["), text.index("]") - 1
-        entity = Named("Place", "Canada", ((start, end),))
+        entity = named("Place", "Canada", ((start, end),))
         assert bool(linker.link(re.sub(r"[][]", "", text), [entity])[0]) == is_the_country, text

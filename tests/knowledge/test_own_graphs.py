@@ -6,15 +6,16 @@ from kgbuild.errors import KgbuildError
 from kgbuild.knowledge.building import build_index
 from kgbuild.knowledge.index import KnowledgeIndex
 from kgbuild.knowledge.linking import Linker
-from kgbuild.records.analysis import Branch, Named
+from kgbuild.records.analysis import Branch
 from kgbuild.records.facts import Node
 from kgbuild.targets.locations import parse_target
 from kgbuild.targets.settings import WriteSettings
 from tests.graphs import Said, graph_of
+from tests.tiny import kinds, named
 
 BASE = "https://kg.test/"
 WDT = "http://www.wikidata.org/prop/direct/"
-TYPES = ["Person", "Organization", "Place", "Thing"]
+TYPES = kinds("Person", "Organization", "Place", "Thing")
 FINDINGS = [
     Said("Marit Oskarsen", "Person", "P19", "Lyon", "Place"),
     Said("Marit Oskarsen", "Person", "P569", "1970-03-02", "Date"),
@@ -42,7 +43,7 @@ def assert_reads_back(location, cache):
     text = "Place of birth, in marit.txt: Lyon, for the Person named Marit Oskarsen."
     found = [(text[start:end], kind) for start, end, kind in linker.add_mentions(text, [])]
     assert found == [("Lyon", "Place"), ("Marit Oskarsen", "Person")]
-    assert linker.link(text, [Named("Person", "Marit Oskarsen", ((0, 1),))])[0].iri == marit.iri
+    assert linker.link(text, [named("Person", "Marit Oskarsen", ((0, 1),))])[0].iri == marit.iri
 
 
 @pytest.mark.parametrize("name", ["g.ttl", "g.nq.gz", "g.jsonld"])
@@ -61,8 +62,8 @@ def test_qualified_places_and_lone_surnames_keep_their_scope(index_of):
         index_of("g.nt", f'<{paris}> {label} "Paris" .\n<{smith}> {label} "Smith" .'), TYPES
     )
 
-    def link(kind, name, qualifier=""):
-        (found,) = linker.link(name, [Named(kind, name, ((0, 5),), qualifier=qualifier)])
+    def link(kind, name, within=""):
+        (found,) = linker.link(name, [named(kind, name, ((0, 5),), within=within)])
         return found and found.iri
 
     assert link("Place", "Paris", "New York") == paris
@@ -78,7 +79,7 @@ def test_an_ordinary_database_is_read_by_its_names(neo4j, tmp_path, monkeypatch)
     path = build_index([neo4j.uri], tmp_path, BASE)
     index = KnowledgeIndex(path)
     linker = Linker(index, TYPES)
-    (drug,) = linker.link("OV-1", [Named("Thing", "OV-1", ((0, 4),))])
+    (drug,) = linker.link("OV-1", [named("Thing", "OV-1", ((0, 4),))])
     assert (drug.iri, drug.label) == (BASE + "id/D1", "Orvanol")
     assert {Branch("is used for migraine"), Branch("since 1999")} < set(drug.branches)
     assert index.holds(drug.iri, WDT + "P2175", linker.label_of("migraine"), "is used for")

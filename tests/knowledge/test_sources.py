@@ -32,7 +32,7 @@ TERMS = 'id,label,type,synonyms\nD1,Café acid,Drug,"CA-1|acid, roasted"\nD2,Orv
 
 
 def named(index, name):
-    return Linker(index, ["Thing"]).label_of(name)
+    return Linker(index, {"Thing": "other"}).label_of(name)
 
 
 @pytest.mark.parametrize("zipped", ["", ".gz"])

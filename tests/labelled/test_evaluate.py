@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from kgbuild.labelled import metrics
-from kgbuild.labelled.document import Labelled
 from kgbuild.labelled.evaluate import evaluate
 from kgbuild.labelled.metrics import Judged
+from kgbuild.records.analysis import Analysis
 from kgbuild.train.calibrate import fit_platt, unreliable
 from tests.tiny import toy_documents, write_lines
 
@@ -29,7 +29,7 @@ def test_published_predictions_get_their_known_scores(data, system, published):
 
 
 def judged(gold, predicted, **fields):
-    return metrics.judge(Labelled("", "", (), tuple(gold), **fields), predicted)
+    return metrics.judge(Analysis("", "", (), tuple(gold), **fields), predicted)
 
 
 def test_semeval_charges_a_wrong_direction_twice_and_leaves_other_out_of_the_mean():
@@ -81,7 +81,7 @@ def test_errors_name_the_wrong_and_the_missed_fact(tmp_path, toy_model):
 
 
 def test_one_misread_document_does_not_switch_a_relation_off():
-    document = Labelled("d", "", ())
+    document = Analysis("d", "", ())
     right = Judged(document, {(0, "p", 1): 1}, frozenset({(0, "p", 1)}))
     wrong = Judged(document, {(0, "p", n): 1 for n in range(30)}, frozenset())
     assert unreliable([right] * 9 + [wrong], 0.5, 0.6) == []

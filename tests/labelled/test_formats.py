@@ -11,9 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from kgbuild.errors import UsageError
-from kgbuild.labelled.document import Labelled
 from kgbuild.labelled.formats import format_of, read_labelled
-from kgbuild.records.analysis import Branch, Entity
+from kgbuild.labelled.formats.native import to_json
+from kgbuild.records.analysis import Analysis, Branch, Entity
 
 TEXT = "São Paulo is in Brazil."
 CITY = {"id": "s", "type": "Place", "mentions": [[0, 9]]}
@@ -36,7 +36,7 @@ PUBTATOR = (
     "1|t|São Paulo\n1|a|is in Brazil.\n"
     "1\t0\t9\tSão Paulo\tPlace\tQ174\n1\t16\t22\tBrazil\tPlace\tQ155\n1\tin\tQ174\tQ155\tNo\n"
 )
-EXPECTED = Labelled(
+EXPECTED = Analysis(
     "1", TEXT, (Entity("Place", ((0, 9),)), Entity("Place", ((16, 22),))), ((0, "in", 1),)
 )
 NOMINALS = tuple(replace(entity, type="Nominal") for entity in EXPECTED.entities)
@@ -93,14 +93,14 @@ def test_content_alone_gives_the_format_and_the_document(tmp_path, kind, save):
 )
 def test_every_field_survives_json(tmp_path, keys):
     document = replace(EXPECTED, **keys)
-    assert read(tmp_path, lines(document.to_json())) == [document]
+    assert read(tmp_path, lines(to_json(document))) == [document]
 
 
 @settings(derandomize=True, deadline=None, max_examples=150)
 @given(st.text())
 def test_any_utf8_text_is_read_unchanged(tmp_path_factory, tail):
     document = replace(EXPECTED, text=TEXT + tail)
-    assert read(tmp_path_factory.mktemp("x"), lines(document.to_json())) == [document]
+    assert read(tmp_path_factory.mktemp("x"), lines(to_json(document))) == [document]
 
 
 def test_padded_names_and_offsets_with_a_point_read_as_clean_ones(tmp_path):

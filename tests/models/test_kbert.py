@@ -1,5 +1,4 @@
 import gzip
-from collections import Counter
 
 import numpy as np
 import torch
@@ -14,9 +13,9 @@ from kgbuild.models.batches import passage_input
 from kgbuild.models.kbert import query, sentence_tree
 from kgbuild.models.passages import tokenize
 from kgbuild.models.scorer import Scorer
-from kgbuild.records.analysis import Branch, Entity
+from kgbuild.records.analysis import Analysis, Branch, Entity
 from tests.models.test_network import network_on, passage, tensors
-from tests.tiny import tiny_tokenizer
+from tests.tiny import kinds, tiny_tokenizer
 
 
 def test_the_papers_example_has_its_positions_and_its_visible_matrix():
@@ -40,7 +39,7 @@ def test_the_papers_example_has_its_positions_and_its_visible_matrix():
 def test_after_one_layer_a_branch_has_changed_only_its_entity(tiny_encoder):
     network, _ = network_on(tiny_encoder)
     known = passage(branches=[(2, [9, 10, 11])])
-    trunk = passage_input(network.spec, known).row.trunk
+    trunk = passage_input(network.architecture, known).row.trunk
     plain_states, known_states = (
         network.encoder(tensors(network, p))[0][0] for p in (passage(), known)
     )
@@ -74,8 +73,8 @@ def test_chinese_names_without_spaces_get_their_branches(data, tmp_path, tiny_en
     ]
     first, second = [name for name in dict.fromkeys(t[0] for t in triples) if len(name) == 4][:2]
     text = f"他说{first}又说{second}。"
-    linker = Linker(KnowledgeIndex(build_index([str(source)], tmp_path, "urn:x:")), ["A"])
-    named = join_mentions(text, split_sentences(text), linker.add_mentions(text, []))
+    linker = Linker(KnowledgeIndex(build_index([str(source)], tmp_path, "urn:x:")), kinds("A"))
+    named = join_mentions(text, split_sentences(text), linker.add_mentions(text, []), kinds("A"))
     assert [entity.label for entity in named] == [first, second]
     links = linker.link(text, named)
     entities = [
@@ -86,8 +85,9 @@ def test_chinese_names_without_spaces_get_their_branches(data, tmp_path, tiny_en
     tokenizer.add_tokens(
         sorted({*text, *"".join(b.text for e in entities for b in e.branches)} - {" "})
     )
-    spec = network_on(tiny_encoder, knowledge_tokens=40)[0].spec
-    [cut] = Scorer(spec, tokenizer).passages(text, split_sentences(text), entities, Counter())
-    row = passage_input(spec, cut).row
+    architecture = network_on(tiny_encoder, knowledge_tokens=40)[0].architecture
+    document = Analysis("", text, entities, sentences=split_sentences(text))
+    [cut] = Scorer(architecture, tokenizer).cut(document).passages
+    row = passage_input(architecture, cut).row
     branch = tokenize(tokenizer, entities[0].branches[0].text)[0]
     assert row.tokens[1 : 7 + len(branch)].tolist() == tokenize(tokenizer, text[:6])[0] + branch

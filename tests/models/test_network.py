@@ -4,23 +4,23 @@ import torch
 import transformers
 
 from kgbuild.errors import UsageError
-from kgbuild.models import redn
 from kgbuild.models.batches import collate, passage_input
 from kgbuild.models.cpu_backend import CpuBackend
 from kgbuild.models.folder import BUNDLED, RELATIONS
-from kgbuild.models.passages import Passage, Slot
-from kgbuild.models.rbert import mark_pair
+from kgbuild.models.heads import States, redn
+from kgbuild.models.heads.rbert import mark_pair
 from kgbuild.models.torch_backend import TorchBackend
 from kgbuild.models.weights import load_network, save_network
+from kgbuild.records.analysis import Passage, Slot
+from kgbuild.train.initial_network import initial_network
 from kgbuild.train.settings import Schedule
-from kgbuild.train.start import start_network
 from tests.tiny import write_encoder
 
 
 def network_on(encoder, head="redn", **fields):
     torch.manual_seed(0)
     fields = {"types": ("A",), "relations": ("r", "s", "t"), "window": 64, "width": 8} | fields
-    network, tokenizer = start_network(encoder, Schedule(), head=head, **fields)
+    network, tokenizer = initial_network(encoder, Schedule(), head=head, **fields)
     for weight in network.head.parameters():
         torch.nn.init.normal_(weight, std=0.15)
     return network.eval(), tokenizer
@@ -32,8 +32,8 @@ def passage(length=20, spans=((0, 2), (5, 6), (9, 12)), branches=()):
 
 
 def tensors(network, *passages):
-    inputs = [passage_input(network.spec, p) for p in passages]
-    return network.tensors(collate(network.spec, inputs))
+    inputs = [passage_input(network.architecture, p) for p in passages]
+    return network.tensors(collate(network.architecture, inputs))
 
 
 @pytest.mark.parametrize("family", ["bert", "roberta", "xlm-roberta", "distilbert", "electra"])
@@ -51,7 +51,7 @@ def test_without_knowledge_the_encoder_equals_hugging_faces(tmp_path, family):
 def test_attention_dropout_acts_only_in_training(tiny_encoder, gradients):
     plain, _ = network_on(tiny_encoder)
     schedule = Schedule(dropout=0, attention_dropout=0.5)
-    network, _ = start_network(tiny_encoder, schedule, head="tagger", types=("A",), window=64)
+    network, _ = initial_network(tiny_encoder, schedule, head="tagger", types=("A",), window=64)
     batch = tensors(plain, passage())
     with torch.set_grad_enabled(gradients):
         expected = plain.encoder(batch)[1]
@@ -79,7 +79,8 @@ def test_the_pooled_kernel_is_the_mean_of_the_token_by_token_one(tiny_encoder):
         ]
     )
     pooled = network(batch)[0]
-    paper = redn.logits(torch, weights, previous, last, batch, pooled=False)[0].sigmoid()
+    unpooled = network.architecture.model_copy(update={"pooled": False})
+    paper = redn.HEAD.logits(torch, unpooled, weights, States(previous, last), batch)[0].sigmoid()
     for i, a in enumerate(slots):
         for j, b in enumerate(slots):
             block = cells[:, a.first + 1 : a.last + 1, b.first + 1 : b.last + 1]
@@ -92,7 +93,7 @@ def test_the_pooled_kernel_is_the_mean_of_the_token_by_token_one(tiny_encoder):
 def test_a_batch_scores_as_its_rows_do_alone(tiny_encoder):
     network, _ = network_on(tiny_encoder, pair_width=8)
     passages = [passage(), passage(7, ((1, 2), (4, 6))), passage(30, branches=[(1, [9, 10])])]
-    inputs = [passage_input(network.spec, p) for p in passages]
+    inputs = [passage_input(network.architecture, p) for p in passages]
     together, alone = (list(TorchBackend(network, budget)(inputs)) for budget in (1000, 1))
     for one, other in zip(together, alone, strict=True):
         np.testing.assert_allclose(one, other, atol=1e-4)
@@ -107,21 +108,22 @@ def test_int8_agrees_with_float_with_and_without_knowledge(tmp_path, tiny_encode
         passage(spans=pair),
         passage(spans=pair, branches=[(0, [9, 10, 11]), (1, [30, 31])]),
     )
-    inputs = [passage_input(network.spec, p) for p in (plain, known)]
+    inputs = [passage_input(network.architecture, p) for p in (plain, known)]
     exact = np.array(list(TorchBackend(network, 1000)(inputs)))
+    scored = np.isfinite(exact)
     for backend in (
-        CpuBackend(tmp_path, network.spec),
+        CpuBackend(tmp_path, network.architecture),
         TorchBackend(load_network(tmp_path)[0], 1000),
     ):
-        error = abs(np.array(list(backend(inputs))) - exact).mean()
-        assert error < 0.05 * exact.std()
+        error = abs(np.array(list(backend(inputs)))[scored] - exact[scored]).mean()
+        assert error < 0.05 * exact[scored].std()
 
 
 @torch.no_grad()
 def test_a_neuron_that_peaks_on_one_token_leaves_the_others_precise(tmp_path, tiny_encoder):
     """BERT has such neurons, for [SEP] and punctuation."""
     network, tokenizer = network_on(tiny_encoder)
-    batch = collate(network.spec, [passage_input(network.spec, passage())])
+    batch = collate(network.architecture, [passage_input(network.architecture, passage())])
     layer, seen = network.encoder.layers[-1], []
     layer.up.register_forward_pre_hook(lambda _, arguments: seen.append(arguments[0][0]))
     network.encoder(network.tensors(batch))
@@ -132,25 +134,28 @@ def test_a_neuron_that_peaks_on_one_token_leaves_the_others_precise(tmp_path, ti
     layer.up.bias[0], layer.down.weight[:, 0] = -4500, 0
     save_network(network, tokenizer, tmp_path, keep_float=False)
     exact = network.encoder(network.tensors(batch))[1].numpy()
-    error = abs(CpuBackend(tmp_path, network.spec).encode(batch)[1] - exact)
+    error = abs(CpuBackend(tmp_path, network.architecture).encode(batch)[1] - exact)
     assert error[0, :-1].mean() < 0.05 * exact.std()
 
 
 def test_the_int8_encoder_obeys_the_visible_matrix(tmp_path, tiny_encoder):
     network, tokenizer = network_on(tiny_encoder)
     save_network(network, tokenizer, tmp_path, keep_float=False)
-    batch = collate(network.spec, [passage_input(network.spec, passage(branches=[(1, [9] * 12)]))])
+    batch = collate(
+        network.architecture,
+        [passage_input(network.architecture, passage(branches=[(1, [9] * 12)]))],
+    )
     masked, unmasked = (
         network.encoder(network.tensors(batch | {"visible": visible}))[1].detach().numpy()
         for visible in (batch["visible"], np.ones_like(batch["visible"]))
     )
-    states = CpuBackend(tmp_path, network.spec).encode(batch)[1]
+    states = CpuBackend(tmp_path, network.architecture).encode(batch)[1]
     assert abs(states - masked).mean() < abs(states - unmasked).mean() / 5
 
 
 def test_a_batch_is_halved_when_memory_runs_out(tiny_encoder):
     network, _ = network_on(tiny_encoder)
-    inputs = [passage_input(network.spec, passage(12 + n)) for n in range(8)]
+    inputs = [passage_input(network.architecture, passage(12 + n)) for n in range(8)]
     expected = list(TorchBackend(network, 1000)(inputs))
 
     def small_memory(_, arguments):
@@ -164,7 +169,7 @@ def test_a_batch_is_halved_when_memory_runs_out(tiny_encoder):
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
 def test_half_precision_on_a_gpu_agrees_with_the_cpu():
     network, _ = load_network(BUNDLED / RELATIONS)
-    inputs = [passage_input(network.spec, passage(12 + n)) for n in range(8)]
+    inputs = [passage_input(network.architecture, passage(12 + n)) for n in range(8)]
     on_cpu = list(TorchBackend(network, 1000)(inputs))
     np.testing.assert_allclose(list(TorchBackend(network.cuda(), 1000)(inputs)), on_cpu, atol=0.2)
 

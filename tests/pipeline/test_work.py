@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 import kgbuild
-from kgbuild.extract import stages as extraction
+from kgbuild.extract import stages
 from kgbuild.extract.detect import Detector
 from kgbuild.pipeline import tasks
 from tests.corpora import KGBUILD, life, read_facts, shards, stored_rows, write_corpus
@@ -39,7 +39,7 @@ def forbid(monkeypatch, owner, name):
 def test_a_rerun_reads_no_file_and_loads_no_model_even_for_a_new_threshold(monkeypatch):
     first = run(write_corpus(6))
     forbid(monkeypatch, tasks, "read_file")
-    forbid(monkeypatch, extraction, "load_scorer")
+    forbid(monkeypatch, stages, "load_scorer")
     assert run().facts == first.facts > 0
     assert run(min_confidence=1).facts == 0
 
@@ -127,11 +127,9 @@ def test_a_work_folder_of_a_later_format_is_refused():
     ("fault", "reason"), [(lambda: 1 / 0, "failed"), (lambda: time.sleep(60), "took too long")]
 )
 def test_a_document_that_raises_or_hangs_costs_no_other(monkeypatch, fault, reason):
-    split = extraction.split_sentences
+    split = stages.split_sentences
     with monkeypatch.context() as patch:
-        patch.setattr(
-            extraction, "split_sentences", lambda t: fault() if t == life(1) else split(t)
-        )
+        patch.setattr(stages, "split_sentences", lambda t: fault() if t == life(1) else split(t))
         summary = run(write_corpus(4), document_timeout=2, batch_chars=1000)
     assert [(skip.document, skip.reason) for skip in summary.skipped] == [("001.txt", reason)]
     assert (summary.documents, run().extracted) == (3, 1)

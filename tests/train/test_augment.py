@@ -1,11 +1,10 @@
 from random import Random
 
-from kgbuild.labelled.document import Labelled
-from kgbuild.records.analysis import Entity
+from kgbuild.records.analysis import Analysis, Entity
 from kgbuild.train.augment import Renamer, join
 from recipes import contrasts
 
-FAMILY = Labelled(
+FAMILY = Analysis(
     "family",
     "Ann Lee met Tom Lee at the Bank of Leeds. Lee left the bank.",
     (
@@ -28,7 +27,7 @@ def test_renaming_is_consistent_and_leaves_common_words():
 
 
 def test_joined_documents_keep_their_labels():
-    other = Labelled(
+    other = Analysis(
         "", "Bo saw Al.", (Entity("P", ((0, 2),)), Entity("P", ((7, 9),))), ((1, "r", 0),)
     )
     joined = join([FAMILY, other, FAMILY])

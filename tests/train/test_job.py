@@ -11,11 +11,11 @@ import spacy
 import kgbuild
 from kgbuild.errors import UsageError
 from kgbuild.labelled.evaluate import evaluate
+from kgbuild.models.architecture import read_architecture
 from kgbuild.models.folder import RELATIONS, open_model
-from kgbuild.models.spec import read_spec
 from kgbuild.models.weights import load_network
-from kgbuild.train import loop, relation_task
-from kgbuild.train.job import _fingerprint, prepare, train
+from kgbuild.train import job, loop, relation_task
+from kgbuild.train.job import train
 from kgbuild.train.settings import TrainSettings
 from tests.tiny import toy_documents, toy_settings, write_encoder, write_lines
 
@@ -92,14 +92,19 @@ def test_an_interrupted_job_resumes_to_the_same_weights(tmp_path, tiny_encoder, 
     assert sum(calls) == 2 * 180 + calls[19], "only the step that was cut off is done twice"
 
 
-def test_checkpoints_keep_the_names_that_released_versions_gave_them(tmp_path):
-    def name(**changes):
-        settings = toy_settings(tmp_path, "an encoder")
-        settings["relations"] = settings["relations"] | changes
-        return _fingerprint(prepare(TrainSettings(**settings)), "relations", 1)
+def test_a_job_with_other_settings_does_not_take_up_a_checkpoint(
+    tmp_path, tiny_encoder, caplog, monkeypatch
+):
+    def resumes(**changes):
+        settings = toy_settings(tmp_path, tiny_encoder, epochs=1, entities={"epochs": 0})
+        settings["relations"] |= changes
+        caplog.clear()
+        with caplog.at_level(logging.INFO, "kgbuild"), pytest.raises(ZeroDivisionError):
+            train(TrainSettings(**settings))
+        return "goes on from" in caplog.text
 
-    assert name() == "2fcc72146955"
-    assert len({name(), name(early_stopping=False), name(attention_dropout=0.1)}) == 3
+    monkeypatch.setattr(job, "save_network", lambda *_: 1 / 0)
+    assert [resumes(), resumes(), resumes(attention_dropout=0.1)] == [False, True, False]
 
 
 @pytest.mark.parametrize(("early_stopping", "trained", "kept"), [(True, 3, 1), (False, 4, 4)])
@@ -181,7 +186,7 @@ def test_an_input_graph_teaches_what_the_text_alone_cannot(tmp_path, tiny_encode
         settings["relations"] | {"knowledge_share": 1},
     )
     model = train(TrainSettings(**settings))
-    assert read_spec(model.folder / RELATIONS).knowledge_tokens
+    assert read_architecture(model.folder / RELATIONS).knowledge_tokens
     assert evaluate(paths[1], str(model.folder), kg=["drugs.spo"])["f1"] >= 0.9
     assert evaluate(paths[1], str(model.folder))["f1"] < 0.75
 
@@ -206,8 +211,8 @@ def test_a_folder_of_other_files_is_never_replaced(tmp_path, tiny_encoder):
 
 
 def test_a_model_of_a_later_format_is_refused(tmp_path):
-    (tmp_path / "model.json").write_text('{"format": 2}')
-    with pytest.raises(UsageError, match="format 2.*\nUpgrade"):
+    (tmp_path / "model.json").write_text('{"format": 3}')
+    with pytest.raises(UsageError, match="format 3.*\nUpgrade"):
         open_model(tmp_path)
 
 

@@ -1,7 +1,6 @@
 import rdflib
 
-from kgbuild.labelled.document import Labelled
-from kgbuild.records.analysis import Entity
+from kgbuild.records.analysis import Analysis, Entity
 from kgbuild.train.labels import labels_of
 
 DERIVED = "https://example.org/kg/ontology/"
@@ -9,7 +8,7 @@ DERIVED = "https://example.org/kg/ontology/"
 
 def documents(*relations):
     entities = (Entity("Drug", ((0, 7),)), Entity("Symptom", ((14, 18),)))
-    return [Labelled("a", "Aspirin eases pain.", entities, tuple((0, r, 1) for r in relations))]
+    return [Analysis("a", "Aspirin eases pain.", entities, tuple((0, r, 1) for r in relations))]
 
 
 def test_derived_iris_keep_a_space_and_an_underscore_apart():

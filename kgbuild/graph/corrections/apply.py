@@ -11,6 +11,7 @@ from kgbuild.graph.corrections.table import Correction, Corrections
 from kgbuild.graph.sql import Database
 from kgbuild.knowledge.index import KnowledgeIndex, agrees
 from kgbuild.ontology.terms import local_name
+from kgbuild.records.analysis import Kinds
 from kgbuild.records.facts import Node, Predicate, Value
 
 WRONG = "marked wrong by a correction"
@@ -19,7 +20,7 @@ _VARIANTS = """
     CREATE TABLE variants AS
     SELECT row_number() OVER (ORDER BY term, type, label, names, linked, key) AS id, * FROM (
         SELECT term, type, label, names, linked, if(datatype = '', key, NULL) AS key,
-            ends_with(term, '.' || content[:10]) AS is_local, count(*)
+            regexp_matches(term, '\\.[0-9a-f]{10}$') AND ends_with(term, key) AS is_local, count(*)
         FROM named WHERE term IS NOT NULL GROUP BY ALL
     )"""
 _RENAME = """
@@ -44,11 +45,11 @@ class _Denial(NamedTuple):
 
 
 class Corrector:
-    def __init__(self, db: Database, corrections: Corrections, base: str) -> None:
+    def __init__(self, db: Database, corrections: Corrections, base: str, kinds: Kinds) -> None:
         """Edits `named`. Parting comes first, so that a parted entity can then be joined."""
         self._db, self._corrections = db, corrections
         self._denials: dict[str, list[_Denial]] = defaultdict(list)  # by what the subject can mean
-        variants = _variants(db, corrections) if corrections.rows else []
+        variants = _variants(db, corrections, kinds) if corrections.rows else []
         self._editor = editor = EntityEditor(variants, base)
         self._notes = {rule.line: list(editor.part(rule)) for rule in corrections.of("different")}
         self._notes |= {rule.line: list(editor.join(rule)) for rule in corrections.of("same")}
@@ -121,7 +122,7 @@ class Corrector:
         return f'the graph has no fact "{rule.subject}", "{rule.relation}", "{rule.object}"'
 
 
-def _variants(db: Database, corrections: Corrections) -> list[Variant]:
+def _variants(db: Database, corrections: Corrections, kinds: Kinds) -> list[Variant]:
     """Of the entities that some rule may mean. The others only stream past."""
     wanted = {key for r in corrections.rows for key in lookups(r.subject) | lookups(r.object)}
     db.execute(_VARIANTS)
@@ -131,7 +132,8 @@ def _variants(db: Database, corrections: Corrections) -> list[Variant]:
         if term in wanted or any(lookups(name) & wanted for name in set(names))
     )
     db.load("meant", "term TEXT", meant)
-    return [Variant(*r) for r in db.rows("FROM variants SEMI JOIN meant USING (term) ORDER BY id")]
+    rows = db.rows("FROM variants SEMI JOIN meant USING (term) ORDER BY id")
+    return [Variant(*row, kind=kinds[row[2]]) for row in rows]  # type: ignore[misc]
 
 
 def _names_relation(written: str, predicate: Predicate) -> bool:

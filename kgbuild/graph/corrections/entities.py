@@ -9,9 +9,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
-from kgbuild.english.names import kind_of, normalise
+from kgbuild.english.names import coarse, normalise
 from kgbuild.graph.corrections.table import Correction
 from kgbuild.ontology.iris import slug
+from kgbuild.records.analysis import Kind
 
 _IRI = re.compile(r"(?:[a-z][a-z0-9+.-]*://|urn:)[^\s<>\"{}|^`\\]+")
 
@@ -29,14 +30,15 @@ class Variant:
     key: str | None  # None for a date or a number
     local: bool  # a lone surname, which is an entity of its own document only
     count: int
+    kind: Kind
     former: set[str] = field(default_factory=set)  # its IRIs and full names before it was joined
     parted: bool = False
 
     @property
     def full_name(self) -> str:
-        """The label, with a place's qualifier: "Paris, Texas" is not "Paris"."""
+        """The label, with what a place is within: "Paris, Texas" is not "Paris"."""
         qualified = [name for name in self.names if name.startswith(f"{self.label}, ")]
-        return qualified[0] if qualified and kind_of(self.type) == "place" else self.label
+        return qualified[0] if qualified and self.kind == "place" else self.label
 
     def known_as(self, aliases: bool) -> set[str]:
         return {self.full_name, *self.former, *([self.label, *self.names] if aliases else ())}
@@ -73,7 +75,7 @@ class EntityEditor:
         def matches(variant: Variant, own: str) -> bool:
             if parted:
                 return variant.parted and _spelling(own, parted[0]) == _spelling(name, parted[0])
-            kind = kind_of(variant.type)
+            kind = variant.kind
             alike = normalise(own, kind) == normalise(name, kind)
             return own == name or (alike and not variant.parted)
 
@@ -92,8 +94,8 @@ class EntityEditor:
 
         held = {v.term for v in self._near(row.subject) if spelt(v, first)}
         found = [v for v in self._near(row.object) if v.key and spelt(v, second)]
-        alike = [v for v in found if v.term in held or _alike(row, v.type)]
-        if alike or _alike(row, "Thing"):
+        alike = [v for v in found if v.term in held or _alike(row, v.kind)]
+        if alike or _alike(row, "other"):
             self._parted.add((second, exact))
         if not found:
             yield f'no entity is spelt "{row.object}"'
@@ -115,9 +117,9 @@ class EntityEditor:
     def join(self, row: Correction) -> Iterator[str]:
         # Aliases do not count: "Oskarsen" is an alias of everyone whose document shortens it so.
         firsts, seconds = ([v for v in self.called(n) if v.key] for n in (row.subject, row.object))
-        if shared := {kind_of(v.type) for v in firsts} & {kind_of(v.type) for v in seconds}:
-            firsts = [v for v in firsts if kind_of(v.type) in shared]
-            seconds = [v for v in seconds if kind_of(v.type) in shared]
+        if shared := {coarse(v.kind) for v in firsts} & {coarse(v.kind) for v in seconds}:
+            firsts = [v for v in firsts if coarse(v.kind) in shared]
+            seconds = [v for v in seconds if coarse(v.kind) in shared]
         for name, found, other in ((row.subject, firsts, seconds), (row.object, seconds, firsts)):
             terms = sorted({v.term for v in found if not v.local})
             if len(terms) > 1:
@@ -143,18 +145,18 @@ class EntityEditor:
             term, label = name, _label(seconds, name)
         else:
             segment = str(model.key).partition("/")[0]
-            kind = kind_of(model.type)
+            kind = model.kind
             parts = name.split(", ", 1) if kind == "place" else [name]
             term = f"{self._base}{segment}/{'.'.join(slug(normalise(p, kind)) for p in parts)}"
             label = parts[0]
-        linked, type_ = bool(keeper and keeper.linked), model.type
+        linked, typed = bool(keeper and keeper.linked), (model.type, model.kind)
         for old in sorted({v.term for v in firsts + seconds}):
             for variant in list(self._by_term[old]):
                 variant.former |= {variant.term, variant.full_name}
                 variant.names = sorted({*variant.names, variant.label})
                 if old != term:
                     self._move(variant, term)
-                    variant.type = type_
+                    variant.type, variant.kind = typed
                 variant.label, variant.linked, variant.local = label, linked, False
                 self._by_name[label].append(variant)
 
@@ -169,8 +171,7 @@ class EntityEditor:
         variant.term = term
 
 
-def _alike(row: Correction, entity_type: str) -> bool:
-    kind = kind_of(entity_type)
+def _alike(row: Correction, kind: Kind) -> bool:
     return normalise(row.subject, kind) == normalise(row.object, kind)
 
 

@@ -4,10 +4,10 @@ import logging
 from pathlib import Path
 
 from kgbuild.errors import UsageError
-from kgbuild.labelled.document import Labelled
 from kgbuild.labelled.formats import brat, docred, label_studio, native, pubtator, semeval, webnlg
 from kgbuild.labelled.formats.checks import Notes
 from kgbuild.labelled.formats.listing import labelled_files
+from kgbuild.records.analysis import Analysis
 
 _READERS = {
     "kgbuild": native.read,
@@ -20,7 +20,7 @@ _READERS = {
 }
 
 
-def read_labelled(path: str) -> list[Labelled]:
+def read_labelled(path: str) -> list[Analysis]:
     """The documents of a file or folder. Whatever is left out or changed is logged as a warning."""
     notes = Notes()
     kind, files = labelled_files(Path(path), notes)

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kgbuild.errors import UsageError
-from kgbuild.labelled.document import Labelled
 from kgbuild.labelled.formats.checks import (
     Fault,
     Notes,
@@ -23,6 +22,7 @@ from kgbuild.labelled.formats.checks import (
 from kgbuild.labelled.formats.files import File, open_file, unzipped
 from kgbuild.labelled.formats.linked import Marked, link
 from kgbuild.labelled.formats.offsets import Counting, counting_of
+from kgbuild.records.analysis import Analysis
 
 # By the first character of a line: the shape of its second field, and an example.
 _LINES = {
@@ -71,7 +71,7 @@ def partner(path: Path, suffix: str) -> Path | None:
     return next(filter(Path.is_file, paths), None)
 
 
-def read(file: File, notes: Notes) -> Iterator[Labelled]:
+def read(file: File, notes: Notes) -> Iterator[Analysis]:
     if not (text_path := partner(file.path, ".txt")):
         missing = unzipped(file.path).with_suffix(".txt").name
         raise UsageError(f"{file.path}: its text is missing.\nPut {missing} beside it.")

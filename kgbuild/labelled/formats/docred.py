@@ -8,11 +8,10 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, StrictInt
 
-from kgbuild.labelled.document import Labelled
 from kgbuild.labelled.formats.checks import Fault, Name, Notes, Text, at, find, parse, short
 from kgbuild.labelled.formats.files import File
 from kgbuild.labelled.formats.tokens import rejoin
-from kgbuild.records.analysis import Entity
+from kgbuild.records.analysis import Analysis, Entity
 
 TYPES = {
     "PER": "Person",
@@ -49,7 +48,7 @@ class _Document(BaseModel):
     labels: list[_Label] = []
 
 
-def read(file: File, notes: Notes) -> Iterator[Labelled]:
+def read(file: File, notes: Notes) -> Iterator[Analysis]:
     for item in file.items():
         with at(item.where):
             _check(parse(_Document, item.value, _EXPECTED), notes)
@@ -95,7 +94,7 @@ def _words(sentences: list[list[str]], mention: _Mention) -> str:
     raise Fault(f"mention [{start}, {end}] of sentence {mention.sent_id} {problem}.\n{_POSITIONS}")
 
 
-def convert(item: dict[str, Any]) -> Labelled:
+def convert(item: dict[str, Any]) -> Analysis:
     text, spans = rejoin([token for sentence in item["sents"] for token in sentence])
     starts = [0, *accumulate(map(len, item["sents"]))]
     entities = []
@@ -107,4 +106,4 @@ def convert(item: dict[str, Any]) -> Labelled:
         kind = Counter(mention["type"] for mention in mentions).most_common(1)[0][0]
         entities.append(Entity(TYPES.get(kind, kind), tuple(sorted(places))))
     relations = {(label["h"], label["r"], label["t"]) for label in item.get("labels", [])}
-    return Labelled(item["title"], text, tuple(entities), tuple(sorted(relations)))
+    return Analysis(item["title"], text, tuple(entities), tuple(sorted(relations)))

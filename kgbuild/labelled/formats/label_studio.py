@@ -6,7 +6,6 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AliasChoices, BaseModel, Field, StrictInt
 
-from kgbuild.labelled.document import Labelled
 from kgbuild.labelled.formats.checks import (
     Fault,
     Id,
@@ -24,6 +23,7 @@ from kgbuild.labelled.formats.checks import (
 from kgbuild.labelled.formats.files import File
 from kgbuild.labelled.formats.linked import Marked, link
 from kgbuild.labelled.formats.offsets import Counting, counting_of, is_wide
+from kgbuild.records.analysis import Analysis
 
 UNNAMED = "related to"  # the predicate of a project that defines no relation labels
 _EXPORT = 'Export the project as "JSON": each task then has "data" and "annotations".'
@@ -67,7 +67,7 @@ class _Relation(BaseModel):
     labels: list[Name] | None = None
 
 
-def read(file: File, notes: Notes) -> Iterator[Labelled]:
+def read(file: File, notes: Notes) -> Iterator[Analysis]:
     tasks = []
     for item in file.items():
         with at(item.where):

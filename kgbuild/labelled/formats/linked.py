@@ -9,9 +9,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from kgbuild.english.names import tidy
-from kgbuild.labelled.document import Labelled
 from kgbuild.labelled.formats.checks import Notes, Span
-from kgbuild.records.analysis import Entity
+from kgbuild.records.analysis import Analysis, Entity
 
 _PRONOUNS = frozenset(
     "i me my we us our you your he him his she her it its they them their this that these those"
@@ -53,7 +52,7 @@ def link(
     links: Iterable[tuple[str, str, str]],
     notes: Notes,
     equivalents: Iterable[Sequence[str]] = (),
-) -> Labelled:
+) -> Analysis:
     """The document, from mentions by id and relations between those ids. Entities in text order."""
     groups = {key: frozenset([key]) for key in mentions}
     for same in (*_repeats(mentions), *equivalents):
@@ -65,4 +64,4 @@ def link(
     index = {group: number for number, group in enumerate(members)}
     relations = sorted({(index[groups[s]], p, index[groups[o]]) for s, p, o in links})
     notes["relations that join two mentions of one entity"] += sum(s == o for s, _, o in relations)
-    return Labelled(name, text, tuple(map(entity_of, members.values())), tuple(relations))
+    return Analysis(name, text, tuple(map(entity_of, members.values())), tuple(relations))

@@ -1,11 +1,11 @@
 """kgbuild's own labelled documents, one a line."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, StrictBool
 
-from kgbuild.labelled.document import EVERY_OTHER, Labelled
 from kgbuild.labelled.formats.checks import (
     Fault,
     Id,
@@ -19,12 +19,22 @@ from kgbuild.labelled.formats.checks import (
     parse,
 )
 from kgbuild.labelled.formats.files import File
-from kgbuild.records.analysis import Branch, Entity
+from kgbuild.records.analysis import (
+    EVERY_OTHER,
+    Analysis,
+    Branch,
+    Entity,
+    Finding,
+    Mention,
+    Span,
+    SpellWords,
+)
 
 _EXPECTED = (
     'A document is {"text": "...", "entities": [{"id": "a", "type": "Drug", "mentions": [[0, 7]]}],'
     ' "relations": [{"subject": "a", "predicate": "treats", "object": "b"}]}. It may also have id,'
-    " complete_for, coverage, pairs, complete_types, undirected and, for your own keys, meta."
+    " date, other_mentions, complete_for, coverage, pairs, complete_types, undirected and, for your"
+    " own keys, meta."
 )
 
 
@@ -38,19 +48,34 @@ class _Entity(_Strict):
     id: Id
     type: Name
     mentions: Annotated[list[tuple[int, int]], Field(min_length=1)]
+    references: list[Span] = []
     knowledge: list[tuple[str, Id | None]] = []
+
+
+class _Spell(_Strict):
+    role: Span | None = None
+    start: Span | None = None
+    end: Span | None = None
+    date: Span | None = None
+    amount: Span | None = None
+    ended: StrictBool = False
 
 
 class _Relation(_Strict):
     subject: Id
     predicate: Name
     object: Id
+    stated_at: Span | None = None
+    qualifiers: list[_Spell] = []
+    doubtful: StrictBool = False
 
 
 class _Document(_Strict):
     id: Id | None = None
     text: Text
+    date: Annotated[str, Field(pattern=r"^\d{4}(-\d\d){0,2}$")] | None = None
     entities: list[_Entity]
+    other_mentions: list[tuple[int, int, Name]] = []
     relations: list[_Relation] = []
     complete_for: list[Name] | None = None
     coverage: dict[str, Annotated[float, Field(ge=0, le=1)]] | None = None
@@ -59,27 +84,38 @@ class _Document(_Strict):
     undirected: StrictBool = False
 
 
-def read(file: File, notes: Notes) -> Iterator[Labelled]:
+def read(file: File, notes: Notes) -> Iterator[Analysis]:
+    """If one document has references, or qualifiers, all of the file's are taken to be labelled."""
+    documents = []
     for item in file.items():
         with at(item.where):
-            yield convert(item.value, f"{file.name}:{item.number}")
+            documents.append(convert(item.value, f"{file.name}:{item.number}"))
+    references = any(document.has_references for document in documents)
+    qualifiers = any(document.has_qualifiers for document in documents)
+    return (replace(d, has_references=references, has_qualifiers=qualifiers) for d in documents)
 
 
-def convert(item: Any, default_id: str = "") -> Labelled:
+def convert(item: Any, default_id: str = "") -> Analysis:
     given = parse(_Document, item, _EXPECTED)
     index: dict[str, int] = {}
     for entity in given.entities:
         check_new(index, entity.id)
         index[entity.id] = len(index)
-        for span in entity.mentions:
+        for span in entity.mentions + entity.references:
             check_span(given.text, span)
     relations: dict[tuple[int, str, int], None] = {}
+    findings = []
+    for start, end, _ in given.other_mentions:
+        check_span(given.text, (start, end))
     for relation in given.relations:
         subject, object_ = find(index, relation.subject), find(index, relation.object)
-        if not (given.undirected and (object_, relation.predicate, subject) in relations):
+        if finding := _finding(given.text, subject, relation, object_):
+            findings.append(finding)
+        twice = given.undirected and (object_, relation.predicate, subject) in relations
+        if not (twice or relation.doubtful):
             relations[subject, relation.predicate, object_] = None
     pairs = frozenset((find(index, a), find(index, b)) for a, b in given.pairs or ())
-    return Labelled(
+    return Analysis(
         default_id if given.id is None else given.id,
         given.text,
         tuple(_entity(entity, index) for entity in given.entities),
@@ -88,7 +124,24 @@ def convert(item: Any, default_id: str = "") -> Labelled:
         pairs=None if given.pairs is None else pairs,
         types=given.complete_types,
         undirected=given.undirected,
+        has_references=any(entity.references for entity in given.entities),
+        has_qualifiers=any(finding.spells for finding in findings),
+        date=given.date,
+        cues=tuple(Mention(*mention) for mention in given.other_mentions),
+        findings=tuple(findings),
     )
+
+
+def _finding(text: str, subject: int, given: _Relation, object_: int) -> Finding | None:
+    spells = tuple(SpellWords(**spell.model_dump(exclude={"meta"})) for spell in given.qualifiers)
+    spans = [span for spell in spells for span in spell.values.values()]
+    spans += [given.stated_at] if given.stated_at else []
+    for span in spans:
+        check_span(text, span)
+    if not (spans or spells or given.doubtful):
+        return None
+    stated_at = (min(spans)[0], max(end for _, end in spans)) if spans else None
+    return Finding(subject, given.predicate, object_, stated_at, spells, given.doubtful)
 
 
 def _entity(given: _Entity, index: dict[str, int]) -> Entity:
@@ -96,7 +149,9 @@ def _entity(given: _Entity, index: dict[str, int]) -> Entity:
         Branch(text, None if target is None else find(index, target))
         for text, target in given.knowledge
     )
-    return Entity(given.type, tuple(dict.fromkeys(given.mentions)), branches)
+    return Entity(
+        given.type, tuple(dict.fromkeys(given.mentions)), branches, tuple(given.references)
+    )
 
 
 def _coverage(given: _Document) -> dict[str, float]:
@@ -108,3 +163,36 @@ def _coverage(given: _Document) -> dict[str, float]:
             'Keep one: a predicate in "complete_for" has a coverage of 1.'
         )
     return dict.fromkeys(given.complete_for, 1.0)
+
+
+def to_json(document: Analysis) -> dict[str, Any]:
+    placed = {finding.triple for finding in document.findings if not finding.doubtful}
+    plain = (Finding(*triple) for triple in document.relations if triple not in placed)
+    line: dict[str, Any] = {
+        "id": document.id,
+        "text": document.text,
+        "entities": [
+            {"id": index, "type": entity.type, "mentions": entity.mentions}
+            | _given(knowledge=entity.branches, references=entity.references)
+            for index, entity in enumerate(document.entities)
+        ],
+        "relations": [
+            {"subject": f.subject, "predicate": f.relation, "object": f.object}
+            | _given(stated_at=f.stated_at, doubtful=f.doubtful)
+            | _given(qualifiers=[_given(**spell._asdict()) for spell in f.spells])
+            for f in (*plain, *document.findings)
+        ],
+    }
+    if document.coverage != {EVERY_OTHER: 1.0}:
+        line["coverage"] = document.coverage
+    if document.pairs is not None:
+        line["pairs"] = sorted(document.pairs)
+    if document.types is not None:
+        line["complete_types"] = document.types
+    return line | _given(
+        undirected=document.undirected, date=document.date, other_mentions=document.cues
+    )
+
+
+def _given(**values: object) -> dict[str, object]:
+    return {name: value for name, value in values.items() if value}

@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from kgbuild.labelled.document import Labelled
 from kgbuild.labelled.formats.checks import Fault, Notes, at, check_span, find, short, trimmed
 from kgbuild.labelled.formats.files import File
 from kgbuild.labelled.formats.linked import Marked, entity_of, name_key
+from kgbuild.records.analysis import Analysis
 
 OPENING = re.compile(r"\s*[^|\t\n]+\|t\|")
 _OFFSET = re.compile(r"-?\d+")
@@ -19,7 +19,7 @@ _EXPECTED = (
 )
 
 
-def read(file: File, notes: Notes) -> Iterator[Labelled]:
+def read(file: File, notes: Notes) -> Iterator[Analysis]:
     documents: list[list[tuple[str, str]]] = []
     for where, line in file.lines():
         if OPENING.match(line):
@@ -28,7 +28,7 @@ def read(file: File, notes: Notes) -> Iterator[Labelled]:
     return map(_document, documents)
 
 
-def _document(lines: list[tuple[str, str]]) -> Labelled:
+def _document(lines: list[tuple[str, str]]) -> Analysis:
     (_, title), *rest = lines
     name, _, text = title.split("|", 2)
     if rest and rest[0][1].startswith(f"{name}|a|"):
@@ -57,7 +57,7 @@ def _document(lines: list[tuple[str, str]]) -> Labelled:
             first, second = sorted(find(index, concept) for concept in ends)
         relations.add((first, predicate, second))
     entities = tuple(map(entity_of, members.values()))
-    return Labelled(name.strip(), text, entities, tuple(sorted(relations)), undirected=True)
+    return Analysis(name.strip(), text, entities, tuple(sorted(relations)), undirected=True)
 
 
 def _mention(text: str, fields: list[str]) -> Marked:

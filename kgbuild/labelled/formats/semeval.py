@@ -3,10 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from kgbuild.labelled.document import Labelled, Triple
 from kgbuild.labelled.formats.checks import Fault, Notes, at, check_span, short, trimmed
 from kgbuild.labelled.formats.files import File
-from kgbuild.records.analysis import Entity
+from kgbuild.records.analysis import Analysis, Entity, Triple
 
 TYPE = "Nominal"
 OPENING = re.compile(r"\s*\d+[\t ][^\n]*</?e[12]>")
@@ -16,7 +15,7 @@ _LABEL = re.compile(r"(.+?)\s*\(e([12]),\s*e(?!\2)[12]\)")
 _LABELS = "Each sentence is followed by a line with Relation(e1,e2), Relation(e2,e1) or Other."
 
 
-def read(file: File, notes: Notes) -> Iterator[Labelled]:
+def read(file: File, notes: Notes) -> Iterator[Analysis]:
     lines = (pair for pair in file.lines() if not pair[1].lstrip().startswith("Comment"))
     for where, line in lines:
         with at(where):
@@ -26,7 +25,7 @@ def read(file: File, notes: Notes) -> Iterator[Labelled]:
                 raise Fault(f"this sentence has no label.\n{_LABELS}")
         with at(label_where):
             relations = _relations(label.strip())
-        yield Labelled(number, text, entities, relations, pairs=frozenset({(0, 1)}))
+        yield Analysis(number, text, entities, relations, pairs=frozenset({(0, 1)}))
 
 
 def _sentence(line: str) -> tuple[str, str, tuple[Entity, ...]]:

@@ -5,10 +5,9 @@ from collections.abc import Iterator
 
 from pydantic import BaseModel
 
-from kgbuild.labelled.document import Labelled
 from kgbuild.labelled.formats.checks import Fault, Name, Notes, Text, at, parse, short
 from kgbuild.labelled.formats.files import File
-from kgbuild.records.analysis import Entity
+from kgbuild.records.analysis import Analysis, Entity
 
 TYPE = "Entity"
 _EXPECTED = 'An item is {"text": "...", "triple_list": [["subject", "relation", "object"]]}.'
@@ -19,7 +18,7 @@ class _Sentence(BaseModel):
     triple_list: list[tuple[Name, Name, Name]]
 
 
-def read(file: File, notes: Notes) -> Iterator[Labelled]:
+def read(file: File, notes: Notes) -> Iterator[Analysis]:
     for item in file.items():
         with at(item.where):
             given = parse(_Sentence, item.value, _EXPECTED)
@@ -27,7 +26,7 @@ def read(file: File, notes: Notes) -> Iterator[Labelled]:
             names = list(dict.fromkeys(name for s, _, o in triples for name in (s, o)))
             entities = tuple(_entity(given.text, name) for name in names)
         relations = tuple((names.index(s), p, names.index(o)) for s, p, o in triples)
-        yield Labelled(f"{file.name}:{item.number}", given.text, entities, relations)
+        yield Analysis(f"{file.name}:{item.number}", given.text, entities, relations)
 
 
 def _entity(text: str, name: str) -> Entity:

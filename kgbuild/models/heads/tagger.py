@@ -1,23 +1,21 @@
 """The entity tagger: BIO tags on each word's first token, from a shallow encoder."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 from tokenizers import Tokenizer
 
-from kgbuild.models.batches import Input
+from kgbuild.models.architecture import Architecture
+from kgbuild.models.heads import Array, Arrays, Head, Input, States
 from kgbuild.models.kbert import sentence_tree
 from kgbuild.models.passages import tokenize
-from kgbuild.models.redn import Array
-from kgbuild.models.spec import NetworkSpec
 from kgbuild.records.analysis import Mention, Sentence
 
 # An uncased encoder cannot see capitals or spaces, so each token is marked with them.
 _CASES = ("other", "lower", "capital", "upper", "digit")
-CASE_MARKS = [f"{case}{joint}" for case in _CASES for joint in ("", " joined")]
 _FIRST_IDEOGRAPH = "\u2e80"  # from here on, scripts put no space between words
 
 
@@ -33,17 +31,38 @@ def tag_names(types: Sequence[str]) -> list[str]:
     return ["O", *(f"{part}-{name}" for name in types for part in "BI")]
 
 
-def shapes(hidden: int, types: int) -> dict[str, tuple[int, ...]]:
-    return {"tag": (1 + 2 * types, hidden), "tag_bias": (1 + 2 * types,)}
+class Tagger:
+    def marks(self, architecture: Architecture) -> list[str]:
+        return [f"{case}{joint}" for case in _CASES for joint in ("", " joined")]
+
+    def shapes(self, architecture: Architecture) -> dict[str, tuple[int, ...]]:
+        tags = len(tag_names(architecture.types))
+        return {"tag": (tags, architecture.encoder.hidden), "tag_bias": (tags,)}
+
+    def layout(self, inputs: Sequence[Input]) -> dict[str, np.ndarray]:
+        return {}
+
+    def logits(
+        self,
+        xp: object,
+        architecture: object,
+        weights: Arrays,
+        states: States,
+        *_: object,
+        **__: object,
+    ) -> Array:
+        """(batch, tokens, tags)."""
+        return states.last @ weights["tag"].T + weights["tag_bias"]
+
+    def result(self, architecture: Architecture, logits: np.ndarray, item: Input) -> np.ndarray:
+        return logits[: len(item.row.tokens)]
 
 
-def logits(weights: Mapping[str, Array], last: Array) -> Array:
-    """last: (batch, tokens, hidden). Returns (batch, tokens, tags)."""
-    return last @ weights["tag"].T + weights["tag_bias"]
+HEAD: Head = Tagger()
 
 
 def windows(
-    spec: NetworkSpec, tokenizer: Tokenizer, text: str, sentences: Sequence[Sentence]
+    architecture: Architecture, tokenizer: Tokenizer, text: str, sentences: Sequence[Sentence]
 ) -> Iterator[Window]:
     """Pack whole sentences into windows. A longer one is cut before a word with no capital."""
     tokens: list[int] = []
@@ -55,7 +74,7 @@ def windows(
     def take(count: int) -> Window:
         """Remove the first `count` words from the lists above."""
         size = words[count] if count < len(words) else len(tokens)
-        ends = spec.encoder.start_token, spec.encoder.end_token
+        ends = architecture.encoder.start_token, architecture.encoder.end_token
         row = sentence_tree([ends[0], *tokens[:size], ends[1]], [0, *marks[:size], 0])
         window = Window(Input(row), [w + 1 for w in words[:count]], spans[:count], openers[:])
         words[:] = [w - size for w in words[count:]]
@@ -65,7 +84,7 @@ def windows(
     for start, end, opens in sentences:
         sentence = text[start:end]
         ids, starts, ends = tokenize(tokenizer, sentence)
-        if words and len(tokens) + len(ids) > spec.window:
+        if words and len(tokens) + len(ids) > architecture.window:
             yield take(len(words))
         if opens:
             openers.append(len(words))
@@ -76,7 +95,7 @@ def windows(
                 continue
             joined = first <= previous
             within = joined and piece[0].isalnum() and sentence[first - 1].isalnum()
-            if len(tokens) == spec.window:
+            if len(tokens) == architecture.window:
                 plain = (n for n in range(len(words) - 1, 0, -1) if marks[words[n]] == 2)
                 yield take(next((n for n in plain if n > len(words) // 2), len(words)))
             if within and words and piece < _FIRST_IDEOGRAPH:

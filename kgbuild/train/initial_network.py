@@ -7,10 +7,11 @@ from typing import Any
 from tokenizers import Tokenizer
 from torch import Tensor
 
-from kgbuild.models.batches import mark_names
+from kgbuild.models.architecture import Architecture
+from kgbuild.models.heads import head_of
+from kgbuild.models.heads.tagger import tag_names
 from kgbuild.models.network import Network
-from kgbuild.models.spec import NetworkSpec
-from kgbuild.models.tagger import tag_names
+from kgbuild.models.passages import OPENING_TOKENS
 from kgbuild.models.weights import load_network
 from kgbuild.train.pretrained import load_encoder
 from kgbuild.train.settings import Schedule
@@ -18,21 +19,24 @@ from kgbuild.train.settings import Schedule
 _SPECIAL_TOKENS = 6  # [CLS], [SEP] and R-BERT's four signs
 
 
-def start_network(
+def initial_network(
     source: str | Path, schedule: Schedule, **fields: Any
 ) -> tuple[Network, Tokenizer]:
-    """`source` is an encoder's name, or a trained network's folder. `fields` are the spec's."""
+    """`source` is an encoder's name, or a trained network's folder. `fields` describe it."""
     old = None
     if isinstance(source, Path):
         old, tokenizer = load_network(source)
-        layers = min(schedule.layers or old.spec.encoder.layers, old.spec.encoder.layers)
-        encoder = old.spec.encoder.model_copy(update={"layers": layers})
+        layers = min(
+            schedule.layers or old.architecture.encoder.layers, old.architecture.encoder.layers
+        )
+        encoder = old.architecture.encoder.model_copy(update={"layers": layers})
     else:
         encoder, tokenizer, weights = load_encoder(source, schedule.layers)
     room = encoder.positions - encoder.first_position - _SPECIAL_TOKENS
+    room -= OPENING_TOKENS if fields.get("links") else 0
     fields["window"] = min(fields["window"], room)
-    spec = NetworkSpec(encoder=encoder, **fields)
-    network = Network(spec, schedule.dropout, schedule.attention_dropout)
+    architecture = Architecture(encoder=encoder, **fields)
+    network = Network(architecture, schedule.dropout, schedule.attention_dropout)
     if old:
         _carry_over(old, network)
     else:
@@ -46,19 +50,19 @@ def _carry_over(old: Network, new: Network) -> None:
     for name, weight in new.state_dict().items():
         if name not in before:
             continue
-        if rows := _row_names(name, new.spec):
-            _copy_rows(before[name], _row_names(name, old.spec), weight, rows)
+        if rows := _row_names(name, new.architecture):
+            _copy_rows(before[name], _row_names(name, old.architecture), weight, rows)
         elif before[name].shape == weight.shape:
             weight.copy_(before[name])
 
 
-def _row_names(weight: str, spec: NetworkSpec) -> Sequence[str]:
+def _row_names(weight: str, architecture: Architecture) -> Sequence[str]:
     if weight.startswith("head.relation_"):
-        return spec.relations
+        return architecture.channels
     if weight.startswith("head.tag"):
-        return tag_names(spec.types)
-    if weight == "encoder.marks.weight" and spec.head != "tagger":
-        return mark_names(spec.types)
+        return tag_names(architecture.types)
+    if weight == "encoder.marks.weight":
+        return head_of(architecture).marks(architecture)
     return ()
 
 

@@ -1,19 +1,27 @@
 """What a trained network is made of: enough to build it again around its weights."""
 
 from pathlib import Path
-from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 from tokenizers import Tokenizer
 
-SPEC_FILE = "network.json"
+from kgbuild.records.analysis import QUALIFIERS
+
+ARCHITECTURE_FILE = "network.json"
 TOKENIZER_FILE = "tokenizer.json"
 ENCODER_FILE = "encoder.onnx"
 HEAD_FILE = "head.safetensors"
 FLOAT_FILE = "float.safetensors"
 
+# A network scores each pair of mentions on channels. Beside one for each relation, these are:
+SAME = "~same"  # a reference or a short name, to a name of its entity
+ENDED = "~ended"  # the ends of a fact that no longer holds, or a past role to its holder
+SPELL = "~spell"  # two values that belong together, as a role and its start do
+# A value, to both ends of its fact. The relation's own channel says which fact that is.
+VALUE_CHANNELS = {name: f"~{name}" for name in QUALIFIERS}
 
-class EncoderSpec(BaseModel):
+
+class EncoderShape(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     name: str
@@ -29,15 +37,16 @@ class EncoderSpec(BaseModel):
     end_token: int
 
 
-class NetworkSpec(BaseModel):
+class Architecture(BaseModel):
     """An encoder with one head: the entity tagger, REDN or R-BERT."""
 
     model_config = ConfigDict(frozen=True)
 
-    head: Literal["tagger", "redn", "rbert"]
-    encoder: EncoderSpec
+    head: str  # a module of `kgbuild.models.heads`
+    encoder: EncoderShape
     types: tuple[str, ...]
     relations: tuple[str, ...] = ()
+    links: tuple[str, ...] = ()  # the channels that follow the relations
     window: int  # text tokens in one pass
     width: int = 0
     pair_width: int = 0
@@ -48,12 +57,16 @@ class NetworkSpec(BaseModel):
     hide_own_edges: bool = True
     max_distance: int = 0  # R-BERT leaves out pairs more tokens apart than this
 
+    @property
+    def channels(self) -> tuple[str, ...]:
+        return self.relations + self.links
 
-def read_spec(folder: Path) -> NetworkSpec:
-    return NetworkSpec.model_validate_json((folder / SPEC_FILE).read_bytes())
+
+def read_architecture(folder: Path) -> Architecture:
+    return Architecture.model_validate_json((folder / ARCHITECTURE_FILE).read_bytes())
 
 
-def read_network(folder: Path) -> tuple[NetworkSpec, Tokenizer]:
+def read_network(folder: Path) -> tuple[Architecture, Tokenizer]:
     tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
     tokenizer.encode_special_tokens = True  # a "[SEP]" in a document is just text
-    return read_spec(folder), tokenizer
+    return read_architecture(folder), tokenizer

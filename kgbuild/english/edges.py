@@ -1,0 +1,45 @@
+"""Where a name starts and ends, whatever a tagger took along or left off."""
+
+import re
+from collections.abc import Sequence
+
+from kgbuild.records.analysis import Mention
+
+_JOINING_WORDS = frozenset("the The THE a an of Of OF and And AND in for on at to".split())
+_OPEN_END = re.compile(r"\s+(?:of|for|and)(?:\s+the)?$")
+_GAP = re.compile(r"\s+(?:the\s+)?")
+_BEFORE = re.compile(r"(?:[\s\"“‘'(\[,;:*_\-–—]|the\s)*")
+_AFTER = re.compile(r"(?:['’][sS]\b|[\s\"”’',;:*_(\[\-–—]|(?<= [IVX])\.|(?<= II)\.)+$")
+
+
+def can_be_a_name(words: str) -> bool:
+    """A tagger sometimes parts "the" or "of" from the name that it belongs to."""
+    return any(map(str.isalnum, words)) and words not in _JOINING_WORDS
+
+
+def mend_open_ends(text: str, mentions: Sequence[Mention]) -> list[Mention]:
+    """A name that ends in "of" takes in the name that follows, or else loses that word."""
+    mended: list[Mention] = []
+    for mention in reversed(mentions):
+        start, end = mention.start, mention.end
+        if open_end := _OPEN_END.search(text, start, end):
+            runs_on = mended and _GAP.fullmatch(text, end, mended[-1].start)
+            end = mended.pop().end if runs_on else open_end.start()
+        mended.append(Mention(start, end, mention.type))
+    return mended[::-1]
+
+
+def trim(text: str, start: int, end: int) -> tuple[int, int]:
+    """Leave out a leading "the", a possessive and stray punctuation."""
+    if before := _BEFORE.match(text, start, end):
+        start = before.end()
+    end = _before_stray_bracket(text, start, end)
+    after = _AFTER.search(text, max(start, end - 8), end)
+    return start, after.start() if after else end
+
+
+def _before_stray_bracket(text: str, start: int, end: int) -> int:
+    opening, closing = text.find("(", start, end), text.find(")", start, end)
+    if closing >= 0 and not 0 <= opening < closing:
+        return closing
+    return opening if closing < 0 <= opening else end

@@ -1,0 +1,24 @@
+"""Adds the mentions that patterns find better than a tagger: pronouns, times and sums."""
+
+from collections.abc import Sequence
+
+from kgbuild.english.literals import add_values
+from kgbuild.english.references import add_references
+from kgbuild.english.sums import SUM
+from kgbuild.english.times import TIME
+from kgbuild.records.analysis import Kind, Kinds, Mention
+
+_UNNAMED: dict[Kind, str] = {"date": "Date", "number": "Number"}  # where a model has no such type
+
+
+def value_type(kinds: Kinds, kind: Kind) -> str:
+    return next((name for name in kinds if kinds[name] == kind), _UNNAMED[kind])
+
+
+def with_patterns(
+    text: str, mentions: Sequence[Mention], kinds: Kinds, references: bool, values: bool
+) -> Sequence[Mention]:
+    if values:
+        mentions = add_values(text, mentions, kinds, TIME, value_type(kinds, "date"))
+        mentions = add_values(text, mentions, kinds, SUM, value_type(kinds, "number"))
+    return add_references(text, mentions) if references else mentions

@@ -1,0 +1,94 @@
+"""The group stage: from scored pairs of mentions to the facts of a document's entities."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from kgbuild.extract.references import Owner, owners
+from kgbuild.extract.spells import SpellReader
+from kgbuild.ontology.terms import Property
+from kgbuild.records.analysis import LITERAL_KINDS, Analysis, Entity, Finding, Pair, Triple
+
+_AS_GOOD = 1.5  # mentions within this many logits of the best pair state the fact as well
+_DOUBT = 2.0  # a fact is at most this many logits likelier than the reference that it rests on
+
+
+def group(analysis: Analysis, properties: Mapping[str, Property]) -> Analysis:
+    """A fact's logit is that of its best pair of mentions."""
+    followed = owners(analysis)
+    entities = _with_references(analysis, followed)
+    owner = {index: index for index in range(len(entities))}
+    owner |= {participant: to.entity for participant, to in followed.items()}
+    facts: dict[Triple, list[Pair]] = defaultdict(list)
+    for pair in analysis.scored:
+        one, other = pair.subject.entity, pair.object.entity
+        stated = pair.channel in properties and one in owner and other in owner
+        if stated and (owner[one] != owner[other] or one == other):
+            limits = (followed[end].logit + _DOUBT for end in (one, other) if end in followed)
+            pair = pair._replace(logit=min([pair.logit, *limits]))
+            facts[owner[one], pair.channel, owner[other]].append(pair)
+    read_spells = SpellReader(analysis, owner)
+    order = {name: place for place, name in enumerate(properties)}
+    findings = [
+        finding
+        for fact in sorted(facts, key=lambda fact: (fact[0], order[fact[1]], fact[2]))
+        if entities[fact[0]].kind not in LITERAL_KINDS
+        for finding in _findings(fact, facts[fact], properties[fact[1]], read_spells)
+    ]
+    findings = list(_without_rivals(findings, properties))
+    relations = tuple(dict.fromkeys(finding.triple for finding in findings))
+    return replace(analysis, entities=entities, findings=tuple(findings), relations=relations)
+
+
+def _with_references(analysis: Analysis, followed: Mapping[int, Owner]) -> tuple[Entity, ...]:
+    entities, participants = list(analysis.entities), analysis.participants
+    references = defaultdict(list)
+    for participant, (index, _) in sorted(followed.items()):
+        entity, short = entities[index], participants[participant]
+        if participant < len(entities):
+            names = tuple(sorted({*entity.names, *short.names}))
+            mentions = tuple(sorted(entity.mentions + short.mentions))
+            entities[index] = replace(entity, mentions=mentions, names=names)
+        else:
+            references[index] += short.mentions
+    return tuple(replace(e, references=tuple(references[n])) for n, e in enumerate(entities))
+
+
+def _findings(
+    fact: Triple, pairs: Sequence[Pair], prop: Property, read_spells: SpellReader
+) -> Iterator[Finding]:
+    """The nearest mentions that score well, then each other sentence that adds a qualifier."""
+    top = max(pair.logit for pair in pairs)
+    least = min(top - _AS_GOOD, max(top / 2, _AS_GOOD))
+    ranked = sorted(
+        pairs,
+        key=lambda p: (
+            p.logit < least,
+            abs(p.subject.sentence - p.object.sentence),
+            -p.logit,
+            p.subject,
+            p.object,
+        ),
+    )
+    allowed = prop.qualifiers
+    sentences = set()
+    for pair in ranked if allowed else ranked[:1]:
+        sentence = max(pair.subject.sentence, pair.object.sentence)
+        if sentence not in sentences:
+            spells = read_spells(fact, pair, allowed) if allowed else ()
+            if spells or not sentences:
+                words = pair.subject.span, pair.object.span
+                logit = pair.logit if sentences else top
+                yield Finding(*fact, max(words), spells, logit=logit, words=words)
+            sentences.add(sentence)
+
+
+def _without_rivals(
+    findings: Sequence[Finding], properties: Mapping[str, Property]
+) -> Iterator[Finding]:
+    """Where a subject can have one object only, such as one father, the likeliest stays."""
+    best = {(f.subject, f.relation): f.object for f in sorted(findings, key=lambda f: f.logit)}
+    for finding in findings:
+        prop = properties[finding.relation]
+        if not prop.functional or best[finding.triple[:2]] == finding.object:
+            yield finding

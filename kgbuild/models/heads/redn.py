@@ -1,0 +1,189 @@
+"""REDN (arXiv 2004.03786): one encoder pass scores every ordered pair for every relation."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from types import ModuleType
+
+import numpy as np
+
+from kgbuild.models.architecture import Architecture
+from kgbuild.models.heads import (
+    Array,
+    Arrays,
+    Input,
+    RelationHead,
+    States,
+    Targets,
+    binary_loss,
+    mention_pools,
+    type_marks,
+)
+from kgbuild.records.analysis import Passage
+
+_TOKEN_GAPS = np.array([1, 2, 3, 4, 6, 9, 14, 22, 36, 64, 128])
+_SENTENCE_GAPS = np.array([1, 2, 3, 5])
+_SHARPNESS = 2.0  # training pools a bag softly, but close to the maximum that scoring uses
+
+
+class Redn:
+    reads_one_pair = False
+    marks = staticmethod(type_marks)
+
+    def shapes(self, architecture: Architecture) -> dict[str, tuple[int, ...]]:
+        hidden, channels = architecture.encoder.hidden, len(architecture.channels)
+        width, pair_width = architecture.width, architecture.pair_width
+        kernel = {
+            "relation_heads": (channels, width, hidden),
+            "relation_tails": (channels, width, hidden),
+            "relation_bias": (channels,),
+        }
+        pair_layer = {
+            "pair_sides": (4 * pair_width, hidden),
+            "pair_between": (pair_width, hidden),
+            "pair_token_gap": (2 * len(_TOKEN_GAPS) + 1, pair_width),
+            "pair_sentence_gap": (len(_SENTENCE_GAPS) + 1, pair_width),
+            "relation_pair": (channels, pair_width),
+        }
+        return {**kernel, **pair_layer} if pair_width else {**kernel}
+
+    def split(
+        self,
+        architecture: Architecture,
+        tokenizer: object,
+        passage: Passage,
+        *_: object,
+        **__: object,
+    ) -> Iterator[Passage]:
+        yield passage
+
+    def layout(self, inputs: Sequence[Input]) -> dict[str, np.ndarray]:
+        """Adds how far apart two mentions are: (batch, mentions, mentions)."""
+        places = np.zeros((3, len(inputs), max(len(item.slots) for item in inputs)), np.int64)
+        for index, (_, slots) in enumerate(inputs):
+            places[:, index, : len(slots)] = np.transpose([slot[:3] for slot in slots])
+        first, last, sentence = places
+        offset = first[:, None, :] - first[:, :, None]
+        gap = first[:, None, :] - last[:, :, None] + 1
+        gap = np.maximum(gap, gap.swapaxes(1, 2)).clip(min=1)
+        steps = np.searchsorted(_TOKEN_GAPS, gap, "right") * np.sign(offset)
+        apart = abs(sentence[:, None, :] - sentence[:, :, None])
+        return mention_pools(inputs) | {
+            "per_token": (np.sign(offset) / abs(offset).clip(min=1)).astype(np.float32),
+            "token_gap": steps + len(_TOKEN_GAPS),
+            "sentence_gap": np.searchsorted(_SENTENCE_GAPS, apart, "right"),
+        }
+
+    def logits(
+        self,
+        xp: ModuleType,
+        architecture: Architecture,
+        weights: Arrays,
+        states: States,
+        batch: Arrays,
+        dropout: object = None,
+    ) -> Array:
+        """Score every ordered pair of mentions: (batch, channels, mentions, mentions).
+
+        The paper averages probabilities over a block. The pooled variant averages logits, which
+        for a bilinear kernel is the same as pooling each mention first, at a fraction of the work.
+        """
+        pool, (previous, last) = batch["pool"], states
+        if not architecture.pooled:
+            cells = (1 + xp.tanh(cell_logits(weights, previous, last) / 2)) / 2
+            mean = block_means(cells, pool).clip(1e-7, 1 - 1e-7)
+            return xp.log(mean / (1 - mean))
+        tails = pool @ last
+        scores = kernel(weights, pool @ previous + last[:, :1], tails)
+        if "relation_pair" in weights:
+            scores = scores + _pair_layer(weights, tails, last, batch)
+        return scores
+
+    def result(self, architecture: Architecture, logits: np.ndarray, item: Input) -> np.ndarray:
+        return logits[:, : len(item.slots), : len(item.slots)]
+
+    def loss(
+        self,
+        xp: ModuleType,
+        architecture: Architecture,
+        weights: Arrays,
+        states: States,
+        batch: Arrays,
+        dropout: object,
+        examples: Sequence[Targets],
+    ) -> Array:
+        if architecture.pooled:
+            cells = _cells(xp, self.logits(xp, architecture, weights, states, batch), examples)
+            return sum(_bag_loss(xp, *one) for one in zip(cells, examples, strict=True))
+        # The paper's loss: binary cross-entropy on each two tokens where two mentions meet.
+        tokens, softplus = cell_logits(weights, *states), xp.nn.functional.softplus
+        if_true, if_false = (
+            _cells(xp, block_means(softplus(sign * tokens), batch["pool"]), examples)
+            for sign in (-1, 1)
+        )
+        return sum(
+            xp.where(e.true[e.bags], true, false * e.coverage[e.bags]).sum() / sum(e.sizes)
+            for e, true, false in zip(examples, if_true, if_false, strict=True)
+        )
+
+
+HEAD: RelationHead = Redn()
+
+
+def _cells(xp: ModuleType, logits: Array, examples: Sequence[Targets]) -> Iterator[Array]:
+    """Each example's part of a batch, as (channels, cells)."""
+    rows = logits.unbind()
+    for first, example in zip(
+        accumulate([0, *(len(e.sizes) for e in examples)]), examples, strict=False
+    ):
+        sizes = enumerate(example.sizes, first)
+        yield xp.cat([rows[row][:, :size, :size].flatten(1) for row, size in sizes], 1)
+
+
+def _bag_loss(xp: ModuleType, logits: Array, targets: Targets) -> Array:
+    cells, bags = logits.flatten() * _SHARPNESS, targets.bags.flatten()
+    peak = xp.zeros_like(targets.weight)
+    peak.scatter_reduce_(0, bags, cells.detach(), "amax", include_self=False)
+    total = xp.zeros_like(peak).index_add(0, bags, (cells - peak[bags]).exp())
+    pooled = (peak + total.clamp(min=1e-20).log()) / _SHARPNESS
+    return binary_loss(xp, pooled, targets.true, targets.coverage) @ targets.weight
+
+
+def kernel(weights: Arrays, heads: Array, tails: Array) -> Array:
+    """Each relation's scaled inner product of its own projections.
+
+    heads, tails: (batch, n, hidden). Returns logits, (batch, relations, n, n).
+    """
+    relations, width, hidden = weights["relation_heads"].shape
+
+    def project(states: Array, name: str) -> Array:
+        projected = states @ weights[name].reshape(-1, hidden).T
+        return projected.reshape(*states.shape[:2], relations, width).swapaxes(1, 2)
+
+    products = project(heads, "relation_heads") @ project(tails, "relation_tails").swapaxes(2, 3)
+    return products / width**0.5 + weights["relation_bias"][:, None, None]
+
+
+def cell_logits(weights: Arrays, previous: Array, last: Array) -> Array:
+    """The paper's tokens-by-tokens matrices, from the encoder's last two layers."""
+    return kernel(weights, previous + last[:, :1], last)
+
+
+def block_means(cells: Array, pool: Array) -> Array:
+    """The mean of each block where two mentions meet: (batch, relations, mentions, mentions)."""
+    return pool[:, None] @ cells @ pool[:, None].swapaxes(2, 3)
+
+
+def _pair_layer(weights: Arrays, mentions: Array, states: Array, where: Arrays) -> Array:
+    """Not in the paper: one small layer over a pair, the words between them and their distance."""
+    sides = (mentions @ weights["pair_sides"].T).reshape(*mentions.shape[:2], 4, -1)
+    rows, columns = sides[:, :, None], sides[:, None]
+    sums = where["before"] @ states @ weights["pair_between"].T
+    hidden = (
+        rows[..., 0, :]
+        + columns[..., 1, :]
+        + rows[..., 2, :] * columns[..., 3, :]
+        + (sums[:, None] - sums[:, :, None]) * where["per_token"][..., None]
+        + weights["pair_token_gap"][where["token_gap"]]
+        + weights["pair_sentence_gap"][where["sentence_gap"]]
+    )
+    return (hidden.clip(min=0) @ weights["relation_pair"].T).swapaxes(1, 3).swapaxes(2, 3)
