@@ -8,6 +8,7 @@ from typing import Any
 
 import filelock
 
+from kgbuild.errors.redaction import redacted
 from kgbuild.io import storage
 from kgbuild.pipeline.ledger import Ledger
 from kgbuild.pipeline.work import WorkFolder
@@ -18,7 +19,7 @@ _GRACE_SECONDS = 30 * 24 * 3600
 
 def record_places(work: WorkFolder, ledgers: Sequence[Ledger]) -> None:
     for ledger in ledgers:
-        place = {"location": storage.shown(ledger.corpus.url)}
+        place = {"location": redacted(storage.shown(ledger.corpus.url))}
         if _place(work, ledger.key) != place:
             _store(work, ledger.key, place)
 
