@@ -51,7 +51,7 @@ def pass_a_pair(folder: str) -> dict[str, float]:
 def kgbuild_run(folder: str) -> dict[str, float]:
     """A whole run, with a clock around each call of an int8 encoder."""
     import kgbuild
-    from kgbuild.models.cpu_backend import CpuBackend
+    from kgbuild.models.backends.onnx import CpuBackend
 
     encode, spent = CpuBackend.encode, []
 

@@ -12,7 +12,7 @@ from spacy.util import compile_infix_regex, filter_spans
 
 from kgbuild.english.sentences import split_sentences
 from kgbuild.models.architecture import read_network
-from kgbuild.models.cpu_backend import CpuBackend
+from kgbuild.models.backends.onnx import CpuBackend
 from kgbuild.models.heads import tagger
 
 # spaCy's entities are whole tokens, so tokens must end wherever the tagger's words can.

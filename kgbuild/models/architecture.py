@@ -1,6 +1,7 @@
 """What a trained network is made of: enough to build it again around its weights."""
 
 from pathlib import Path
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 from tokenizers import Tokenizer
@@ -27,14 +28,16 @@ class EncoderShape(BaseModel):
     name: str
     vocabulary: int
     hidden: int
-    inner: int
     layers: int
-    attention_heads: int
     positions: int
-    first_position: int  # RoBERTa's positions start after its padding index
-    epsilon: float
     start_token: int
     end_token: int
+    carries_knowledge: bool = True  # it takes K-BERT's mask and soft positions
+    config: dict[str, Any] = {}  # for transformers; empty for BERT and RoBERTa, which have these:
+    inner: int = 0
+    attention_heads: int = 0
+    first_position: int = 0  # RoBERTa's positions start after its padding index
+    epsilon: float = 0
 
 
 class Architecture(BaseModel):

@@ -7,7 +7,6 @@ import torch
 from safetensors.numpy import load_file, save
 from tokenizers import Tokenizer
 
-from kgbuild.models import quantised
 from kgbuild.models.architecture import (
     ARCHITECTURE_FILE,
     ENCODER_FILE,
@@ -16,6 +15,7 @@ from kgbuild.models.architecture import (
     TOKENIZER_FILE,
     read_network,
 )
+from kgbuild.models.encoders import bert_onnx
 from kgbuild.models.network import Network
 
 
@@ -23,9 +23,9 @@ def save_network(network: Network, tokenizer: Tokenizer, folder: Path, keep_floa
     folder.mkdir(parents=True, exist_ok=True)
     encoder = {name: w.cpu().numpy() for name, w in network.encoder.state_dict().items()}
     head = {name: w.cpu().numpy() for name, w in network.head.state_dict().items()}
-    quantised.write_encoder(network.architecture.encoder, encoder, folder / ENCODER_FILE)
+    network.encoder.export(folder)
     # safetensors' own `save_file` makes files that only their owner can read.
-    if keep_float:
+    if keep_float or network.encoder.needs_float_weights:
         (folder / FLOAT_FILE).write_bytes(save(encoder))
     else:
         head = {name: array.astype(np.float16) for name, array in head.items()}
@@ -43,7 +43,7 @@ def load_network(folder: Path) -> tuple[Network, Tokenizer]:
     if (folder / FLOAT_FILE).exists():
         encoder = load_file(folder / FLOAT_FILE)
     else:
-        encoder = quantised.read_encoder(folder / ENCODER_FILE)
+        encoder = bert_onnx.read_encoder(folder / ENCODER_FILE)
     for module, arrays in (
         (network.encoder, encoder),
         (network.head, load_file(folder / HEAD_FILE)),

@@ -11,10 +11,10 @@ from torch import Tensor
 from kgbuild.english.sentences import split_sentences
 from kgbuild.labelled.given_entities import with_sentences
 from kgbuild.labelled.metrics import Tally
+from kgbuild.models.backends.torch import TorchBackend
 from kgbuild.models.batches import collate
 from kgbuild.models.heads import tagger
 from kgbuild.models.network import Network
-from kgbuild.models.torch_backend import TorchBackend
 from kgbuild.records.analysis import REFERENCE, ROLE, Analysis, Mention
 from kgbuild.train.augment import in_case
 from kgbuild.train.mix import Mix

@@ -1,5 +1,6 @@
 """The network that training starts from: a pretrained encoder, or part of a kgbuild model."""
 
+import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -7,13 +8,14 @@ from typing import Any
 from tokenizers import Tokenizer
 from torch import Tensor
 
+from kgbuild.errors import UsageError
 from kgbuild.models.architecture import Architecture
+from kgbuild.models.encoders.pretrained import load_encoder
 from kgbuild.models.heads import head_of
 from kgbuild.models.heads.tagger import tag_names
 from kgbuild.models.network import Network
 from kgbuild.models.passages import OPENING_TOKENS
 from kgbuild.models.weights import load_network
-from kgbuild.train.pretrained import load_encoder
 from kgbuild.train.settings import Schedule
 
 _SPECIAL_TOKENS = 6  # [CLS], [SEP] and R-BERT's four signs
@@ -26,12 +28,17 @@ def initial_network(
     old = None
     if isinstance(source, Path):
         old, tokenizer = load_network(source)
-        layers = min(
-            schedule.layers or old.architecture.encoder.layers, old.architecture.encoder.layers
-        )
-        encoder = old.architecture.encoder.model_copy(update={"layers": layers})
+        encoder = old.architecture.encoder
+        if 0 < schedule.layers < encoder.layers and not encoder.config:
+            encoder = encoder.model_copy(update={"layers": schedule.layers})
     else:
         encoder, tokenizer, weights = load_encoder(source, schedule.layers)
+    if fields.get("knowledge_tokens") and not encoder.carries_knowledge:
+        raise UsageError(
+            f"{encoder.name}: this encoder cannot carry K-BERT's mask and positions, so it cannot "
+            "read with an input graph.\nLeave out --kg, set train.relations.knowledge_tokens = 0, "
+            "or start from an encoder built like BERT."
+        )
     room = encoder.positions - encoder.first_position - _SPECIAL_TOKENS
     room -= OPENING_TOKENS if fields.get("links") else 0
     fields["window"] = min(fields["window"], room)
@@ -41,6 +48,9 @@ def initial_network(
         _carry_over(old, network)
     else:
         network.encoder.load_state_dict(weights | {"marks.weight": network.encoder.marks.weight})
+    if encoder.config and not old:
+        with tempfile.TemporaryDirectory() as trial:  # a failure must come before the training
+            network.encoder.export(Path(trial))
     return network, tokenizer
 
 

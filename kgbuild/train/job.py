@@ -19,7 +19,14 @@ from kgbuild.knowledge.building import build_index
 from kgbuild.labelled.formats.native import to_json
 from kgbuild.labelled.given_entities import prepared
 from kgbuild.models import folder as layout
-from kgbuild.models.architecture import ENDED, FLOAT_FILE, SAME, SPELL, VALUE_CHANNELS
+from kgbuild.models.architecture import (
+    ENDED,
+    FLOAT_FILE,
+    SAME,
+    SPELL,
+    VALUE_CHANNELS,
+    read_architecture,
+)
 from kgbuild.models.folder import Manifest, Model, open_model
 from kgbuild.models.heads import TAGGER
 from kgbuild.models.scorer import Scorer, referable
@@ -110,7 +117,8 @@ def train_part(job: Job, part: Part, workshop: Path, accelerator: Accelerator) -
         shutil.rmtree(workshop / "model" / part, ignore_errors=True)
     if schedule.epochs == 0:
         if job.old and has_own and accelerator.is_main_process:
-            unwanted = () if settings.float_weights else (FLOAT_FILE,)
+            needed = settings.float_weights or read_architecture(Path(source)).encoder.config
+            unwanted = () if needed else (FLOAT_FILE,)
             shutil.copytree(source, folder, ignore=shutil.ignore_patterns(*unwanted))
         return
     torch.manual_seed(settings.seed)

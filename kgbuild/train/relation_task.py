@@ -8,11 +8,11 @@ from torch import Tensor
 
 from kgbuild.labelled.given_entities import judge_given_entities, with_sentences
 from kgbuild.labelled.metrics import best_f1
+from kgbuild.models.backends.torch import TorchBackend
 from kgbuild.models.batches import collate, passage_input
 from kgbuild.models.heads import Input, Targets, head_of
 from kgbuild.models.network import Network
 from kgbuild.models.scorer import Scorer
-from kgbuild.models.torch_backend import TorchBackend
 from kgbuild.ontology.terms import Property
 from kgbuild.records.analysis import Analysis
 from kgbuild.train.augment import vary_knowledge

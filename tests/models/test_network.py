@@ -4,12 +4,13 @@ import torch
 import transformers
 
 from kgbuild.errors import UsageError
+from kgbuild.models.backends.onnx import CpuBackend
+from kgbuild.models.backends.torch import TorchBackend
 from kgbuild.models.batches import collate, passage_input
-from kgbuild.models.cpu_backend import CpuBackend
+from kgbuild.models.encoders.pretrained import load_encoder
 from kgbuild.models.folder import BUNDLED, RELATIONS
 from kgbuild.models.heads import States, redn
 from kgbuild.models.heads.rbert import mark_pair
-from kgbuild.models.torch_backend import TorchBackend
 from kgbuild.models.weights import load_network, save_network
 from kgbuild.records.analysis import Passage, Slot
 from kgbuild.train.initial_network import initial_network
@@ -59,10 +60,28 @@ def test_attention_dropout_acts_only_in_training(tiny_encoder, gradients):
         assert not torch.allclose(network.train().encoder(batch)[1], expected, atol=0.01)
 
 
-def test_an_encoder_of_another_design_is_refused(tmp_path):
-    transformers.GPT2Config().save_pretrained(tmp_path)
-    with pytest.raises(UsageError, match="gpt2 model is not built like BERT"):
-        network_on(str(tmp_path))
+def test_a_decoder_is_refused(tmp_path):
+    with pytest.raises(UsageError, match="it is a decoder"):
+        network_on(write_encoder(tmp_path, "gpt2"))
+
+
+def test_modernbert_runs_from_onnx_at_any_length_as_it_does_in_torch(tmp_path):
+    network, tokenizer = network_on(write_encoder(tmp_path / "encoder", "modernbert"))
+    save_network(network, tokenizer, tmp_path, keep_float=False)
+    inputs = [passage_input(network.architecture, passage(size)) for size in (13, 60)]
+    exact = np.array(list(TorchBackend(network, 1)(inputs)))
+    backends = (
+        CpuBackend(tmp_path, network.architecture),
+        TorchBackend(load_network(tmp_path)[0], 999),
+    )
+    for backend in backends:
+        assert abs(np.array(list(backend(inputs))) - exact).mean() < 0.05 * exact.std()
+
+
+def test_only_an_encoder_that_obeys_the_mask_takes_knowledge(tmp_path):
+    assert load_encoder(write_encoder(tmp_path / "a", "albert"))[0].carries_knowledge
+    with pytest.raises(UsageError, match="cannot carry K-BERT's mask"):
+        network_on(write_encoder(tmp_path / "b", "modernbert"), knowledge_tokens=8)
 
 
 def test_the_pooled_kernel_is_the_mean_of_the_token_by_token_one(tiny_encoder):

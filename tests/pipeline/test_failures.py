@@ -11,7 +11,7 @@ import pytest
 
 import kgbuild
 from kgbuild.extract.detect import Detector
-from kgbuild.models.cpu_backend import CpuBackend
+from kgbuild.models.backends.onnx import CpuBackend
 from tests.corpora import KGBUILD, life, write_corpus
 
 

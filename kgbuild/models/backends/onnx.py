@@ -34,6 +34,7 @@ class CpuBackend:
         self._session = onnxruntime.InferenceSession(
             str(folder / ENCODER_FILE), options, providers=["CPUExecutionProvider"]
         )
+        self._inputs = [value.name for value in self._session.get_inputs()]
         self._head = {k: w.astype(np.float32) for k, w in load_file(folder / HEAD_FILE).items()}
         self._architecture = architecture
         self._blas = ThreadpoolController()
@@ -53,7 +54,8 @@ class CpuBackend:
     def encode(self, batch: dict[str, np.ndarray]) -> list[np.ndarray]:
         """The last layer but one and the last, for a batch of one row."""
         feed = {name: batch[name] for name in ("tokens", "positions", "marks")}
-        return self._session.run(None, feed | {"mask": ~batch["visible"][:, None] * _HIDDEN})
+        feed["mask"] = ~batch["visible"][:, None] * _HIDDEN
+        return self._session.run(None, {name: feed[name] for name in self._inputs})
 
     def _run(self, item: Input) -> np.ndarray:
         batch = collate(self._architecture, [item])

@@ -21,9 +21,7 @@ def _quantise(matrix: np.ndarray, limit: int) -> tuple[np.ndarray, np.ndarray]:
     return np.round(matrix / scale[:, None]).astype(np.int8), scale
 
 
-def write_encoder(
-    architecture: EncoderShape, weights: Mapping[str, np.ndarray], path: Path
-) -> None:
+def write_encoder(shape: EncoderShape, weights: Mapping[str, np.ndarray], path: Path) -> None:
     """The graph reads one row: ids, soft positions and marks, and an additive attention mask."""
     stored = {}
     for name, array in weights.items():
@@ -56,13 +54,13 @@ def write_encoder(
     def add_norm(states: str, skip: str, name: str) -> str:
         # ONNX Runtime's fused SkipLayerNormalization took 8 times as long as these two steps.
         parts = node("Add", states, skip), f"{name}.weight", f"{name}.bias"
-        return node("LayerNormalization", *parts, epsilon=architecture.epsilon)
+        return node("LayerNormalization", *parts, epsilon=shape.epsilon)
 
     tokens = node("Cast", node("Gather", "tokens.weight", "tokens"), to=TensorProto.FLOAT)
     tokens = node("Mul", tokens, node("Gather", "tokens.scale", "tokens"))
     placed = node("Add", tokens, node("Gather", "positions.weight", "positions"))
     previous = last = add_norm(placed, node("Gather", "marks.weight", "marks"), "norm")
-    for layer in (f"layers.{index}" for index in range(architecture.layers)):
+    for layer in (f"layers.{index}" for index in range(shape.layers)):
         qkv = [f"{layer}.{part}" for part in "qkv"]
         nodes.append(
             helper.make_node("Split", [linear(last, f"{layer}.qkv")], qkv, axis=2, num_outputs=3)
@@ -73,7 +71,7 @@ def write_encoder(
             "",
             "",
             "mask",
-            num_heads=architecture.attention_heads,
+            num_heads=shape.attention_heads,
             domain=_FUSED,
         )
         middle = add_norm(linear(seen, f"{layer}.attended"), last, f"{layer}.attended_norm")
@@ -89,7 +87,7 @@ def write_encoder(
         "encoder",
         [value(name, TensorProto.INT64, [1, "n"]) for name in ("tokens", "positions", "marks")]
         + [value("mask", TensorProto.FLOAT, [1, 1, "n", "n"])],
-        [value(name, TensorProto.FLOAT, [1, "n", architecture.hidden]) for name in outputs],
+        [value(name, TensorProto.FLOAT, [1, "n", shape.hidden]) for name in outputs],
         [numpy_helper.from_array(array, name) for name, array in stored.items()],
     )
     opsets = [helper.make_opsetid("", 18), helper.make_opsetid(_FUSED, 1)]

@@ -54,10 +54,10 @@ def load_scorer(model: Model, max_mentions: int = MAX_MENTIONS) -> Scorer:
 def load_backend(model: Model, device: str, threads: int, batch_tokens: int = 32_768) -> Backend:
     folder = model.folder / RELATIONS
     if device == "cpu":
-        from kgbuild.models.cpu_backend import CpuBackend
+        from kgbuild.models.backends.onnx import CpuBackend
 
         return CpuBackend(folder, model.architecture, threads)
-    from kgbuild.models.torch_backend import TorchBackend
+    from kgbuild.models.backends.torch import TorchBackend
     from kgbuild.models.weights import load_network
 
     return TorchBackend(load_network(folder)[0].to(device.removeprefix("torch-")), batch_tokens)
