@@ -48,3 +48,16 @@ REGISTER_HEADING = re.compile(
 SYNONYM_HEADING = re.compile(r"(synonyms?|alias(es)?|alt(ernative)? ?(label|name)s?) ?\d*")
 LABEL_PREDICATES = ("label", "rdfs label", "name")
 TYPE_PREDICATES = ("rdf type", "type", "a")
+
+_COLUMN_NAME = re.compile(
+    r"(?:[a-z]+ )?(?:name|title|position|role|office|age|date|year|since|born|company|employer"
+    r"|organi[sz]ation|department|party|location|place|city|country|address|amount|price|value"
+    r"|type|status|description|item|note|founded|headquarter)s?(?: of [a-z]+)?:?",
+    re.I,
+)
+
+
+def names_columns(row: list[str]) -> bool:
+    """Whether a table's first row reads as a header. "Name" beside one other cell labels it."""
+    usual = sum(bool(_COLUMN_NAME.fullmatch(cell)) for cell in row)
+    return usual >= (1 if len(row) > 2 else 2) and not any(map(str.isdigit, "".join(row)))

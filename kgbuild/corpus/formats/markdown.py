@@ -7,7 +7,7 @@ import pyromark
 import yaml
 from pyromark import Options
 
-from kgbuild.corpus.formats.markup import drop_hidden, parse, text_of
+from kgbuild.corpus.formats.markup import drop_hidden, parse, spell_out_tables, text_of
 from kgbuild.corpus.provenance import described
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.english.headings import FRONT_MATTER_DATES, FRONT_MATTER_URLS
@@ -34,7 +34,7 @@ def markdown_document(path: str, source: str, settings: ReadSettings) -> Documen
     root = drop_hidden(parse(pyromark.html(source, options=_OPTIONS), settings))
     headings = filter(None, map(text_of, root.iter("h1", "h2", "h3", "h4", "h5", "h6")))
     return described(
-        Document(path, text_of(root)),
+        Document(path, text_of(spell_out_tables(root))),
         [keys.get("title", ""), next(headings, "")],
         (keys.get(key, "") for key in FRONT_MATTER_DATES),
         (keys.get(key, "") for key in FRONT_MATTER_URLS),

@@ -9,6 +9,7 @@ from lxml import etree, html
 from lxml.html import HtmlElement
 
 from kgbuild.corpus.formats.prose import BREAK, prose
+from kgbuild.corpus.formats.table_rows import Cell, row_paragraphs, span
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.english.hyphens import WRAPPED_AT_HYPHEN
 from kgbuild.errors.unreadable import Unreadable
@@ -32,6 +33,7 @@ _NEVER_HIDDEN = frozenset("html body main embed source track wbr".split())
 _SECTIONS = "article main section blockquote figure".split()
 _STRUCK = re.compile(r"text-decoration(?:-line)?\s*:[^;]*line-through", re.I)
 _NO_DISPLAY = re.compile(r"display\s*:\s*none", re.I)
+_BOLD = re.compile(r"font(?:-weight)?\s*:[^;]*\b(?:bold|[6-9]00\b)", re.I)
 _ONE_CLASS = re.compile(r"\s*(?:span|p)?\.([\w-]+)\s*")
 # Browsers read on after </html>, and a tree can hold no control character.
 _UNPARSED = re.compile(
@@ -39,6 +41,7 @@ _UNPARSED = re.compile(
     r"|&#0*(?:[1-8]|1[124-9]|2\d|3[01]);|&#x0*(?:[1-8bcef]|1[\da-f]);",
     re.I,
 )
+_UNSTORABLE = re.compile("[\ufffe\uffff]")  # a reference can put them in a tree; code cannot
 _PROGRAM = re.compile(r"\blanguage-(?!te?xt\b|plain|markdown|md\b)")
 _HAS_TAGS = re.compile(
     r"</(?:p|div|span|a|b|i|u|em|strong|li|td|h[1-6]|font|del|strike|body|blockquote)>"
@@ -69,9 +72,31 @@ def drop_hidden(root: HtmlElement) -> HtmlElement:
     sheets = "".join(style.text or "" for style in root.iter("style"))
     struck = {"line-through", *_struck_classes(sheets)}
     for element in [element for element in root.iter() if _is_hidden(element, struck)]:
+        if element.tag in ("td", "th") and _is_displayed(element):  # it still takes up a column
+            element.text, element[:] = None, []
+            continue
         element.clear(keep_tail=True)
         element.tag = "div" if element.tag in _BLOCKS else "hidden"
     etree.strip_tags(root, "hidden")
+    return root
+
+
+def spell_out_tables(root: HtmlElement) -> HtmlElement:
+    """Replace each table that has a header with a paragraph for each of its rows."""
+    for table in root.xpath("//table[not(.//table or @role = 'presentation' or @role = 'none')]"):
+        has_th = any(map(text_of, table.iter("th")))
+        rows = [
+            [_cell(cell, has_th) for cell in row.iterchildren("td", "th")]
+            for row in table.iter("tr")
+        ]
+        captions = list(map(text_of, table.iterchildren("caption")))
+        held = "".join([*captions, *(cell.text for row in rows for cell in row)])
+        # In broken markup some text lies outside the cells, and would be lost.
+        is_whole = len("".join(held.split())) == len("".join(text_of(table).split()))
+        if is_whole and (paragraphs := row_paragraphs(rows)):
+            table.tag, table.text, table[:] = "div", None, []
+            for paragraph in [*captions, *paragraphs]:
+                etree.SubElement(table, "p").text = _UNSTORABLE.sub(" ", paragraph)
     return root
 
 
@@ -85,7 +110,7 @@ def html_text(source: str, settings: ReadSettings, quotes: bool = True) -> str:
     for quote in [] if quotes else list(root.iter("blockquote")):
         quote.clear(keep_tail=True)
         quote.text = ">"
-    return text_of(drop_hidden(root))
+    return text_of(spell_out_tables(drop_hidden(root)))
 
 
 def without_markup(field: str, settings: ReadSettings) -> str:
@@ -116,6 +141,25 @@ def _pieces(root: HtmlElement) -> Iterator[str]:
         yield text if preformatted else text.replace("\n", " ")
 
 
+def _cell(cell: HtmlElement, has_th: bool) -> Cell:
+    """Filings and word processors mark a header only by making it bold."""
+    in_head = cell.getparent().getparent().tag == "thead"
+    is_header = cell.tag == "th" or in_head or not has_th and _is_bold(cell)
+    return Cell(
+        text_of(cell), is_header, span(cell.get("colspan", "")), span(cell.get("rowspan", ""))
+    )
+
+
+def _is_bold(cell: HtmlElement) -> bool:
+    parts = (e for e in cell.iter() if e.tag in ("b", "strong") or _BOLD.search(e.get("style", "")))
+    bold = {text for part in parts for text in part.itertext()}
+    return all(text in bold for text in cell.itertext() if text.strip())
+
+
+def _is_displayed(element: HtmlElement) -> bool:
+    return "hidden" not in element.attrib and not _NO_DISPLAY.search(element.get("style", ""))
+
+
 def _is_hidden(element: HtmlElement, struck_classes: set[str]) -> bool:
     tag, get = element.tag, element.attrib.get
     if tag in _NOT_PROSE or tag == "footer" and not list(element.iterancestors(*_SECTIONS)):
@@ -124,10 +168,9 @@ def _is_hidden(element: HtmlElement, struck_classes: set[str]) -> bool:
         return False
     classes = get("class", "").lower()
     return bool(
-        "hidden" in element.attrib
+        not _is_displayed(element)
         or get("role", "").lower() in _NOT_PROSE_ROLES
         or _NOT_PROSE_CLASSES.intersection([*classes.split(), get("id")])
-        or _NO_DISPLAY.search(get("style", ""))
         or _STRUCK.search(get("style", ""))
         or struck_classes.intersection(classes.split())
         or (tag == "sup" and "reference" in classes)

@@ -12,7 +12,7 @@ from urllib.parse import urljoin
 from lxml import etree
 from lxml.html import HtmlElement
 
-from kgbuild.corpus.formats.markup import drop_hidden, html_text, parse, text_of
+from kgbuild.corpus.formats.markup import drop_hidden, parse, spell_out_tables, text_of
 from kgbuild.corpus.provenance import described
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.records.documents import Document
@@ -53,7 +53,8 @@ def page_document(path: str, source: str, settings: ReadSettings, address: str) 
     urls: list[str] = []
     with suppress(ValueError):
         urls += (urljoin(address, said[name].strip()) for name in _URLS if name in said)
-    document = Document(path, _main_text(root, settings))
+    # Tables first, as trafilatura keeps neither their spans nor their captions.
+    document = Document(path, _main_text(spell_out_tables(root), settings))
     return described(document, (said.get(name, "") for name in _TITLES), dates, urls)
 
 
@@ -71,7 +72,7 @@ def _main_text(root: HtmlElement, settings: ReadSettings) -> str:
     main = trafilatura.extract(
         root, output_format="html", favor_recall=True, include_comments=False
     )
-    return html_text(main, settings) if main else whole
+    return text_of(drop_hidden(parse(main, settings))) if main else whole
 
 
 def _head_values(root: HtmlElement) -> Iterator[tuple[str, str]]:

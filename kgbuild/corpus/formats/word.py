@@ -4,13 +4,16 @@ import io
 import zipfile
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from itertools import islice
 
 from lxml import etree
 
 from kgbuild.corpus.formats.prose import BREAK, prose
+from kgbuild.corpus.formats.table_rows import Cell, row_paragraphs, span
 from kgbuild.corpus.provenance import described
 from kgbuild.corpus.unpacking import Allowance, open_member, seekable
+from kgbuild.english.headings import names_columns
 from kgbuild.errors.unreadable import Unreadable
 from kgbuild.records.documents import Document
 
@@ -66,15 +69,57 @@ def _pieces(part: etree._Element, struck_styles: set[str]) -> Iterator[str]:
     for box in boxes:
         box.getparent().remove(box)
     for block in (part, *boxes):
-        for _, element in etree.iterwalk(block, tag=("{*}p", "{*}r")):
-            if etree.QName(element).localname == "p":
-                yield BREAK
-                continue
-            struck = _is_struck(element, struck_styles)
-            for child in element.iterchildren("{*}*"):
-                name = etree.QName(child).localname
-                text = child.text or "" if name == "t" else _CHARACTERS.get(name, "")
-                yield text if not struck or text.isspace() else ""
+        for table in [t for t in block.iter("{*}tbl") if t.find(".//{*}tbl") is None]:
+            _spell_out(table, struck_styles)
+        yield from _runs(block, struck_styles)
+
+
+def _runs(block: etree._Element, struck_styles: set[str]) -> Iterator[str]:
+    for _, element in etree.iterwalk(block, tag=("{*}p", "{*}r")):
+        if etree.QName(element).localname == "p":
+            yield BREAK
+            continue
+        struck = _is_struck(element, struck_styles)
+        for child in element.iterchildren("{*}*"):
+            name = etree.QName(child).localname
+            text = child.text or "" if name == "t" else _CHARACTERS.get(name, "")
+            yield text if not struck or text.isspace() else ""
+
+
+def _spell_out(table: etree._Element, struck_styles: set[str]) -> None:
+    """Replace a table that has a header with a paragraph for each of its rows."""
+    rows = [list(_cells(row, struck_styles)) for row in table.iter("{*}tr")]
+    if rows and names_columns([cell.text for cell in rows[0]]):
+        rows[0] = [replace(cell, is_header=True) for cell in rows[0]]
+    if paragraphs := row_paragraphs(rows):
+        table.clear()
+        for paragraph in paragraphs:
+            run = etree.SubElement(etree.SubElement(table, "p"), "r")
+            etree.SubElement(run, "t").text = paragraph
+
+
+def _cells(row: etree._Element, struck_styles: set[str]) -> Iterator[Cell]:
+    # A `cnfStyle` that starts with 1 is a row that the table's style draws as its header.
+    marked = _is_on(row, "trPr", "tblHeader") or (_value(row, "trPr", "cnfStyle") or "")[:1] == "1"
+    if (skipped := _value(row, "trPr", "gridBefore") or "0") != "0":
+        yield Cell("", columns=span(skipped))
+    for cell in row.iter("{*}tc"):
+        runs = (run for run in cell.iter("{*}r") if run.findtext("{*}t", "").strip())
+        yield Cell(
+            prose(_runs(cell, struck_styles)),
+            marked or all(_is_on(run, "rPr", "b") for run in runs),
+            span(_value(cell, "tcPr", "gridSpan") or ""),
+            continues=_value(cell, "tcPr", "vMerge") in ("", "continue"),
+        )
+
+
+def _value(element: etree._Element, properties: str, name: str) -> str | None:
+    found = element.find(f"{{*}}{properties}/{{*}}{name}")
+    return None if found is None else _attribute(found, "val")
+
+
+def _is_on(element: etree._Element, properties: str, name: str) -> bool:
+    return _value(element, properties, name) not in (None, *_OFF)
 
 
 def _is_struck(element: etree._Element, struck_styles: set[str]) -> bool:
