@@ -9,4 +9,7 @@ python -m recipes.prepare
 python -m recipes.second_round
 [ -d build/general-2 ] || kgbuild train --config configs/general-2.toml
 [ -d build/general-3 ] || kgbuild train --config configs/general-3.toml
-kgbuild train --config configs/general-4.toml
+[ -d build/general-4 ] || kgbuild train --config configs/general-4.toml
+python -m recipes.last_round build/general-4
+[ -d build/general-5 ] || kgbuild train --config configs/general-5.toml
+kgbuild train --config configs/general-6.toml

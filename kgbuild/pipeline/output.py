@@ -13,6 +13,7 @@ import duckdb
 import pyarrow.parquet as pq
 
 from kgbuild.errors import KgbuildError
+from kgbuild.errors.redaction import redacted
 from kgbuild.extract.stages import FOREIGN
 from kgbuild.graph.graph import Graph, MergedDocument
 from kgbuild.graph.known_facts import count_linked, mark_known
@@ -83,7 +84,7 @@ def write_graph(
                 settings.statements,
                 settings.prune,
                 locations={
-                    ledger.key: ledger.corpus.identity
+                    ledger.key: redacted(ledger.corpus.identity)
                     for ledger in ledgers
                     if not ledger.corpus.named
                 },

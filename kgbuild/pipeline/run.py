@@ -17,6 +17,7 @@ from kgbuild.io.outputs import WORK_ENTRIES, Kind, check_outputs
 from kgbuild.io.progress import progress
 from kgbuild.knowledge.building import build_index
 from kgbuild.knowledge.sources import check_sources
+from kgbuild.pipeline import cache
 from kgbuild.pipeline.executors import Executor
 from kgbuild.pipeline.ledger import Ledger
 from kgbuild.pipeline.migration import migrate
@@ -48,25 +49,27 @@ def run(settings: RunSettings, config: str | None = None) -> Summary:
     work = _check_places(settings, config, targets, corpora)
     reading = ReadSettings(**settings.model_dump(include=set(ReadSettings.model_fields)))
     ours = [*settings.out, settings.report, settings.texts, *settings.kg, settings.corrections]
-    excluded = [place for place in ours if place and place not in settings.corpus]
     ours += [config, *map(work.url, WORK_ENTRIES)]
+    excluded = [place for place in ours if place and place not in settings.corpus]
     ledgers = [Ledger(work, c, reading, excluded, plan.setup.model.reads_context) for c in corpora]
     for ledger in ledgers:
         if ledger.is_empty:
             raise KgbuildError(f"{ledger.corpus.identity}: holds no file to read.\nCheck the path.")
 
     _open(work)
+    cache.tidy()
     summary = Summary(warnings=list(plan.warnings))
     with ExitStack() as stack:
         stack.enter_context(work.locked([ledger.key for ledger in ledgers]))
         record_places(work, ledgers)
         scratch = f"corpora/{ledgers[0].key}/runs/{uuid.uuid4().hex}"
         stack.callback(work.remove, scratch)
-        if settings.kg:
-            cache = (
-                Path(work.url("indexes")) if work.is_local else storage.cache_folder() / "indexes"
+        if settings.kg and work.is_local:
+            plan = plan.with_index(
+                build_index(settings.kg, Path(work.url("indexes")), settings.base)
             )
-            plan = plan.with_index(build_index(settings.kg, cache, settings.base))
+        elif settings.kg:
+            plan = plan.with_index(cache.cached_index(settings.kg, settings.base))
         try:
             with ExitStack() as ray:
                 _extract(Executor(settings, work, scratch, ray), ledgers, plan, settings, summary)

@@ -17,6 +17,7 @@ from kgbuild.train.settings import TrainSettings
 
 _WIDE = Calibration(slope=0.6)  # spreads logits from -5 to 11 over the confidences that shards keep
 _THRESHOLDS = [round(step / 100, 2) for step in range(10, 96, 5)]
+_SHIFTS, _SPREAD = np.linspace(-3, 3, 121), 0.5  # in logits; relations differ by about _SPREAD
 _ENOUGH = 8  # held-out documents with a prediction, before a relation's precision is believed
 
 
@@ -26,6 +27,8 @@ def calibrate(
     model = Model(model.folder, model.manifest.model_copy(update={"calibration": _WIDE}))
     raw = {name: _logits(model, documents) for name, documents in held_out.items()}
     calibration = fit_platt(*metrics.outcomes([item for some in raw.values() for item in some]))
+    if settings.calibrate_by_relation:
+        calibration = by_relation(calibration, [item for some in raw.values() for item in some])
     judged = {
         name: [item.rescored(calibration.confidence) for item in some] for name, some in raw.items()
     }
@@ -81,6 +84,22 @@ def fit_platt(logits: np.ndarray, right: np.ndarray) -> Calibration:
         step = np.linalg.solve(features.T * (chance * (1 - chance)) @ features + pull, gradient)
         weights = min((weights - step / 2**halving for halving in range(8)), key=cost)
     return Calibration(slope=round(max(weights[0], 0.2), 4), intercept=round(weights[1], 4))
+
+
+def by_relation(calibration: Calibration, judged: Sequence[Judged]) -> Calibration:
+    """Moves each relation's confidences as far as its own predictions justify."""
+    outcomes = defaultdict(list)
+    for item in judged:
+        for triple, logit in item.predicted.items():
+            odds = calibration.slope * logit + calibration.intercept
+            outcomes[triple[1]].append((odds, triple in item.gold))
+    shifts = {}
+    for name, rows in sorted(outcomes.items()):
+        odds, right = np.array(rows).T
+        moved = odds + _SHIFTS[:, None]
+        costs = (np.logaddexp(0, moved) - right * moved).sum(1) + (_SHIFTS / _SPREAD) ** 2 / 2
+        shifts[name] = round(float(_SHIFTS[costs.argmin()]), 2)
+    return calibration.model_copy(update={"by_relation": shifts})
 
 
 def choose_threshold(judged: Sequence[Judged], precision: float | None) -> float:

@@ -77,8 +77,7 @@ def train(settings: TrainSettings) -> Model | None:
 
 def prepare(settings: TrainSettings) -> Job:
     """Read and check everything, before any training."""
-    is_model = settings.origin == "bundled" or Path(settings.origin, layout.MANIFEST_FILE).exists()
-    old = open_model(settings.origin) if is_model else None
+    old = open_model(settings.origin) if layout.is_model(settings.origin) else None
     data = load_data(settings)
     labels = labels_of(data.mix.documents, settings.ontology, old)
     with tempfile.TemporaryDirectory() as cache:

@@ -75,6 +75,7 @@ class TrainSettings(_Table):
     precision: float | None = Field(
         default=None, gt=0, lt=1
     )  # aim of the threshold; default: best F1
+    calibrate_by_relation: bool = False  # pays with a thousand held-out facts or more
     min_relation_precision: float = Field(default=0, ge=0, lt=1)
     untied_penalty: float = Field(default=0, ge=0)
     float_weights: bool = True

@@ -4,6 +4,7 @@ from collections import Counter
 
 import click
 
+from recipes.statements.agreement import compare
 from recipes.statements.choose import CUES, choose
 from recipes.statements.labels import RELATIONS, faults, labelled_batches, read_labels
 from recipes.statements.passages import read_batch, write_batch
@@ -66,6 +67,15 @@ def count() -> None:
     for kind in words:
         click.echo(f"{kind}: {words[kind]:,} words, {facts[kind]:,} facts")
     click.echo("For training: " + ", ".join(f"{r} {facts[r]:,}" for r in RELATIONS))
+
+
+@commands.command()
+def agreement() -> None:
+    """How well each batch's second labelling matches its first, as F1."""
+    for name in (name for name in labelled_batches() if name.endswith(".second")):
+        first, second = read_labels(name.partition(".")[0]), read_labels(name)
+        facts, qualifiers = compare(first, second)
+        click.echo(f"{name}: facts {facts.f1:.2f} ({facts.gold:,}), qualifiers {qualifiers.f1:.2f}")
 
 
 commands()
