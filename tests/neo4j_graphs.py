@@ -4,7 +4,7 @@ import json
 
 from kgbuild.ontology.matching import Rule, Rules
 from kgbuild.records.documents import Document
-from kgbuild.records.facts import Value
+from kgbuild.records.facts import Amount, Spell, Value
 from kgbuild.targets.neo4j.load import load
 from kgbuild.targets.settings import WriteSettings
 from tests.graphs import Said, graph_of
@@ -15,8 +15,8 @@ RELATIONS = ["Part-Whole(e1,e2)", "Part-Whole(e2,e1)", "/org/based_in", "org bas
 RELATIONS += ["2nd owner", "a`b", "a\\u0060b", "a b", "mentions", "stated in", "?", "!", "出生地"]
 
 
-def works(person, company, confidence=0.9, kind="Organization"):
-    return Said(person, "Person", "P108", company, kind, confidence)
+def works(person, company, confidence=0.9, *spells):
+    return Said(person, "Person", "P108", company, "Organization", confidence, spells)
 
 
 def based(company, place, confidence=0.9, kind="Organization"):
@@ -65,7 +65,12 @@ def awkward_graph(names=NAMES, relations=RELATIONS, kind="Thing", text="\\", far
     for n in range(max(len(names), len(relations))):
         name = names[n % len(names)]
         said = Said(name, kind, relations[n % len(relations)], f"Hub {n % 2}", kind)
-        findings = [said, *(said._replace(object=name) for name in far)]
+        spells = (
+            Spell(name, "2011", "2020-02", True),
+            Spell(date="2001-02-03", amount=Amount(n / 8)),
+        )
+        findings = [said, said._replace(qualifiers=spells[: n % 3])]
+        findings += [said._replace(object=name) for name in far]
         fields = {"url": text, "URL": "", f"{text[:9]}: {n % 2}": name}
         body = f"{text} {name} {said.object} {text}"
         documents.append(
@@ -80,6 +85,7 @@ def facts_of(graph):
         (
             [_node(fact.subject), fact.predicate.iri, fact.predicate.label, _node(fact.object)]
             + [fact.confidence, fact.support, fact.known, fact.from_input_graph]
+            + [sorted((spell.to_json() for spell in fact.qualifiers), key=_order)]
             + [sorted((e.to_json() for e in fact.evidence), key=_order)]
             for fact in graph.facts()
         ),
@@ -92,12 +98,15 @@ def facts_in(database):
     rows = database.query(
         """MATCH (s:Entity)-[f]->(o:Entity|Literal) RETURN s, properties(f) AS f, o, COLLECT {
             MATCH (s)-[e:STATED_IN {fact_id: f.fact_id}]->(d) RETURN [properties(e), properties(d)]
-        } AS evidence"""
+        } AS evidence, COLLECT {
+            MATCH (s)-[:HAS_SPELL]->(spell {fact_id: f.fact_id}) RETURN properties(spell)
+        } AS spells"""
     )
     return sorted(
         (
             [_stored(row["s"], f), f["predicate"], f["label"], _stored(row["o"], f)]
             + [f["confidence"], f["support"], f["known"], f.get("origin") == "input graph"]
+            + [sorted(map(_spell, row["spells"]), key=_order)]
             + [sorted((_evidence(*pair) for pair in row["evidence"]), key=_order)]
             for row in rows
             for f in [row["f"]]
@@ -122,6 +131,13 @@ def _stored(node, fact):
     return [node["iri"], node.get("full_name", node["name"]), node["aliases"]]
 
 
+def _spell(node):
+    said = {key: node.get(f"{key}_text") for key in ("start", "end", "date")}
+    amount = "amount" in node and {"value": node["amount"], "currency": node.get("currency")}
+    said |= {"role": node.get("role"), "ended": node["ended"], "amount": amount}
+    return Spell.from_json(said).to_json()
+
+
 def _evidence(e, d):
     return (
         {key: d[key] for key in ("source", "document")}
@@ -130,5 +146,6 @@ def _evidence(e, d):
         | {key: e[key] for key in ("subject_name", "object_name") if key in e}
         | {key: d[f"document_{key}"] for key in ("title", "url") if f"document_{key}" in d}
         | ({"date": d["document_date_text"]} if "document_date" in d else {})
+        | {"qualifiers": json.loads(e.get("qualifiers", "[]"))}
         | ({"fields": json.loads(d["fields"])} if "fields" in d else {})
     )

@@ -27,7 +27,7 @@ QUICK_START = ("-Xmx768m", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
 # Neo4j's importer needs these from 2026 on.
 OPENS = [f"--add-opens=java.base/{name}=ALL-UNNAMED" for name in ("java.nio", "sun.nio.ch")]
 # All that tests delete on a server that is not their own. They label their own nodes `TestNote`.
-WRITTEN = "Entity|Literal|Document|Predicate|Kgbuild|KgbuildLoad|TestNote"
+WRITTEN = "Entity|Literal|Document|Spell|Predicate|Kgbuild|KgbuildLoad|TestNote"
 SETTINGS = """\
 server.default_listen_address=127.0.0.1
 server.bolt.listen_address=127.0.0.1:{port}

@@ -9,12 +9,13 @@ import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
+from kgbuild import Spell
 from kgbuild.errors import KgbuildError
 from kgbuild.io.neo4j import Connection
 from kgbuild.records.documents import Document
 from kgbuild.targets.neo4j.load import load
 from kgbuild.targets.settings import WriteSettings
-from tests.graphs import Said, graph_of
+from tests.graphs import CAREER, Said, graph_of
 from tests.neo4j_graphs import (
     NAMES,
     RELATIONS,
@@ -34,7 +35,8 @@ from tests.neo4j_graphs import (
 MARIT = "Marit Oskarsen"
 A = stating("a.txt", works(MARIT, "Orvane Labs Inc.", 0.7), born(MARIT, "1971-03-02"))
 B = stating("b.txt", works(MARIT, "Orvane Labs"), based("Orvane Labs", "Lyon"))
-C = stating("c.txt", works("Ivo Brandt", "Halcyon Group"), born("Ivo Brandt", "1985"))
+CEO = Spell("CEO", "2011")
+C = stating("c.txt", works("Ivo Brandt", "Halcyon Group", 0.9, CEO), born("Ivo Brandt", "1985"))
 EDITED_A = stating("a.txt", works(MARIT, "Fjord Bank"))
 D = stating("d.txt", based("ORVANE LABS", "Lyon", 0.95))
 
@@ -108,6 +110,7 @@ def test_prune_equals_a_fresh_load_and_keeps_the_users_additions(neo4j):
         "MATCH (n:Entity {name: 'Ivo Brandt'}) CREATE (n)<-[:ABOUT {mine: 1}]-(:TestNote)",
         "MATCH (n:Document {document: 'c.txt'}) SET n.mine = 1",
         "MATCH (n:Literal {year: 1985}) SET n.mine = 1",
+        "MATCH (n:Spell) SET n.mine = 1",
         "MATCH (:Entity {name: 'Ivo Brandt'})-[r]-() SET r.mine = 1",
     ],
 )
@@ -183,11 +186,12 @@ def test_any_history_of_loads_equals_one_fresh_load(neo4j, monkeypatch):
     monkeypatch.setattr(Connection, "BATCH", 20)
     chance = random.Random(4)
     companies = ["Orvane Labs", "Orvane Labs Inc.", "ORVANE LABS", "Fjord Bank", "FJORD BANK"]
+    spells = [Spell("CEO"), Spell("ceo", "2011"), Spell(end="2019"), Spell("CFO", "2020"), Spell()]
 
     def document(name):
         person, company = chance.choice([MARIT, "Ivo Brandt"]), chance.choice(companies)
         findings = [
-            works(person, company, chance.uniform(0.4, 1)),
+            works(person, company, chance.uniform(0.4, 1), *chance.sample(spells, 2)),
             based(company, chance.choice(["Lyon", "Oslo"]), chance.uniform(0.4, 1)),
             born(person, chance.choice(["1971", "1971-03-02"])),
         ]
@@ -376,13 +380,29 @@ def test_any_unicode_comes_back(neo4j, names, relations, kind, text):
             assert facts_in(neo4j) == facts_of(graph) != []
 
 
-def test_the_queries_in_the_docs_give_the_right_answers(neo4j):
+def documented_queries():
     page = (Path(__file__).parents[2] / "docs" / "neo4j.md").read_text(encoding="utf-8")
+    return re.findall(r"```cypher\n(.*?)```", page, re.DOTALL)
+
+
+def test_spells_are_joined_across_loads_and_answer_the_docs_queries(neo4j):
+    career = [(name, text, said) for (name, text), said in CAREER]
+    expected = fresh(neo4j, *career[:1]), fresh(neo4j, *career)
+    put(neo4j, *career[::2])
+    put(neo4j, *career[1::2])
+    assert neo4j.snapshot() == expected[1]
+    held, lasting = documented_queries()[5:]
+    days = {"2020-06-01": ["Ute Brandis"], "2019-02-28": ["Ivo Brandt"], "2019-03-01": []}
+    for day, names in days.items():
+        assert [row["person"] for row in neo4j.query(held.replace("2020-06-01", day))] == names
+    assert [row["person"] for row in neo4j.query(lasting)] == ["Ada Voss", "Ute Brandis"]
+    put(neo4j, *career[:1], prune=True)
+    assert neo4j.snapshot() == expected[0]
+
+
+def test_the_queries_in_the_docs_give_the_right_answers(neo4j):
     put(neo4j, A, B, C, D)
-    answers = [
-        [list(row.values()) for row in neo4j.query(cypher)]
-        for cypher in re.findall(r"```cypher\n(.*?)```", page, re.DOTALL)
-    ]
+    answers = [[list(row.values()) for row in neo4j.query(q)] for q in documented_queries()[:5]]
     orvane = "Orvane Labs Inc."
     found, sentences, repeated, path, older = answers
     assert found == [[orvane, ["ORVANE LABS", "Orvane Labs"]]]

@@ -1,7 +1,7 @@
 """Writes what the changed documents name and state, before the documents themselves.
 
-A new entity, and each fact about it, gets its final values at once, since this run holds all of
-its evidence. One that was already stored goes into the table `touched`, to be settled afterwards.
+A new entity gets its final values, facts and spells at once, since this run holds all of its
+evidence. One that was already stored goes into the table `touched`, to be settled afterwards.
 """
 
 from itertools import groupby
@@ -9,6 +9,7 @@ from itertools import groupby
 from kgbuild.graph.sql import Database
 from kgbuild.io.batches import batches
 from kgbuild.io.neo4j import Connection
+from kgbuild.targets.neo4j import spells
 from kgbuild.targets.neo4j.identifiers import quoted
 from kgbuild.targets.neo4j.schema import ENTITY, FACT, LITERAL, columns, from_row
 
@@ -29,6 +30,8 @@ FROM due_names UNION SELECT target FROM due_facts WHERE NOT is_literal"""
 _DUE_LITERALS = f"""SELECT {columns(LITERAL)} FROM literals
     WHERE kg_id IN (SELECT target FROM due_facts WHERE is_literal) ORDER BY kg_id"""
 _DUE_PREDICATES = "FROM predicates SEMI JOIN due_facts USING (predicate)"
+_NEW_SPELLS = """SELECT subject, fact_id, qualifiers FROM due_facts
+    WHERE qualifiers IS NOT NULL AND subject NOT IN (FROM touched) ORDER BY ALL"""
 _MERGE_LITERAL = f"MERGE (l:Literal {{kg_id: row[0]}}) ON CREATE SET l += {from_row(LITERAL)}"
 _MERGE_PREDICATE = """MERGE (p:Predicate {predicate: row[0], relationship_type: row[2]})
     SET p.original_label = row[1]"""
@@ -40,6 +43,7 @@ def add(db: Database, connection: Connection) -> None:
     connection.write_rows(_MERGE_LITERAL, db.rows(_DUE_LITERALS))
     connection.write_rows(_MERGE_PREDICATE, db.rows(_DUE_PREDICATES))
     _add_facts(db, connection)
+    spells.add(connection, db.rows(_NEW_SPELLS))
 
 
 def _add_entities(db: Database, connection: Connection) -> None:

@@ -11,11 +11,12 @@ from kgbuild.io import storage
 from kgbuild.io.outputs import is_import_folder, replace_folder
 from kgbuild.targets.neo4j import schema
 from kgbuild.targets.neo4j.identifiers import field_key
+from kgbuild.targets.neo4j.spells import spell_rows
 from kgbuild.targets.neo4j.staging import staged
 from kgbuild.targets.settings import WriteSettings
 
-_NODES = ("entities", "literals", "documents", "predicates", "format")
-_RELATIONSHIPS = ("facts", "literal_facts", "mentions", "evidence")
+_NODES = ("entities", "literals", "documents", "spells", "predicates", "format")
+_RELATIONSHIPS = ("facts", "literal_facts", "mentions", "evidence", "has_spell")
 _FILES = {f"{name}.csv" for name in _NODES + _RELATIONSHIPS} | {
     "documents.header.csv",
     "constraints.cypher",
@@ -76,6 +77,9 @@ def write(graph: Graph, folder: str, settings: WriteSettings) -> None:
 
 
 def _fill(db: Database, folder: Path) -> None:
+    qualified = db.rows("SELECT subject, fact_id, qualifiers FROM facts WHERE qualifiers NOT NULL")
+    columns = ", ".join(f'"{name}" TEXT' for name in (*schema.SPELL, "subject"))
+    db.load("spells", columns, spell_rows(qualified))
     delimiter = _array_delimiter(db)
     kept = db.rows("SELECT DISTINCT unnest(json_keys(fields)) FROM documents ORDER BY 1")
     fields = [name for (name,) in kept]
@@ -148,5 +152,10 @@ def _queries(db: Database, delimiter: int, fields: list[str]) -> dict[str, str]:
             FROM mentions {document} ORDER BY doc, iri, name, names, kg_type""",
         "evidence": f"""SELECT subject AS ":START_ID(Entity)", kg_id AS ":END_ID(Document)",
             'STATED_IN' AS ":TYPE", {select(schema.EVIDENCE)}
-            FROM evidence {document} ORDER BY doc, subject_start, object_start, fact_id""",
+            FROM evidence {document} ORDER BY doc, subject_start, object_start, fact_id,
+                qualifiers""",
+        "spells": f"""SELECT kg_id AS ":ID(Spell)", {select(schema.SPELL)}, 'Spell' AS ":LABEL"
+            FROM spells ORDER BY kg_id""",
+        "has_spell": """SELECT subject AS ":START_ID(Entity)", kg_id AS ":END_ID(Spell)",
+            'HAS_SPELL' AS ":TYPE" FROM spells ORDER BY ALL""",
     }

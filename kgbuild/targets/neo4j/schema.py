@@ -9,6 +9,7 @@ CONSTRAINTS = tuple(
         ("Entity", "iri"),
         ("Literal", "kg_id"),
         ("Document", "kg_id"),
+        ("Spell", "kg_id"),
         ("Kgbuild", "kg_id"),
     )
 )
@@ -17,8 +18,8 @@ NAME_INDEX = "CREATE TEXT INDEX kgbuild_name IF NOT EXISTS FOR (n:Entity) ON (n.
 NAME_COLUMNS = """if(strlen(label) > 30000, left(label, 7000), label) AS name,
     if(strlen(label) > 30000, label, NULL) AS full_name"""
 
-LABELS = ("Entity", "Literal", "Document", "Predicate", "Kgbuild", "KgbuildLoad")
-TYPES = ("MENTIONS", "STATED_IN")
+LABELS = ("Entity", "Literal", "Document", "Spell", "Predicate", "Kgbuild", "KgbuildLoad")
+TYPES = ("MENTIONS", "STATED_IN", "HAS_SPELL")
 
 # The properties of each kind of node and relationship, with their types as import files name them.
 Properties = dict[str, str]
@@ -41,7 +42,12 @@ FACT = _properties(
 MENTION = _properties("name names:string[] kg_type")
 EVIDENCE = _properties(
     "fact_id:long text confidence:double start:long end:long subject_start:long subject_end:long "
-    "object_start:long object_end:long page:long written subject_name:long[] object_name:long[]"
+    "object_start:long object_end:long page:long written subject_name:long[] object_name:long[] "
+    "qualifiers"
+)
+SPELL = _properties(
+    "kg_id fact_id:long role ended:boolean start:date end:date date:date start_text end_text "
+    "date_text amount:double currency"
 )
 
 

@@ -1,4 +1,4 @@
-"""Recomputes each touched entity, and the facts about it, from all the evidence in Neo4j."""
+"""Recomputes each touched entity, its facts and their spells from all the evidence in Neo4j."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ import duckdb
 from kgbuild.graph.sql import Database, script
 from kgbuild.io.batches import batches
 from kgbuild.io.neo4j import Connection
-from kgbuild.targets.neo4j import schema
+from kgbuild.targets.neo4j import schema, spells
 from kgbuild.targets.neo4j.identifiers import node_label, quoted
 from kgbuild.targets.neo4j.schema import ENTITY, columns, from_row, only_ours, unattached
 
@@ -79,6 +79,7 @@ def settle(db: Database, connection: Connection) -> None:
     for iris in _touched(db, size):
         objects = connection.write(_FACTS, iris=iris, types=list(types.values()))
         db.load("touched", "iri TEXT", objects)
+        spells.settle(connection, iris)
     for iris in _touched(db, size):
         _settle_entities(db, connection, iris)
     while connection.write(_LITERALS):

@@ -12,7 +12,7 @@ CREATE TABLE facts AS
 SELECT id_of_fact(subject, predicate, object, datatype) AS fact_id, subject, predicate, label,
     datatype != '' AS is_literal, if(is_literal, md5(datatype || ' ' || object), object) AS target,
     confidence::DOUBLE AS confidence, support, known, object_label AS written,
-    if(support = 0, 'input graph', NULL) AS origin
+    if(support = 0, 'input graph', NULL) AS origin, qualifiers
 FROM graph.facts JOIN predicates USING (predicate);
 
 CREATE VIEW literals AS
@@ -31,7 +31,8 @@ SELECT doc, iri, label AS name, nullif(names, []) AS names, type AS kg_type FROM
 CREATE VIEW evidence AS
 SELECT doc, subject, id_of_fact(subject, predicate, object, datatype) AS fact_id, text,
     confidence, start, "end", subject_start, subject_end, object_start, object_end,
-    page, object_label AS written, subject_name, object_name
+    page, object_label AS written, subject_name, object_name,
+    qualifiers
 FROM graph.evidence;
 
 -- A document's digest covers all that a load writes on its account. Sums ignore the rows' order.
@@ -45,7 +46,7 @@ WITH copied AS (
     UNION ALL
     SELECT doc, short_hash(to_json(row(fact_id, text, e.confidence, start, "end",
         subject_start, subject_end, object_start, object_end, page, e.written, label, known))
-        || concat(subject_name::TEXT, object_name::TEXT))
+        || concat(subject_name::TEXT, object_name::TEXT, e.qualifiers))
     FROM evidence e JOIN facts USING (subject, fact_id)
 ), summed AS (
     SELECT doc, count(*) AS links, sum(hash) AS hash FROM links GROUP BY doc

@@ -18,6 +18,7 @@ class Index:
         self._predicates = {predicate: number for number, predicate in enumerate(predicates)}
         self._ends: dict[Node | Value, int] = {}
         self._rows: list[tuple[float, ...]] = []
+        self._spells: dict[int, list[dict[str, Any]]] = {}  # by row, as most facts have none
 
     def add(self, facts: Iterable[Fact]) -> None:
         for fact in facts:
@@ -25,6 +26,8 @@ class Index:
             object_ = self._ends.setdefault(fact.object, len(self._ends))
             triple = (subject, self._predicates[fact.predicate], object_)
             flags = (int(fact.known), int(fact.from_input_graph))
+            if fact.qualifiers:
+                self._spells[len(self._rows)] = [spell.to_json() for spell in fact.qualifiers]
             self._rows.append((*triple, round(fact.confidence, 4), fact.support, *flags))
 
     def to_json(self) -> dict[str, Any]:
@@ -37,6 +40,7 @@ class Index:
                 for end in self._ends
             ],
             "facts": {name: [row[n] for row in self._rows] for n, name in enumerate(_COLUMNS)},
+            "spells": self._spells,
         }
 
 
@@ -44,7 +48,8 @@ def evidence_row(evidence: Evidence) -> list[object]:
     spans = [offset - evidence.start for offset in (*evidence.subject, *evidence.object)]
     where = [evidence.source, evidence.document, evidence.page, dict(evidence.fields)]
     about = [evidence.title, evidence.date, evidence.url]
-    return [evidence.text, spans, round(evidence.confidence, 4), *where, *about]
+    spells = [spell.to_json() for spell in evidence.qualifiers]
+    return [evidence.text, spans, round(evidence.confidence, 4), *where, *about, spells]
 
 
 def overview(graph: Graph, summary: Mapping[str, Any]) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from kgbuild.graph.corrections.table import read_corrections
 from kgbuild.records.documents import Document
 from kgbuild.targets.page.write import write
 from kgbuild.targets.settings import WriteSettings
-from tests.graphs import Said, graph_of
+from tests.graphs import CAREER, Said, graph_of
 
 CYTOSCAPE = "document.getElementById('drawing')._cyreg.cy"
 MARKUP = "</script><!--<script><img src=x onerror=alert(1)> &amp; ${1} $style"
@@ -127,6 +127,22 @@ def test_search_draws_a_neighbourhood_that_expands_on_a_click(visit, usual):
     assert drawn(page) == ["1990-03-04", "Ida Håle", "Jon Berg", "Orvane Labs", "𠮷田 Bay"]
     page.go_back()
     expect(page.locator("#overview")).to_be_visible()
+
+
+def test_a_fact_shows_its_roles_dates_and_sums_and_each_sentence_its_own(visit):
+    page = visit(page_bytes(CAREER), "halden")
+    assert sorted(rows(page, "summary .spell")) == [
+        '"Chief" <b>\\ ; 長 · ended',
+        "0 EUR",
+        "2001 · 2.5",
+        "2018-06 · 41,500,000 USD",
+        "Chief Financial Officer · 2015 – 2019-02",
+        "Chief Financial Officer · from 2019-03-04",
+        "Controller · 2011 – 2019",
+    ]
+    page.click("summary >> text=Ute Brandis")
+    said = ["Controller · from 2011", "Controller · until 2019"]
+    expect(page.locator("figure .spell")).to_contain_text(said)
 
 
 def test_line_shows_its_sentence_with_both_mentions_and_its_document(visit, usual):

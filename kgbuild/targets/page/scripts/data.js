@@ -15,6 +15,7 @@ const facts = index.facts.subject.map((subject, id) => ({
   support: index.facts.support[id],
   known: index.facts.known[id],
   copied: index.facts.copied[id],
+  spells: index.spells[id] ?? [],
 }));
 facts.sort((a, b) => b.support - a.support || b.confidence - a.confidence);
 for (const fact of facts) {
@@ -56,8 +57,8 @@ async function evidenceOf(fact) {
   const bytes = Uint8Array.from(atob(packed), (letter) => letter.charCodeAt(0));
   const unpacked = new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"));
   return (await new Response(unpacked).json())[fact.id % index.block].map(
-    ([text, spans, confidence, source, name, page, fields, title, date, url]) => (
-      { text, spans, confidence, source, name, page, fields, title, date, url }
+    ([text, spans, confidence, source, name, page, fields, title, date, url, spells]) => (
+      { text, spans, confidence, source, name, page, fields, title, date, url, spells }
     ),
   );
 }

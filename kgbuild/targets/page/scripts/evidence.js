@@ -14,6 +14,14 @@ function highlighted(fact, { text, spans }) {
   });
 }
 
+/** Such as "Controller · 2011 – 2019". */
+function spellLine({ role, start, end, ended, date, amount }) {
+  const time = start && end ? `${start} – ${end}` : (start && `from ${start}`) || (end && `until ${end}`);
+  const sum = amount && `${digits(amount.value)} ${amount.currency ?? ""}`.trim();
+  const parts = [role && shortened(role, 120), time, ended && !end && "ended", date, sum];
+  return make("small", { class: "spell" }, parts.filter(Boolean).join(" · "));
+}
+
 function quotation(fact, evidence) {
   const where = [
     evidence.title,
@@ -27,6 +35,7 @@ function quotation(fact, evidence) {
     "figure",
     {},
     make("blockquote", { dir: "auto" }, highlighted(fact, evidence)),
+    evidence.spells.map(spellLine),
     make("figcaption", { class: "soft" }, where, counted(percent(evidence.confidence))),
   );
 }

@@ -35,10 +35,11 @@ function factItem(fact, entity, actions) {
   const end = (one) => make(one === entity ? "span" : "b", {}, shortened(nameOf(one), 120));
   const badge = (text, title) => make("span", { class: "badge", title }, text);
   const relation = make("em", {}, fact.predicate.label);
+  const subject = fact.subject !== entity && [end(fact.subject), " "];
   const summary = make(
     "summary",
     {},
-    make("span", {}, fact.subject !== entity && [end(fact.subject), " "], relation, " ", end(fact.object)),
+    make("span", {}, subject, relation, " ", end(fact.object), fact.spells.map(spellLine)),
     counted(
       fact.known && badge("known", "The input graph holds this fact"),
       fact.support > 1 && badge(`×${digits(fact.support)}`, "Distinct texts that state it"),
