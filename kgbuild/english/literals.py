@@ -15,7 +15,7 @@ MONTH = (
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\.?"
 )
 DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th)?"
-_YEAR = r"(?P<year>\d{4}|\d{3}(?!\s*bce?\b)|\d{1,3}(?=\s*(?:bce?|ad|ce)\b))"
+_YEAR = r"(?P<year>\d{4}|[1-9]\d\d(?!\s*bce?\b)|\d{1,3}(?=\s*(?:bce?|ad|ce)\b))"
 _FULL_DATES = [
     rf"{DAY}(?:\s+(?:day\s+)?of\s+|\s+|-){MONTH}(?:\s*,\s*|\s+|-){_YEAR}",
     rf"{MONTH}\s+{DAY}(?:\s*,\s*|\s+){_YEAR}",

@@ -13,7 +13,7 @@ _RELATIVE = [
     rf"(?:{_STEP})?(?P<weekday>{'|'.join(_WEEKDAYS)})",
     r"(?P<near>yesterday|today|tomorrow)",
     rf"{_STEP}(?P<unit>year|month|week)",
-    rf"{MONTH}\s+{DAY}",
+    rf"{MONTH}\s+{DAY}(?![,.]\d)",
     rf"{DAY}\s+(?:of\s+)?{MONTH}",
     rf"(?:{_STEP})?(?-i:(?=[A-Z])){MONTH}",
 ]
