@@ -44,7 +44,8 @@ _TEXTS = f"""
 SELECT '{_CORPUS}' AS corpus, printf('reports/%08d.txt', d) AS file, md5(file) AS version,
     0 AS sequence, true AS last, file AS document, md5(whole) AS content, length(whole) AS length,
     whole AS text, NULL::TEXT AS fields, []::INT[] AS pages, NULL::TEXT AS reason,
-    NULL::TEXT AS detail, NULL::TEXT AS title, NULL::TEXT AS date, NULL::TEXT AS url
+    NULL::TEXT AS detail, NULL::TEXT AS title, NULL::TEXT AS date, NULL::TEXT AS url,
+    NULL::TEXT AS subject
 FROM (SELECT d, string_agg(text, ' ' ORDER BY k) AS whole FROM sentences GROUP BY d) ORDER BY d"""
 
 # The entities of a document are its people, and then the object of each sentence.

@@ -89,10 +89,8 @@ def _view(db: duckdb.DuckDBPyConnection, name: str, source: Shards, schema: pa.S
     files = db.read_parquet(
         list(source), filename=True, hive_partitioning=False, union_by_name=True
     )
-    casts = (
-        f'"{column}"::{kind} AS "{column}"'
-        for column, kind in zip(rows.columns, rows.types, strict=True)
-    )
+    kinds = dict(zip(rows.columns, rows.types, strict=True))
+    casts = (f'"{column}"::{kinds[column]} AS "{column}"' for column in files.columns)
     files.project(", ".join(casts)).create_view(name)
 
 
