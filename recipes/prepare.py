@@ -19,7 +19,7 @@ _TITLES = "Inc Ltd Corp LLC PLC GmbH Holdings Holding Labs Systems Technologies 
 
 
 def read_docred(name: str) -> list[Analysis]:
-    return [docred.convert(item) for item in read_json(name)]
+    return [docred.convert(item, Counter()) for item in read_json(name)]
 
 
 def coverage_of(sparse: Sequence[Analysis], full: Sequence[Analysis]) -> dict[str, float]:

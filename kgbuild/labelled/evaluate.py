@@ -1,12 +1,13 @@
 """`kgbuild evaluate`: a model's scores, or those of a file of predictions, on labelled data."""
 
-import gzip
 import json
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+from pydantic import BaseModel
 
 from kgbuild.errors import UsageError
 from kgbuild.extract.stages import FLOOR, Setup
@@ -16,12 +17,23 @@ from kgbuild.knowledge.building import build_index
 from kgbuild.labelled import metrics
 from kgbuild.labelled.end_to_end import judge_end_to_end
 from kgbuild.labelled.formats import format_of, read_labelled
+from kgbuild.labelled.formats.checks import Fault, at, parse, short
+from kgbuild.labelled.formats.files import open_file
 from kgbuild.labelled.given_entities import judge_given_entities, prepared
 from kgbuild.labelled.metrics import Judged, Tally
 from kgbuild.models.backends import choose_device, load_backend, load_scorer, usable_cores
 from kgbuild.models.folder import open_model
 from kgbuild.ontology.iris import DEFAULT_BASE
 from kgbuild.records.analysis import Analysis, Triple
+
+_PREDICTIONS = "It must be a JSON array of objects with title, h_idx, t_idx and r."
+
+
+class _Prediction(BaseModel, coerce_numbers_to_str=True):
+    title: str
+    h_idx: int
+    t_idx: int
+    r: str
 
 
 def evaluate(
@@ -93,27 +105,21 @@ def _judge_model(
 
 
 def _over_thresholds(judged: Sequence[Judged]) -> dict[str, float]:
-    best, at = metrics.best_f1(judged)
+    best, threshold = metrics.best_f1(judged)
     error = metrics.calibration_error(*metrics.outcomes(judged))
-    return {"best_f1": best, "best_threshold": at, "calibration_error": error}
+    return {"best_f1": best, "best_threshold": threshold, "calibration_error": error}
 
 
 def _judge_file(path: str, documents: Sequence[Analysis]) -> list[Judged]:
-    form = "It must be a JSON array of objects with title, h_idx, t_idx and r."
     found: dict[str, dict[Triple, float]] = {document.id: {} for document in documents}
-    try:
-        content = Path(path).read_bytes()
-        items = list(json.loads(gzip.decompress(content) if path.endswith(".gz") else content))
-    except (OSError, ValueError, EOFError, TypeError) as error:
-        raise UsageError(f"{path}: {error}\n{form}") from error
-    for number, item in enumerate(items, 1):
-        try:
-            found[item["title"]][int(item["h_idx"]), str(item["r"]), int(item["t_idx"])] = 1.0
-        except (KeyError, TypeError, ValueError) as error:
-            raise UsageError(
-                f"{path}, item {number}: a key is missing or wrong, or no document has this title "
-                f"({error}).\n{form}"
-            ) from error
+    if not (file := open_file(Path(path))).text.strip():
+        raise UsageError(f"{path}: this file is empty.\n{_PREDICTIONS}")
+    for item in file.items():
+        with at(item.where):
+            given = parse(_Prediction, item.value, _PREDICTIONS)
+            if given.title not in found:
+                raise Fault(f"no document has the title {short(given.title)}.\n{_PREDICTIONS}")
+        found[given.title][given.h_idx, given.r, given.t_idx] = 1.0
     return [metrics.judge(document, found[document.id]) for document in documents]
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from kgbuild.errors import UsageError
 from kgbuild.labelled import metrics
 from kgbuild.labelled.evaluate import evaluate
 from kgbuild.labelled.metrics import Judged
@@ -87,3 +88,18 @@ def test_one_misread_document_does_not_switch_a_relation_off():
     assert unreliable([right] * 9 + [wrong], 0.5, 0.6) == []
     assert unreliable([right] * 5 + [wrong] * 5, 0.5, 0.6) == ["p"]
     assert unreliable([wrong] * 3, 0.5, 0.6) == []
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "p.json: this file is empty"),
+        ('[{"title": "x", "h_idx": 0, "t_idx": 1}]', 'item 1, line 1: "r" is missing'),
+        ('[{"title": "x", "h_idx": 0, "t_idx": 1, "r": "a"}]', "no document has the title 'x'"),
+    ],
+)
+def test_bad_predictions_are_refused_with_their_place(tmp_path, content, message):
+    (tmp_path / "p.json").write_text(content)
+    data = write_lines(tmp_path / "a.jsonl", toy_documents(2, 1))
+    with pytest.raises(UsageError, match=message):
+        evaluate(data, predictions=str(tmp_path / "p.json"))

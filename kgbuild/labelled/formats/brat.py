@@ -7,33 +7,23 @@ from pathlib import Path
 from typing import NamedTuple
 
 from kgbuild.errors import UsageError
-from kgbuild.labelled.formats.checks import (
-    Fault,
-    Notes,
-    Span,
-    at,
-    check_new,
-    check_span,
-    find,
-    same_words,
-    short,
-    trimmed,
-)
+from kgbuild.labelled.formats.checks import Fault, Ids, Notes, at, checked_span, same_words, short
 from kgbuild.labelled.formats.files import File, open_file, unzipped
 from kgbuild.labelled.formats.linked import Marked, link
 from kgbuild.labelled.formats.offsets import Counting, counting_of
-from kgbuild.records.analysis import Analysis
+from kgbuild.records.analysis import Analysis, Span
 
-# By the first character of a line: the shape of its second field, and an example.
+# By the first character of a line: the shape of its second field, which of the words there name
+# other lines, and an example.
 _LINES = {
-    "T": (r"\S+ \d+ \d+(?:; ?\d+ \d+)*", "T1<tab>Drug 0 7<tab>Aspirin"),
-    "R": (r"\S+ \S+:\S+ \S+:\S+", "R1<tab>treats Arg1:T1 Arg2:T2"),
-    "*": (r"\S+ \S+(?: \S+)+", "*<tab>Equiv T1 T2"),
-    "E": (r"\S+:\S+(?: \S+:\S+)*", "E1<tab>Merger:T3 Org:T1"),
-    "A": (r"\S+ \S+(?: .+)?", "A1<tab>Negation E1"),
-    "M": (r"\S+ \S+(?: .+)?", "M1<tab>Negation E1"),
-    "N": (r"\S+ \S+ \S+", "N1<tab>Reference T1 MeSH:D001241<tab>Aspirin"),
-    "#": (r".*", "#1<tab>AnnotatorNotes T1<tab>a note"),
+    "T": (r"\S+ \d+ \d+(?:; ?\d+ \d+)*", slice(0), "T1<tab>Drug 0 7<tab>Aspirin"),
+    "R": (r"\S+ \S+:\S+ \S+:\S+", slice(1, 3), "R1<tab>treats Arg1:T1 Arg2:T2"),
+    "*": (r"\S+ \S+(?: \S+)+", slice(1, None), "*<tab>Equiv T1 T2"),
+    "E": (r"\S+:\S+(?: \S+:\S+)*", slice(None), "E1<tab>Merger:T3 Org:T1"),
+    "A": (r"\S+ \S+(?: .+)?", slice(1, 2), "A1<tab>Negation E1"),
+    "M": (r"\S+ \S+(?: .+)?", slice(1, 2), "M1<tab>Negation E1"),
+    "N": (r"\S+ \S+ \S+", slice(1, 2), "N1<tab>Reference T1 MeSH:D001241<tab>Aspirin"),
+    "#": (r".*", slice(0), "#1<tab>AnnotatorNotes T1<tab>a note"),
 }
 
 
@@ -41,28 +31,13 @@ class _Line(NamedTuple):
     where: str
     id: str
     fields: list[str]
+    targets: list[str]  # the ids that it refers to: a subject or an event's trigger first
     words: str
 
     @property
     def pieces(self) -> list[Span]:
         offsets = [int(offset) for offset in re.findall(r"\d+", " ".join(self.fields[1:]))]
         return list(zip(offsets[::2], offsets[1::2], strict=True))
-
-    @property
-    def targets(self) -> list[str]:
-        """The ids that the line refers to: a relation's subject first, an event's trigger first."""
-        match self.id[0]:
-            case "R":
-                roles = self.fields[1:]
-                roles = roles[::-1] if roles[0].startswith("Arg2:") else roles
-                return [role.rpartition(":")[2] for role in roles]
-            case "E":
-                return [role.rpartition(":")[2] for role in self.fields]
-            case "*":
-                return self.fields[1:]
-            case "A" | "M" | "N":
-                return self.fields[1:2]
-        return []
 
 
 def partner(path: Path, suffix: str) -> Path | None:
@@ -81,15 +56,24 @@ def read(file: File, notes: Notes) -> Iterator[Analysis]:
         notes["texts with an empty .ann file, left out"] += 1
         return
     _check_ids(lines)
-    source = open_file(text_path, file.name)
-    bound = [line for line in lines if line.id[0] == "T"]
+    source = open_file(text_path)
+    bound, events, relations = ([line for line in lines if line.id[0] == kind] for kind in "TER")
     counting = counting_of(source.text, [(t.pieces, t.words) for t in bound], source.marked)
     mentions = {line.id: _mention(line, counting, notes) for line in bound}
-    for trigger in _triggers(lines):
+    related = {target for line in relations for target in line.targets}
+    for trigger in {event.targets[0] for event in events} - related:  # it only names an event
         mentions.pop(trigger, None)
-    notes["events, left out with their triggers"] += sum(line.id[0] == "E" for line in lines)
+    notes["events, left out with their triggers"] += len(events)
+    negated, links = _negated(lines, notes), []
+    for line in relations:
+        subject, object_ = line.targets
+        if line.id in negated:
+            notes["negated relations, read as no relation"] += 1
+        elif subject in mentions and object_ in mentions:
+            links.append((subject, line.fields[0], object_))
+        else:
+            notes["relations of events, left out"] += 1
     name = unzipped(Path(file.name)).with_suffix("").as_posix()
-    links = _links(lines, mentions, notes)
     yield link(name, source.text, mentions, links, notes, _equivalents(lines, mentions))
 
 
@@ -99,23 +83,25 @@ def _parse(where: str, line: str) -> _Line:
     with at(where):
         if key[:1] not in _LINES:
             raise Fault(f"{short(line)} is not a brat line.\nEach starts with {', '.join(_LINES)}.")
-        shape, example = _LINES[key[0]]
+        shape, referring, example = _LINES[key[0]]
         if not re.fullmatch(shape, " ".join(fields)):
             raise Fault(f"{short(line)} is not a brat line.\nWrite it like {example}.")
-    return _Line(where, key, fields, words)
+    targets = [field.rpartition(":")[2] for field in fields[referring]]
+    if key[0] == "R" and fields[1].startswith("Arg2:"):
+        targets.reverse()
+    return _Line(where, key, fields, targets, words)
 
 
 def _check_ids(lines: list[_Line]) -> None:
-    known: dict[str, _Line] = {}
+    known = Ids[_Line]()
     for line in lines:
         if line.id[0] not in "*#":
             with at(line.where):
-                check_new(known, line.id)
-            known[line.id] = line
+                known.add(line.id, line)
     for line in lines:
         with at(line.where):
             for target in line.targets:
-                find(known, target)
+                known[target]  # which refuses an unknown one
 
 
 def _mention(line: _Line, counting: Counting, notes: Notes) -> Marked:
@@ -123,7 +109,7 @@ def _mention(line: _Line, counting: Counting, notes: Notes) -> Marked:
     whole = min(start for start, _ in pieces), max(end for _, end in pieces)
     with at(line.where):
         for piece in pieces:
-            check_span(text, piece)
+            checked_span(text, piece)
         if not same_words(counting.words(line.pieces), line.words):
             raise Fault(
                 f"{line.id} covers {short(counting.words(line.pieces))}, but is quoted as"
@@ -132,18 +118,11 @@ def _mention(line: _Line, counting: Counting, notes: Notes) -> Marked:
     # brat also splits a mention at each line end, which leaves no words in the gap.
     if not same_words(text[slice(*whole)], line.words):
         notes["discontinuous mentions, widened to cover their gaps"] += 1
-    return Marked(trimmed(text, whole), line.fields[0], line.words)
+    return Marked(checked_span(text, whole), line.fields[0], line.words)
 
 
-def _triggers(lines: list[_Line]) -> set[str]:
-    """The mentions that only name an event."""
-    related = {target for line in lines if line.id[0] == "R" for target in line.targets}
-    return {line.targets[0] for line in lines if line.id[0] == "E"} - related
-
-
-def _links(
-    lines: list[_Line], mentions: dict[str, Marked], notes: Notes
-) -> Iterator[tuple[str, str, str]]:
+def _negated(lines: list[_Line], notes: Notes) -> list[str]:
+    """The ids of the relations that an attribute denies."""
     attributes = [line for line in lines if line.id[0] in "AM"]
     negations = [
         line.targets[0]
@@ -153,16 +132,7 @@ def _links(
         and "".join(line.fields[2:]).casefold() in ("", "true", "yes")
     ]
     notes["attributes, not used"] += len(attributes) - len(negations)
-    for line in lines:
-        if line.id[0] != "R":
-            continue
-        subject, object_ = line.targets
-        if line.id in negations:
-            notes["negated relations, read as no relation"] += 1
-        elif subject in mentions and object_ in mentions:
-            yield subject, line.fields[0], object_
-        else:
-            notes["relations of events, left out"] += 1
+    return negations
 
 
 def _equivalents(lines: list[_Line], mentions: dict[str, Marked]) -> list[list[str]]:

@@ -8,8 +8,8 @@ from typing import Annotated, Any, TypeVar
 from pydantic import BaseModel, Field, StringConstraints, ValidationError
 
 from kgbuild.errors import UsageError
+from kgbuild.records.analysis import Span
 
-Span = tuple[int, int]
 Notes = Counter[str]  # how often each thing was left out or changed
 Name = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"\S")]
 # Any constraint makes pydantic refuse half of a surrogate pair, which no tokenizer can take.
@@ -69,36 +69,33 @@ def same_words(one: str, other: str) -> bool:
     return one.split() == other.split()
 
 
-def check_span(text: str, span: Span, quoted: str | None = None) -> None:
+def checked_span(text: str, span: Span, quoted: str | None = None) -> Span:
+    """The span, less the spaces that a selection with the mouse takes along."""
     start, end = span
+    words = text[start:end]
     if start < 0:
         problem = "starts before the text"
     elif max(span) > len(text):
         problem = f"ends past the text ({len(text):,} characters)"
     elif end < start:
         problem = "ends before it starts"
-    elif not text[start:end].strip():
+    elif not words.strip():
         problem = "is empty"
-    elif quoted is not None and not same_words(text[start:end], quoted):
-        problem = f"covers {short(text[start:end])}, but is quoted as {short(quoted)}"
+    elif quoted is not None and not same_words(words, quoted):
+        problem = f"covers {short(words)}, but is quoted as {short(quoted)}"
     else:
-        return
+        return end - len(words.lstrip()), start + len(words.rstrip())
     raise Fault(f"mention [{start}, {end}] {problem}.\n{_OFFSETS}")
 
 
-def trimmed(text: str, span: Span) -> Span:
-    """Less the spaces that a selection with the mouse takes along."""
-    words = text[span[0] : span[1]]
-    return span[1] - len(words.lstrip()), span[0] + len(words.rstrip())
+class Ids(dict[str, _Value]):
+    """What a document's ids stand for. One that is unknown or repeated is a fault."""
 
+    def add(self, key: str, value: _Value) -> None:
+        if key in self:
+            raise Fault(f"the id {short(key)} is used twice.\nIds must differ within a document.")
+        self[key] = value
 
-def find(known: Mapping[str, _Value], key: str) -> _Value:
-    if key not in known:
-        ids = ", ".join([*known][:_SHOWN]) + (", ..." if len(known) > _SHOWN else "")
+    def __missing__(self, key: str) -> _Value:
+        ids = ", ".join([*self][:_SHOWN]) + (", ..." if len(self) > _SHOWN else "")
         raise Fault(f"no entity has the id {short(key)}.\nThis document has: {ids or 'none'}.")
-    return known[key]
-
-
-def check_new(known: Mapping[str, object], key: str) -> None:
-    if key in known:
-        raise Fault(f"the id {short(key)} is used twice.\nIds must differ within a document.")

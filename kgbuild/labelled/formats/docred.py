@@ -1,17 +1,16 @@
 """DocRED and Re-DocRED."""
 
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import accumulate
 from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, StrictInt
 
-from kgbuild.labelled.formats.checks import Fault, Name, Notes, Text, at, find, parse, short
+from kgbuild.labelled.formats.checks import Fault, Ids, Name, Notes, Text, at, parse, short
 from kgbuild.labelled.formats.files import File
+from kgbuild.labelled.formats.linked import Marked, entity_of
 from kgbuild.labelled.formats.tokens import rejoin
-from kgbuild.records.analysis import Analysis, Entity
+from kgbuild.records.analysis import EVERY_OTHER, Analysis
 
 TYPES = {
     "PER": "Person",
@@ -51,15 +50,29 @@ class _Document(BaseModel):
 def read(file: File, notes: Notes) -> Iterator[Analysis]:
     for item in file.items():
         with at(item.where):
-            _check(parse(_Document, item.value, _EXPECTED), notes)
-        if "labels" in item.value:
-            yield convert(item.value)
-        else:
-            notes['documents without "labels", used for their entities only'] += 1
-            yield replace(convert(item.value), coverage={})
+            yield convert(item.value, notes)
 
 
-def _check(document: _Document, notes: Notes) -> None:
+def convert(item: Any, notes: Notes) -> Analysis:
+    given = parse(_Document, item, _EXPECTED)
+    _check_names(given, notes)
+    text, spans = rejoin([token for sentence in given.sents for token in sentence])
+    starts = [0, *accumulate(map(len, given.sents))]
+
+    def marked(mention: _Mention) -> Marked:
+        first, last = (starts[mention.sent_id] + place for place in mention.pos)
+        kind = TYPES.get(mention.type, mention.type)
+        return Marked((spans[first][0], spans[last - 1][1]), kind, mention.name)
+
+    entities = tuple(entity_of(list(map(marked, mentions))) for mentions in given.vertexSet)
+    index = Ids({str(number): number for number in range(len(entities))})
+    relations = {(index[str(label.h)], label.r, index[str(label.t)]) for label in given.labels}
+    coverage = {EVERY_OTHER: 1.0} if "labels" in item else {}
+    notes['documents without "labels", used for their entities only'] += not coverage
+    return Analysis(given.title, text, entities, tuple(sorted(relations)), coverage)
+
+
+def _check_names(document: _Document, notes: Notes) -> None:
     mentions = [mention for entity in document.vertexSet for mention in entity]
     unlike = []
     for mention in mentions:
@@ -75,10 +88,6 @@ def _check(document: _Document, notes: Notes) -> None:
             f" is named {short(mention.name)}.\n{_POSITIONS}"
         )
     notes['mentions unlike their "name", read by position'] += len(unlike)
-    entities = {str(index): index for index in range(len(document.vertexSet))}
-    for label in document.labels:
-        find(entities, str(label.h))
-        find(entities, str(label.t))
 
 
 def _words(sentences: list[list[str]], mention: _Mention) -> str:
@@ -92,18 +101,3 @@ def _words(sentences: list[list[str]], mention: _Mention) -> str:
     else:
         problem = "is empty"
     raise Fault(f"mention [{start}, {end}] of sentence {mention.sent_id} {problem}.\n{_POSITIONS}")
-
-
-def convert(item: dict[str, Any]) -> Analysis:
-    text, spans = rejoin([token for sentence in item["sents"] for token in sentence])
-    starts = [0, *accumulate(map(len, item["sents"]))]
-    entities = []
-    for mentions in item["vertexSet"]:
-        places = set()
-        for mention in mentions:
-            first, last = (starts[mention["sent_id"]] + place for place in mention["pos"])
-            places.add((spans[first][0], spans[last - 1][1]))
-        kind = Counter(mention["type"] for mention in mentions).most_common(1)[0][0]
-        entities.append(Entity(TYPES.get(kind, kind), tuple(sorted(places))))
-    relations = {(label["h"], label["r"], label["t"]) for label in item.get("labels", [])}
-    return Analysis(item["title"], text, tuple(entities), tuple(sorted(relations)))

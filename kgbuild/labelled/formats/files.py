@@ -19,7 +19,7 @@ class NotLabelled(UsageError):
 class Item(NamedTuple):
     value: Any
     where: str
-    number: int  # of its place in an array, or else of its line
+    name: str  # for a document that has no id: its file, and its place in the array or its line
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +42,7 @@ class File:
         """The items of a JSON array, or the values of JSON lines."""
         try:
             for value, line, item in scan_json(iter([self.text]), one_array=True):
-                yield Item(value, self._place(line, item), item or line)
+                yield Item(value, self._place(line, item), f"{self.name}:{item or line}")
         except BrokenJson as error:
             raise UsageError(
                 f"{self._place(error.line, error.item)}: broken JSON ({error.cause}).\n"
@@ -58,11 +58,11 @@ def unzipped(path: Path) -> Path:
     return path.with_suffix("") if path.suffix.lower() == ".gz" else path
 
 
-def open_file(path: Path, name: str) -> File:
+def open_file(path: Path, name: str = "") -> File:
     try:
         with path.open("rb") as file, compression.unzipped(file) as content:
             data = content.read()
-        return File(path, name, decode(data), bool(charsets.marked_as(data)))
+        return File(path, name or path.name, decode(data), bool(charsets.marked_as(data)))
     except Unreadable as error:
         if error.reason != "binary":
             raise UsageError(f"{path}: {error.detail}") from None
@@ -71,5 +71,5 @@ def open_file(path: Path, name: str) -> File:
         ) from None
     except OSError as error:
         raise UsageError(
-            f"{path}: {error.strerror}.\nLabelled data is a local file or folder that you can read."
+            f"{path}: {error.strerror}.\nGive a local path that you can read."
         ) from None

@@ -9,16 +9,13 @@ from pydantic import AliasChoices, BaseModel, Field, StrictInt
 from kgbuild.labelled.formats.checks import (
     Fault,
     Id,
+    Ids,
     Name,
     Notes,
     at,
-    check_new,
-    check_span,
-    find,
+    checked_span,
     parse,
-    same_words,
     short,
-    trimmed,
 )
 from kgbuild.labelled.formats.files import File
 from kgbuild.labelled.formats.linked import Marked, link
@@ -53,6 +50,11 @@ class _Value(BaseModel):
     text: str | None = None
     labels: Annotated[list[Name], Field(min_length=1)]
 
+    @property
+    def words(self) -> str | None:
+        """Label Studio may quote a line end as a backslash and an "n"."""
+        return self.text and self.text.replace("\\n", "\n")
+
 
 class _Region(BaseModel):
     id: Id | None = None  # imported regions that no relation names may have none
@@ -75,8 +77,7 @@ def read(file: File, notes: Notes) -> Iterator[Analysis]:
         if annotation := _chosen(task, notes):
             where = item.where if task.id is None else f"{item.where} (task {task.id})"
             with at(where):
-                name = task.id or f"{file.name}:{item.number}"
-                tasks.append((where, name, task.data, *_results(annotation, notes)))
+                tasks.append((where, task.id or item.name, task.data, *_results(annotation, notes)))
     named = any(relation.labels for *_, relations in tasks for relation in relations)
     for where, name, data, regions, relations in tasks:
         with at(where):
@@ -112,20 +113,13 @@ def _results(annotation: _Annotation, notes: Notes) -> tuple[list[_Region], list
     return regions, relations
 
 
-def _quoted(value: _Value, counting: Counting) -> str | None:
-    """Label Studio may quote a line end as a backslash and an "n"."""
-    if value.text is None or same_words(value.text, counting.words([(value.start, value.end)])):
-        return value.text
-    return value.text.replace("\\n", "\n")
-
-
 def _text(data: dict[str, Any], regions: list[_Region]) -> Counting:
     """An export does not say which field was shown, so take the one that the regions quote."""
     tags = {region.to_name for region in regions} - {""}
     if len(tags) > 1:
         raise Fault(f"regions lie in {len(tags)} texts.\nLabel one <Text> tag a task.")
     values = [region.value for region in regions]
-    quotations = [([(v.start, v.end)], v.text.replace("\\n", "\n")) for v in values if v.text]
+    quotations = [([(value.start, value.end)], value.words) for value in values if value.words]
     texts = {k: counting_of(text, quotations) for k, text in data.items() if isinstance(text, str)}
     if not texts:
         raise Fault(f'"data" holds no text.\n{_EXPORT}')
@@ -142,9 +136,9 @@ def _text(data: dict[str, Any], regions: list[_Region]) -> Counting:
     return texts[key]
 
 
-def _mentions(regions: list[_Region], counting: Counting, notes: Notes) -> dict[str, Marked]:
+def _mentions(regions: list[_Region], counting: Counting, notes: Notes) -> Ids[Marked]:
     text = counting.text
-    mentions: dict[str, Marked] = {}
+    mentions = Ids[Marked]()
     for number, region in enumerate(regions, 1):
         value, key = region.value, region.id or f"#{number}"
         if value.text is None and any(map(is_wide, text[: value.end])):
@@ -154,21 +148,22 @@ def _mentions(regions: list[_Region], counting: Counting, notes: Notes) -> dict[
                 'Add its words as "text"; saveTextResult="yes" on the <Text> tag keeps them.'
             )
         span = counting.span((value.start, value.end))
-        check_span(text, span, _quoted(value, counting))
-        mention = Marked(trimmed(text, span), value.labels[0], text[slice(*span)])
+        words = text[slice(*span)]
+        is_verbatim = value.text and value.text.split() == words.split()  # it may be "C:\new"
+        quoted = value.text if is_verbatim else value.words
+        mention = Marked(checked_span(text, span, quoted), value.labels[0], words)
         # A second <Labels> tag repeats the region, id and all, with its own label.
         repeat = key in mentions and mentions[key].span == mention.span
         notes["further labels of a region, not used"] += len(value.labels) - (not repeat)
         if not repeat:
-            check_new(mentions, key)
-            mentions[key] = mention
+            mentions.add(key, mention)
     return mentions
 
 
 def _links(
-    relation: _Relation, mentions: dict[str, Marked], named: bool, notes: Notes
+    relation: _Relation, mentions: Ids[Marked], named: bool, notes: Notes
 ) -> Iterator[tuple[str, str, str]]:
-    start, end = find(mentions, relation.from_id), find(mentions, relation.to_id)
+    start, end = mentions[relation.from_id], mentions[relation.to_id]
     if not relation.labels and named:
         raise Fault(
             f"the relation from {short(start.words)} to {short(end.words)} has no label, though"

@@ -9,8 +9,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from kgbuild.english.names import tidy
-from kgbuild.labelled.formats.checks import Notes, Span
-from kgbuild.records.analysis import Analysis, Entity
+from kgbuild.labelled.formats.checks import Notes
+from kgbuild.records.analysis import Analysis, Entity, Span
 
 _PRONOUNS = frozenset(
     "i me my we us our you your he him his she her it its they them their this that these those"

@@ -9,13 +9,12 @@ from pydantic import BaseModel, Field, StrictBool
 from kgbuild.labelled.formats.checks import (
     Fault,
     Id,
+    Ids,
     Name,
     Notes,
     Text,
     at,
-    check_new,
-    check_span,
-    find,
+    checked_span,
     parse,
 )
 from kgbuild.labelled.formats.files import File
@@ -89,32 +88,30 @@ def read(file: File, notes: Notes) -> Iterator[Analysis]:
     documents = []
     for item in file.items():
         with at(item.where):
-            documents.append(convert(item.value, f"{file.name}:{item.number}"))
+            documents.append(_convert(item.value, item.name))
     references = any(document.has_references for document in documents)
     qualifiers = any(document.has_qualifiers for document in documents)
     return (replace(d, has_references=references, has_qualifiers=qualifiers) for d in documents)
 
 
-def convert(item: Any, default_id: str = "") -> Analysis:
+def _convert(item: Any, default_id: str) -> Analysis:
     given = parse(_Document, item, _EXPECTED)
-    index: dict[str, int] = {}
+    index = Ids[int]()
     for entity in given.entities:
-        check_new(index, entity.id)
-        index[entity.id] = len(index)
-        for span in entity.mentions + entity.references:
-            check_span(given.text, span)
+        index.add(entity.id, len(index))
+    spans = [span for entity in given.entities for span in entity.mentions + entity.references]
+    for span in spans + [mention[:2] for mention in given.other_mentions]:
+        checked_span(given.text, span)
     relations: dict[tuple[int, str, int], None] = {}
     findings = []
-    for start, end, _ in given.other_mentions:
-        check_span(given.text, (start, end))
     for relation in given.relations:
-        subject, object_ = find(index, relation.subject), find(index, relation.object)
+        subject, object_ = index[relation.subject], index[relation.object]
         if finding := _finding(given.text, subject, relation, object_):
             findings.append(finding)
         twice = given.undirected and (object_, relation.predicate, subject) in relations
         if not (twice or relation.doubtful):
             relations[subject, relation.predicate, object_] = None
-    pairs = frozenset((find(index, a), find(index, b)) for a, b in given.pairs or ())
+    pairs = frozenset((index[a], index[b]) for a, b in given.pairs or ())
     return Analysis(
         default_id if given.id is None else given.id,
         given.text,
@@ -137,21 +134,19 @@ def _finding(text: str, subject: int, given: _Relation, object_: int) -> Finding
     spans = [span for spell in spells for span in spell.values.values()]
     spans += [given.stated_at] if given.stated_at else []
     for span in spans:
-        check_span(text, span)
+        checked_span(text, span)
     if not (spans or spells or given.doubtful):
         return None
     stated_at = (min(spans)[0], max(end for _, end in spans)) if spans else None
     return Finding(subject, given.predicate, object_, stated_at, spells, given.doubtful)
 
 
-def _entity(given: _Entity, index: dict[str, int]) -> Entity:
+def _entity(given: _Entity, index: Ids[int]) -> Entity:
     branches = tuple(
-        Branch(text, None if target is None else find(index, target))
-        for text, target in given.knowledge
+        Branch(text, None if to is None else index[to]) for text, to in given.knowledge
     )
-    return Entity(
-        given.type, tuple(dict.fromkeys(given.mentions)), branches, tuple(given.references)
-    )
+    mentions = tuple(dict.fromkeys(given.mentions))
+    return Entity(given.type, mentions, branches, tuple(given.references))
 
 
 def _coverage(given: _Document) -> dict[str, float]:

@@ -1,11 +1,12 @@
 """Finds out, from the words that it quotes, how a labelling tool counted its offsets."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, product
 
-from kgbuild.labelled.formats.checks import Span, same_words
+from kgbuild.labelled.formats.checks import same_words
+from kgbuild.records.analysis import Span
 
 Quotation = tuple[Sequence[Span], str]  # the pieces of one mention, and its words
 
@@ -51,13 +52,13 @@ def counting_of(text: str, quotations: Sequence[Quotation], marked: bool = False
     plain = Counting(text, range(len(text) + 1))
     if plain.fits(quotations) == len(quotations):
         return plain
-    return max(_countings(text, marked), key=lambda counting: counting.fits(quotations))
+    ways = product(range(1 + marked), (False, True), (False, True))
+    return max((_counting(text, *way) for way in ways), key=lambda way: way.fits(quotations))
 
 
-def _countings(text: str, marked: bool) -> Iterator[Counting]:
-    for mark, utf16, crlf_as_one in product(range(1 + marked), (False, True), (False, True)):
-        widths = (
-            1 + (utf16 and is_wide(character)) - (crlf_as_one and text.startswith("\r\n", index))
-            for index, character in enumerate(text)
-        )
-        yield Counting(text, list(accumulate(widths, initial=mark)))
+def _counting(text: str, mark: int, utf16: bool, crlf_as_one: bool) -> Counting:
+    widths = (
+        1 + (utf16 and is_wide(character)) - (crlf_as_one and text.startswith("\r\n", index))
+        for index, character in enumerate(text)
+    )
+    return Counting(text, list(accumulate(widths, initial=mark)))

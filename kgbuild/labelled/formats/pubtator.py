@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
-from kgbuild.labelled.formats.checks import Fault, Notes, at, check_span, find, short, trimmed
+from kgbuild.labelled.formats.checks import Fault, Ids, Notes, at, checked_span, short
 from kgbuild.labelled.formats.files import File
 from kgbuild.labelled.formats.linked import Marked, entity_of, name_key
 from kgbuild.records.analysis import Analysis
@@ -50,11 +50,11 @@ def _document(lines: list[tuple[str, str]]) -> Analysis:
     for mention, concepts in sorted(mentions):
         for concept in _concepts(concepts, related) or [(name_key(mention.words), mention.type)]:
             members[concept].append(mention)
-    index = {key: number for number, key in enumerate(members) if isinstance(key, str)}
+    index = Ids({key: number for number, key in enumerate(members) if isinstance(key, str)})
     relations = set()
     for where, predicate, ends in links:
         with at(where):
-            first, second = sorted(find(index, concept) for concept in ends)
+            first, second = sorted(index[concept] for concept in ends)
         relations.add((first, predicate, second))
     entities = tuple(map(entity_of, members.values()))
     return Analysis(name.strip(), text, entities, tuple(sorted(relations)), undirected=True)
@@ -63,9 +63,8 @@ def _document(lines: list[tuple[str, str]]) -> Analysis:
 def _mention(text: str, fields: list[str]) -> Marked:
     if len(fields) < 5 or not fields[4] or not _OFFSET.fullmatch(fields[2]):
         raise Fault(f"this mention lacks its end or its type.\n{_EXPECTED}")
-    span = int(fields[1]), int(fields[2])
-    check_span(text, span, fields[3])
-    return Marked(trimmed(text, span), fields[4], fields[3])
+    span = checked_span(text, (int(fields[1]), int(fields[2])), fields[3])
+    return Marked(span, fields[4], fields[3])
 
 
 def _concepts(field: str, related: set[str]) -> list[str | tuple[str, str]]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from kgbuild.labelled.formats.checks import Fault, Notes, at, check_span, short, trimmed
+from kgbuild.labelled.formats.checks import Fault, Notes, at, checked_span, short
 from kgbuild.labelled.formats.files import File
 from kgbuild.records.analysis import Analysis, Entity, Triple
 
@@ -39,9 +39,7 @@ def _sentence(line: str) -> tuple[str, str, tuple[Entity, ...]]:
     text = _TAG.sub("", marked)
     offsets = {tag[0]: len(_TAG.sub("", marked[: tag.start()])) for tag in _TAG.finditer(marked)}
     spans = [(offsets[f"<{name}>"], offsets[f"</{name}>"]) for name in ("e1", "e2")]
-    for span in spans:
-        check_span(text, span)
-    return match[1], text, tuple(Entity(TYPE, (trimmed(text, span),)) for span in spans)
+    return match[1], text, tuple(Entity(TYPE, (checked_span(text, span),)) for span in spans)
 
 
 def _relations(label: str) -> tuple[Triple, ...]:

@@ -26,7 +26,7 @@ def read(file: File, notes: Notes) -> Iterator[Analysis]:
             names = list(dict.fromkeys(name for s, _, o in triples for name in (s, o)))
             entities = tuple(_entity(given.text, name) for name in names)
         relations = tuple((names.index(s), p, names.index(o)) for s, p, o in triples)
-        yield Analysis(f"{file.name}:{item.number}", given.text, entities, relations)
+        yield Analysis(item.name, given.text, entities, relations)
 
 
 def _entity(text: str, name: str) -> Entity:
