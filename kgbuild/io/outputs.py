@@ -30,7 +30,10 @@ _STARTS: list[tuple[Kind, bytes]] = [
     ("graph", rb"# kgbuild format \d"),
     ("graph", rb'\{"@context": \{.*"kgbuildFormat": null'),
     ("graph", rb'<\?xml .*\s*<graphml .*\s*<key id="graph_kgbuild_format"'),
-    ("graph", rb'\{"subject": \{"iri": .*"support": \d+, "known": (true|false), "evidence": \['),
+    (
+        "graph",
+        rb'\{"subject": \{"iri": .*"support": \d+, "known": \w+, "(qualifiers|evidence)": \[',
+    ),
     ("graph", rb"(?s)<!doctype html>.{,300}script-src 'sha256-.{,300}<title>Knowledge graph<"),
     ("work", rb'\{"format": \d+\}\Z'),
     ("report", rb'\{\s+"format": \d+,\s+"documents": \d+,\s+"extracted": \d'),
