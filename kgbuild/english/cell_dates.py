@@ -1,7 +1,9 @@
 """Dates in a table's cells, as people and spreadsheets write them."""
 
 import re
+from collections.abc import Iterable
 
+from kgbuild.english.document_dates import is_day_first
 from kgbuild.english.literals import Literal, parse_date
 from kgbuild.errors import KgbuildError
 from kgbuild.records.facts import XSD
@@ -22,44 +24,41 @@ _SHORT_YEAR = re.compile(r"(\d\d?/\d\d?/|\d\d\.\d\d\.|\d\d?[- ][A-Za-z]{3,9}[- ]
 
 def date_in(cell: str) -> Literal | None:
     """None for a date that can be read in two ways, and for a bare year, which may be an id."""
-    date = parse_date(_TRIMMINGS.sub("", cell)) if _MAY_BE_A_DATE.search(cell) else None
-    return (
-        date if date and (date[1] != XSD + "gYear" or re.search(r"\d ?(BC|CE|AD)", cell)) else None
-    )
+    date = parse_date(text) if (text := _bare(cell)) else None
+    is_bare_year = date and date[1] == XSD + "gYear" and not re.search(r"\d ?(BC|CE|AD)", cell)
+    return None if is_bare_year else date
 
 
 def is_unclear(cell: str) -> bool:
     """Whether this is a date that leaves open its century, or the order of day and month."""
-    text = _TRIMMINGS.sub("", cell) if _MAY_BE_A_DATE.search(cell) else ""
+    text = _bare(cell)
     if short := _SHORT_YEAR.fullmatch(text):
         return bool(parse_date(full := f"{short[1]}20{short[2]}")) or is_unclear(full)
     match = _NUMERIC.fullmatch(text)
-    return match is not None and 1 <= min(ends := _ends(match)) < max(ends) <= 12
+    ends = sorted(map(int, match.group(1, 3))) if match else None
+    return ends is not None and 1 <= ends[0] < ends[1] <= 12
 
 
-def _ends(match: re.Match[str]) -> tuple[int, int]:
-    return int(match[1]), int(match[3])
+def day_comes_first(cells: Iterable[str]) -> bool | None:
+    """The order that a table's clear dates show, if they agree."""
+    return is_day_first(_bare(cell) for cell in cells if date_in(cell))
 
 
-class DayOrder:
-    """Reads 01/02/2024 in the order of day and month that the table's other dates have."""
+def settled(cell: str, day_first: bool | None, where: str) -> str:
+    """An unclear date as YYYY-MM-DD."""
+    match = _NUMERIC.fullmatch(_bare(cell))
+    if match and match[2] == ".":  # 01.02. is never January
+        day_first = True
+    if not match or day_first is None:
+        doubt = "which is the day and which the month" if match else "its century"
+        raise KgbuildError(
+            f'{where}: the date "{cell}" does not show {doubt}.\n'
+            "Write dates as YYYY-MM-DD. In a spreadsheet, give the column that format."
+        )
+    day, month = match.group(1, 3) if day_first else match.group(3, 1)
+    return f"{match[4]}-{int(month):02}-{int(day):02}"
 
-    def __init__(self) -> None:
-        self._day_first: set[bool] = set()
 
-    def learn(self, date: str) -> None:
-        match = _MAY_BE_A_DATE.search(date) and _NUMERIC.fullmatch(_TRIMMINGS.sub("", date))
-        if match and min(ends := _ends(match)) <= 12 < max(ends):
-            self._day_first.add(ends[0] > ends[1])
-
-    def read(self, cell: str, where: str) -> str:
-        match = _NUMERIC.fullmatch(_TRIMMINGS.sub("", cell))
-        orders = {True} if match and match[2] == "." else self._day_first  # 01.02. is never January
-        if not match or len(orders) != 1:
-            doubt = "which is the day and which the month" if match else "its century"
-            raise KgbuildError(
-                f'{where}: the date "{cell}" does not show {doubt}.\n'
-                "Write dates as YYYY-MM-DD. In a spreadsheet, give the column that format."
-            )
-        day, month = match.group(1, 3) if True in orders else match.group(3, 1)
-        return f"{match[4]}-{int(month):02}-{int(day):02}"
+def _bare(cell: str) -> str:
+    """Less the weekday and the time. Empty for a cell that is plainly no date."""
+    return _TRIMMINGS.sub("", cell) if _MAY_BE_A_DATE.search(cell) else ""

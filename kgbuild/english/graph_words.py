@@ -1,7 +1,11 @@
 """What the names of an input graph's classes and predicates say about its nodes."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
 
+from kgbuild.english.names import usual_kind
 from kgbuild.english.spelling import words_of
 
 PERSON, PLACE, ORGANIZATION, WORK = "person", "place", "organization", "work"
@@ -32,7 +36,7 @@ _OBJECTS = {
     "P1376 place_of_birth birth_place born_in country capital capital_of headquartered_in",
     ORGANIZATION: "P54 P69 P102 P108 P264 P272 P355 P449 P749 works_for works_at employer",
 }
-SUBJECT_KINDS, OBJECT_KINDS = (
+_SUBJECT_KINDS, _OBJECT_KINDS = (
     {name.replace("_", " "): kind for kind, names in ends.items() for name in names.split()}
     for ends in (_SUBJECTS, _OBJECTS)
 )
@@ -44,9 +48,21 @@ GIVES_CLASS = ("P31", "instance of", "is a", "类别")
 CATCH_ALL_TYPES = ("thing", "misc", "other", "entity", "product")
 
 
-def kind_of_noun(label: str) -> str | None:
+@lru_cache(maxsize=4096)
+def kind_of_class(label: str) -> str | None:
     """By its head noun: "city of Japan" is a place, and "city council" is not."""
-    phrase = f"{words_of(label)} "
-    for preposition in (" of ", " in ", " with "):
-        phrase = phrase.partition(preposition)[0]
-    return _NOUNS.get(phrase.strip().rpartition(" ")[2])
+    if (kind := usual_kind(label)) in (PERSON, PLACE):
+        return kind
+    phrase = re.split(r" (?:of|in|with)\b", words_of(label))[0]
+    return _NOUNS.get(phrase.rpartition(" ")[2])
+
+
+def kind_of_node(
+    classes: Iterable[str], outgoing: Iterable[str], incoming: Iterable[str]
+) -> str | None:
+    """Predicates are given by Wikidata id where they have one, and else by their words."""
+    votes = Counter(filter(None, map(kind_of_class, classes)))
+    if not votes:
+        votes.update(filter(None, map(_SUBJECT_KINDS.get, outgoing)))
+        votes.update(filter(None, map(_OBJECT_KINDS.get, incoming)))
+    return max(sorted(votes), key=votes.__getitem__, default=None)

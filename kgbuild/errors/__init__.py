@@ -16,10 +16,3 @@ class UsageError(KgbuildError):
     """The call was wrong, and no work was started."""
 
     exit_code = 2
-
-
-def why_unread(error: Exception) -> str:
-    """A few words on why a file, local or remote, could not be read."""
-    if isinstance(error, FileNotFoundError):
-        return "no such file"
-    return str(getattr(error, "strerror", None) or error)

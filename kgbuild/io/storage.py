@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 from urllib.parse import unquote
 
-from kgbuild.errors import UsageError
+from kgbuild.errors import KgbuildError, UsageError
 from kgbuild.errors.redaction import shown
 from kgbuild.io.services import options_for
 
@@ -104,6 +104,20 @@ def storage_errors(url: str) -> Iterator[None]:
         raise (FileNotFoundError if is_absent else OSError)(
             f"{shown(url)}: {shown(said)}"
         ) from None
+
+
+@contextmanager
+def trying_to(
+    action: str, location: str, advice: str, failure: type[KgbuildError] = UsageError
+) -> Iterator[None]:
+    """Around the use of a location that the user gave, to explain any failure of storage."""
+    try:
+        with storage_errors(location):
+            yield
+    except OSError as error:
+        name = f"{shown(location)}: "
+        reason = error.strerror or str(error).removeprefix(name)
+        raise failure(f"{name}cannot {action} ({reason}).\n{advice}") from error
 
 
 def cache_folder() -> Path:
@@ -204,7 +218,7 @@ def check_writable(location: str, role: str) -> None:
             f"{shown(location)}: this is neither a path nor a URL.\n"
             "In a URL, write :// after the scheme."
         )
-    try:
+    with trying_to(f"write {role} here", location, "Choose a place that you may write to."):
         if is_remote(location):
             fs, path = filesystem(f"{location}.{uuid.uuid4().hex}.partial")
             fs.pipe_file(path, b"")
@@ -217,11 +231,3 @@ def check_writable(location: str, role: str) -> None:
             raise OSError(0, "it is a device or a pipe")
         check_not_read_only(target)
         tempfile.TemporaryFile(dir=next(p for p in target.parents if p.exists())).close()
-    except UsageError:
-        raise
-    except Exception as error:  # each remote file system has its own exceptions
-        reason = getattr(error, "strerror", None) or error
-        raise UsageError(
-            f"{shown(location)}: cannot write {role} here ({reason}).\n"
-            "Choose a place that you may write to."
-        ) from error

@@ -16,10 +16,10 @@ class StoredFile(io.RawIOBase):
     # Of a file on a web server: its URL with no secret, and what its Content-Type says.
     address = content_type = ""
     charset: str | None = None
-    _file: IO[bytes] | None = None
 
     def __init__(self, url: str) -> None:
         self._url = url
+        self._file: IO[bytes] = io.BytesIO()  # `close` is called even if opening fails
         with storage_errors(url):
             system, path = filesystem(url)
             if is_web(url):
@@ -38,11 +38,9 @@ class StoredFile(io.RawIOBase):
         return not is_web(self._url)
 
     def seek(self, offset: int, whence: int = 0) -> int:
-        assert self._file
         return self._file.seek(offset, whence) if self.seekable() else self.bytes_read
 
     def readinto(self, buffer: Any) -> int:
-        assert self._file
         try:
             with storage_errors(self._url):
                 data = self._file.read(len(buffer))
@@ -54,6 +52,5 @@ class StoredFile(io.RawIOBase):
         return len(data)
 
     def close(self) -> None:
-        if self._file:
-            self._file.close()
+        self._file.close()
         super().close()

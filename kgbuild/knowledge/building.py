@@ -4,7 +4,8 @@ import hashlib
 import json
 import sqlite3
 import tempfile
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import lru_cache
 from itertools import islice
@@ -13,35 +14,27 @@ from pathlib import Path
 from kgbuild.english.names import tidy
 from kgbuild.english.spelling import keys_of, variant_key
 from kgbuild.errors import KgbuildError
+from kgbuild.errors.unreadable import Unreadable
 from kgbuild.knowledge.sources import Snapshot, check_sources, snapshot
 from kgbuild.knowledge.triples import (
-    CELL,
     CELL_RANK,
     FIRST_ALIAS_RANK,
     NAME_RANKS,
+    NOT_ENTITIES,
     NOTE,
     OA,
-    OWL,
-    RDF,
-    SKOS,
-    TERM,
     TYPE,
     WRITTEN,
     Triple,
+    id_of,
 )
 from kgbuild.knowledge.variants import join_variants
+from kgbuild.ontology.terms import OWL, RDF
 
 FORMAT = 1
 
 _BATCH = 50_000
 _FOREIGN = 10  # added to a name's rank: a node keeps its best group of names
-_NOT_ENTITIES = frozenset(
-    [RDF + "Statement", RDF + "Property", SKOS + "ConceptScheme", SKOS + "Collection"]
-    + [OA + name for name in ("Annotation", "SpecificResource")]
-    + [OA + name for name in ("TextPositionSelector", "TextQuoteSelector")]
-    + [OWL + name for name in ("Ontology", "ObjectProperty", "DatatypeProperty")]
-    + [OWL + "AnnotationProperty"]
-)
 _STAGING = """
 PRAGMA main.journal_mode = OFF; PRAGMA main.synchronous = OFF; PRAGMA main.cache_size = -200000;
 PRAGMA raw.journal_mode = OFF; PRAGMA raw.synchronous = OFF; PRAGMA temp_store = FILE;
@@ -81,7 +74,8 @@ INSERT OR IGNORE INTO spelling SELECT node, rank % 10, spelling
     FROM (SELECT *, min(rank) OVER (PARTITION BY node) AS best FROM names)
     WHERE rank / 10 = best / 10 OR (rank = {CELL_RANK} AND best % 10 >= {FIRST_ALIAS_RANK});
 
-INSERT OR IGNORE INTO hidden SELECT id FROM predicate;
+INSERT OR IGNORE INTO hidden SELECT id FROM predicate
+    UNION SELECT object FROM incoming WHERE predicate = {id_of(TYPE)};
 CREATE TABLE raw.keys (key, node, spelling, is_label);
 CREATE TABLE name (key, node, spelling, is_label, PRIMARY KEY (key, node, spelling)) WITHOUT ROWID;
 CREATE TABLE summary (names, lower_case_labels, labels, base);
@@ -92,12 +86,6 @@ INSERT OR IGNORE INTO name SELECT * FROM keys ORDER BY 1, 2, 3, 4 DESC;
 INSERT INTO summary SELECT count(*), total(is_label AND spelling GLOB '[a-z][a-z][a-z][a-z]*'),
     total(is_label), NULL FROM name;
 """
-
-
-def id_of(iri: str) -> int:
-    """A hash needs no table in memory. One graph of 10^7 nodes in 370,000 has a collision."""
-    digest = hashlib.blake2b(iri.encode(errors="replace"), digest_size=8).digest()
-    return int.from_bytes(digest, signed=True)
 
 
 def build_index(sources: Sequence[str], cache: Path, base: str) -> Path:
@@ -126,24 +114,14 @@ def _write(snapshots: Sequence[Snapshot], scratch: Path, base: str) -> Path:
         db.execute("ATTACH ? AS raw", [str(scratch / "raw")])
         db.executescript(_STAGING)
         for source in snapshots:
-            _stage(db, source.triples(base))
+            try:
+                _stage(db, source.triples)
+            except Unreadable as error:
+                raise KgbuildError(f"{source.name}: {error.detail}") from None
         db.executescript(_SORTING)
-        join_variants(db, id_of(TYPE), id_of(TERM))
+        join_variants(db)
         db.executescript(_SUMMING)
-        db.execute(
-            "INSERT OR IGNORE INTO hidden SELECT object FROM incoming WHERE predicate = ?",
-            [id_of(TYPE)],
-        )
-        spellings = db.execute("SELECT * FROM spelling WHERE node NOT IN hidden")
-        db.executemany(
-            "INSERT INTO keys VALUES (?, ?, ?, ?)",
-            (
-                (key, node, spelling, rank < FIRST_ALIAS_RANK)
-                for node, rank, spelling in spellings
-                for key in keys_of(spelling)
-                if key
-            ),
-        )
+        db.executemany("INSERT INTO keys VALUES (?, ?, ?, ?)", _keys(db))
         db.executescript(_NAMING)
         if not db.execute("SELECT names FROM summary").fetchone()[0]:
             raise KgbuildError(
@@ -157,47 +135,44 @@ def _write(snapshots: Sequence[Snapshot], scratch: Path, base: str) -> Path:
     return path
 
 
-def _stage(db: sqlite3.Connection, triples: Iterable[Triple]) -> None:
-    nodes: list[tuple[int, str]] = []
+def _keys(db: sqlite3.Connection) -> Iterator[tuple[str, int, str, bool]]:
+    for node, rank, spelling in db.execute("SELECT * FROM spelling WHERE node NOT IN hidden"):
+        for key in filter(None, keys_of(spelling)):
+            yield key, node, spelling, rank < FIRST_ALIAS_RANK
+
+
+def _stage(db: sqlite3.Connection, triples: Iterator[Triple]) -> None:
+    rows: dict[str, list[tuple[object, ...]]] = defaultdict(list)  # of one batch, by table
 
     @lru_cache(maxsize=500_000)
     def node(iri: str) -> int:
-        nodes.append((id_of(iri), iri))
-        return nodes[-1][0]
+        rows["nodes"].append((number := id_of(iri), iri))
+        return number
 
-    stream = iter(triples)
-    while batch := list(islice(stream, _BATCH)):
-        edges, literals, names, hidden = [], [], [], []
-        written = set()
+    while batch := list(islice(triples, _BATCH)):
         for subject, predicate, end, datatype, language in batch:
             if datatype is None:
-                if predicate == RDF + "subject" or (predicate == TYPE and end in _NOT_ENTITIES):
-                    hidden.append((id_of(subject),))
+                if predicate == RDF + "subject" or (predicate == TYPE and end in NOT_ENTITIES):
+                    rows["hidden"].append((id_of(subject),))
                 elif predicate == OWL + "equivalentProperty":
-                    db.execute("INSERT INTO equivalent VALUES (?, ?)", [subject, end])
+                    rows["equivalent"].append((subject, end))
                 elif predicate == OA + "hasSource":
-                    hidden.append((id_of(end),))
+                    rows["hidden"].append((id_of(end),))
                 else:
-                    edges.append((node(subject), node(predicate), node(end)))
-                continue
-            foreign = language is not None and language.partition("-")[0] not in ("en", "mul")
-            if predicate in NAME_RANKS or predicate == CELL:
-                rank = (
-                    CELL_RANK if predicate == CELL else NAME_RANKS[predicate] + _FOREIGN * foreign
-                )
+                    rows["edges"].append((node(subject), node(predicate), node(end)))
+            elif predicate in NAME_RANKS:
+                foreign = (language or "en").partition("-")[0] not in ("en", "mul")
                 if spelling := tidy(end):
-                    names.append((node(subject), rank, spelling))
+                    rank = NAME_RANKS[predicate] + _FOREIGN * foreign
+                    rows["names"].append((node(subject), rank, spelling))
             elif predicate in WRITTEN:
-                written.add((node(subject), predicate, end))
+                if key := variant_key(end):
+                    rows["written"].append((key, node(subject), predicate, end))
             elif predicate == NOTE:
-                db.execute("INSERT INTO note VALUES (?)", [end])
+                rows["note"].append((end,))
             else:
-                literals.append((node(subject), node(predicate), end, datatype))
-        db.executemany("INSERT INTO edges VALUES (?, ?, ?)", edges)
-        db.executemany("INSERT INTO literals VALUES (?, ?, ?, ?)", literals)
-        db.executemany("INSERT INTO names VALUES (?, ?, ?)", set(names))
-        keyed = ((key, *row) for row in written if (key := variant_key(row[2])))
-        db.executemany("INSERT INTO written VALUES (?, ?, ?, ?)", keyed)
-        db.executemany("INSERT OR IGNORE INTO hidden VALUES (?)", hidden)
-        db.executemany("INSERT INTO nodes VALUES (?, ?)", nodes)
-        nodes.clear()
+                rows["literals"].append((node(subject), node(predicate), end, datatype))
+        for table, values in rows.items():
+            insert = f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(values[0]))})"
+            db.executemany(insert, set(values) if table in ("names", "written") else values)
+        rows.clear()

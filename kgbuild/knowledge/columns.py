@@ -1,11 +1,6 @@
 """Which row of a table is its header, and what each column holds."""
 
-from kgbuild.english.headings import (
-    REGISTER_HEADING,
-    SYNONYM_HEADING,
-    TERM_HEADINGS,
-    TRIPLE_HEADINGS,
-)
+from kgbuild.english import headings
 from kgbuild.english.spelling import words_of
 from kgbuild.io.tables import Cells
 
@@ -27,14 +22,14 @@ def find_headers(rows: list[Cells]) -> list[int]:
 
 def columns_of(header: Cells) -> Columns:
     """Those of a table of triples or of a term list; none for a row that heads neither."""
-    headings = [words_of(cell) for cell in header]
-    if len(columns := _columns(headings, TRIPLE_HEADINGS)) == len(TRIPLE_HEADINGS):
+    names = [words_of(cell) for cell in header]
+    if len(columns := _columns(names, headings.TRIPLE_HEADINGS)) == len(headings.TRIPLE_HEADINGS):
         return columns
-    columns = _columns(headings, TERM_HEADINGS)
+    columns = _columns(names, headings.TERM_HEADINGS)
     columns["synonyms"] = [
-        i for i, words in enumerate(headings) if SYNONYM_HEADING.fullmatch(words)
+        i for i, words in enumerate(names) if headings.SYNONYM_HEADING.fullmatch(words)
     ]
-    registers = [i for i, words in enumerate(headings) if REGISTER_HEADING.fullmatch(words)]
+    registers = [i for i, words in enumerate(names) if headings.REGISTER_HEADING.fullmatch(words)]
     if registers and "id" not in columns:
         columns["register"] = registers[:1]
     return columns if "label" in columns else {}
@@ -54,9 +49,9 @@ def missed_ids(header: list[str], columns: Columns) -> str | None:
     )
 
 
-def _columns(headings: list[str], known: dict[str, str]) -> Columns:
+def _columns(names: list[str], known: dict[str, str]) -> Columns:
     found = {
-        column: [headings.index(word) for word in words.split(", ") if word in headings][:1]
+        column: [names.index(word) for word in words.split(", ") if word in names][:1]
         for column, words in known.items()
     }
     return {column: indexes for column, indexes in found.items() if indexes}

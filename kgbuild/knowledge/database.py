@@ -10,12 +10,12 @@ from kgbuild.knowledge.triples import (
     DEFINITION,
     LABEL,
     STRING,
-    XSD,
     Triple,
     iri_for,
     is_iri,
     typed,
 )
+from kgbuild.records.facts import XSD
 
 SCHEMES = tuple(f"{name}{tls}://" for name in ("neo4j", "bolt") for tls in ("", "+s", "+ssc"))
 

@@ -7,25 +7,24 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from kgbuild.english.graph_words import GIVES_CLASS
+from kgbuild.english.graph_words import GIVES_CLASS, kind_of_node
 from kgbuild.english.spelling import words_of
 from kgbuild.errors import KgbuildError
-from kgbuild.knowledge.building import FORMAT, id_of
-from kgbuild.knowledge.kinds import kind_of_node
+from kgbuild.knowledge.building import FORMAT
 from kgbuild.knowledge.triples import (
     DESCRIPTIONS,
     FIRST_ALIAS_RANK,
-    OWL,
-    RDFS,
     SKOS,
     TERM,
     TYPE,
+    id_of,
     iri_for,
     wikidata_property,
 )
+from kgbuild.ontology.terms import OWL, RDFS
 from kgbuild.records.facts import Node, Predicate, Value
 
 _MOST_EDGES = 500  # of one node, for linking and branches; `holds` and `direct_facts` see all
@@ -38,6 +37,9 @@ _EMPTY_CLASSES = _TERM_CLASSES | {id_of(OWL + "NamedIndividual"), id_of(OWL + "T
 _SCOPED = re.compile(r"[/#](?:place|person)/[^/.]+\.([^/.]+)$")
 _DATE = re.compile(r"-?\d{4}(-\d\d){0,2}")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?([eE][+-]?\d{1,3})?")
+_EQUIVALENTS = """WITH RECURSIVE same (iri) AS (
+    SELECT ? UNION SELECT iif(a = iri, b, a) FROM equivalent, same WHERE iri IN (a, b)
+) SELECT iri FROM same"""
 
 
 class Name(NamedTuple):
@@ -108,16 +110,14 @@ class KnowledgeIndex:
 
         `label` is the predicate in words, which is how tables and Neo4j name theirs.
         """
-        for verb in self._matching(predicate, label):
-            start = (id_of(subject), verb)
-            query = "SELECT 1 FROM edge WHERE subject = ? AND predicate = ? AND object IN (?, ?)"
-            cell = iri_for(object, self._base)  # a table cannot say whether 1815 is an id or a year
-            if self._db.execute(query, (*start, id_of(object), id_of(cell))).fetchone():
-                return True
-            query = "SELECT value FROM literal WHERE subject = ? AND predicate = ?"
-            if any(agrees(object, held) for (held,) in self._db.execute(query, start)):
-                return True
-        return False
+        cell = iri_for(object, self._base)  # a table cannot say whether 1815 is an id or a year
+        edge = "SELECT 1 FROM edge WHERE subject = ? AND predicate = ? AND object IN (?, ?)"
+        values = "SELECT value FROM literal WHERE subject = ? AND predicate = ?"
+        return any(
+            self._column(edge, id_of(subject), verb, id_of(object), id_of(cell))
+            or any(agrees(object, held) for held in self._column(values, id_of(subject), verb))
+            for verb in self._matching(predicate, label)
+        )
 
     def same_predicates(self, predicate: str, label: str) -> set[str]:
         """The IRIs under which `holds` looks for a fact."""
@@ -125,9 +125,9 @@ class KnowledgeIndex:
 
     def notes(self) -> list[str]:
         """What the user should know of how the sources were read."""
-        if not self._db.execute("SELECT 1 FROM sqlite_master WHERE name = 'note'").fetchone():
+        if not self._column("SELECT 1 FROM sqlite_master WHERE name = 'note'"):
             return []  # a stored index of RDF or Neo4j can be older than this table
-        return [text for (text,) in self._db.execute("SELECT DISTINCT text FROM note")]
+        return self._column("SELECT DISTINCT text FROM note")
 
     def direct_facts(self, iri: str) -> Iterator[tuple[Node, Predicate, Node | Value]]:
         """A node's classes, then its other edges, then its literals; none for an unknown IRI."""
@@ -145,10 +145,8 @@ class KnowledgeIndex:
     def iri(self, node: int) -> str:
         return self._db.execute("SELECT iri FROM node WHERE id = ?", [node]).fetchone()[0]
 
-    def spellings(self, node: int) -> list[str]:
-        """The node's label, then its other names."""
-        query = "SELECT spelling FROM spelling WHERE node = ? ORDER BY rank, spelling"
-        return [spelling for (spelling,) in self._db.execute(query, [node])]
+    def _column(self, query: str, *parameters: object) -> list[Any]:
+        return [value for (value,) in self._db.execute(query, parameters)]
 
     def _probe(self, key: str) -> tuple[bool, bool]:
         """Whether a name has this key, and whether a longer name starts with it."""
@@ -166,7 +164,7 @@ class KnowledgeIndex:
     def _label(self, node: int) -> str:
         """Empty for a node that has no name."""
         query = "SELECT spelling FROM spelling WHERE node = ? ORDER BY rank, spelling LIMIT 1"
-        return next((spelling for (spelling,) in self._db.execute(query, [node])), "")
+        return "".join(self._column(query, node))
 
     def readable(self, node: int) -> str:
         """The node's label, or else the last part of its IRI."""
@@ -182,14 +180,13 @@ class KnowledgeIndex:
         edges = [(verb, end) for verb, end in edges if end not in _EMPTY_CLASSES]
         classes = tuple(sorted(self.readable(end) for verb, end in edges if verb.gives_class))
         outgoing = {verb.role for verb, _ in edges} | {verb.role for verb, _ in literals}
+        scope = _SCOPED.search(self.iri(node))
         return Profile(
             classes,
             kind_of_node(classes, outgoing, (self._verb(verb).role for verb, _ in incoming)),
             is_term,
             len(edges) + sum(count for _, count in incoming),
-            unquote(scope[1].replace("_", " "))
-            if (scope := _SCOPED.search(self.iri(node)))
-            else "",
+            unquote(scope[1].replace("_", " ")) if scope else "",
             " ".join(value for verb, value in literals if verb.iri in DESCRIPTIONS)[:1000],
             tuple(edges),
             tuple((verb, value[:100]) for verb, value in literals if verb.iri not in DESCRIPTIONS),
@@ -206,15 +203,12 @@ class KnowledgeIndex:
 
     def _node(self, node: int) -> Node:
         query = "SELECT object FROM edge WHERE subject = ? AND predicate = ?"
-        classes = [end for (end,) in self._db.execute(query, [node, _TYPE])]
-        named = [
-            (self.readable(end), self.iri(end)) for end in classes if end not in _EMPTY_CLASSES
-        ]
-        query = "SELECT spelling FROM spelling WHERE node = ? AND rank >= ? ORDER BY spelling"
+        classes = set(self._column(query, node, _TYPE)) - _EMPTY_CLASSES
+        kind = min(((self.readable(c), self.iri(c)) for c in classes), default=("Thing", None))
         label = self.readable(node)
-        aliases = [row[0] for row in self._db.execute(query, [node, FIRST_ALIAS_RANK])]
-        kind, kind_iri = min(named, default=("Thing", None))
-        return Node(self.iri(node), label, kind, kind_iri, tuple(a for a in aliases if a != label))
+        query = "SELECT spelling FROM spelling WHERE node = ? AND rank >= ? ORDER BY spelling"
+        aliases = (name for name in self._column(query, node, FIRST_ALIAS_RANK) if name != label)
+        return Node(self.iri(node), label, *kind, tuple(aliases))
 
     def _read_verb(self, node: int) -> Verb:
         iri = self.iri(node)
@@ -226,13 +220,7 @@ class KnowledgeIndex:
 
     def _find_matching(self, predicate: str, label: str) -> tuple[int, ...]:
         """The graph's predicates that mean the same as this one."""
-        same = {predicate}
-        query = "SELECT b FROM equivalent WHERE a = ?1 UNION SELECT a FROM equivalent WHERE b = ?1"
-        pending = [predicate]
-        while pending:
-            found = {iri for (iri,) in self._db.execute(query, [pending.pop()])} - same
-            same |= found
-            pending += found
+        same = set(self._column(_EQUIVALENTS, predicate))
         wikidata = set(filter(None, map(wikidata_property, same)))
         words, minted = words_of(label), f"{self._base}id/"
         return tuple(
@@ -245,7 +233,7 @@ class KnowledgeIndex:
 
     @cached_property
     def _verbs(self) -> list[tuple[int, Verb]]:
-        return [(n, self._read_verb(n)) for (n,) in self._db.execute("SELECT id FROM predicate")]
+        return [(node, self._read_verb(node)) for node in self._column("SELECT id FROM predicate")]
 
 
 def agrees(value: str, held: str) -> bool:

@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from functools import lru_cache, partial
 
-from kgbuild.english.graph_words import CATCH_ALL_TYPES
+from kgbuild.english.graph_words import CATCH_ALL_TYPES, kind_of_class
 from kgbuild.english.names import tidy
 from kgbuild.english.place_senses import is_language_or_people, is_no_state_of_today
 from kgbuild.english.spelling import key_of, words_of
 from kgbuild.knowledge.branches import choose_branches, ranked_facts, value_keys
 from kgbuild.knowledge.index import KnowledgeIndex, Name
-from kgbuild.knowledge.kinds import kind_of_class
 from kgbuild.knowledge.namesakes import Candidate, Namesakes, nearby
 from kgbuild.knowledge.spotting import spot
 from kgbuild.records.analysis import LITERAL_KINDS, Entity, Kinds, Link, Mention
@@ -46,10 +45,8 @@ class Linker:
         nodes = self._resolve(entities, candidates)
         if not nodes:
             return [None] * len(entities)
-        by_node: dict[int, int] = {}
+        by_node = {nodes[number]: number for number in sorted(nodes, reverse=True)}  # first wins
         by_key: dict[str, int] = {}
-        for number, node in sorted(nodes.items()):
-            by_node.setdefault(node, number)
         for number, entity in enumerate(entities):
             keys = [key_of(name) for name in (entity.label, *entity.names)]
             for key in keys + list(value_keys(entity.value) if entity.value else ()):

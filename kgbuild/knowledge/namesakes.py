@@ -1,10 +1,10 @@
 """Which of the nodes that bear an entity's name it is, if any."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
-from kgbuild.english.graph_words import ORGANIZATION, PERSON, PLACE, WITHIN, WORK
+from kgbuild.english.graph_words import ORGANIZATION, PERSON, PLACE, WITHIN, WORK, kind_of_class
 from kgbuild.english.spelling import (
     SHORT_NAME,
     is_common,
@@ -15,7 +15,6 @@ from kgbuild.english.spelling import (
     words_of,
 )
 from kgbuild.knowledge.index import KnowledgeIndex, Name, Profile
-from kgbuild.knowledge.kinds import kind_of_class
 from kgbuild.records.analysis import Entity
 
 _MARGIN = 1.0  # the lead that the best node needs over the next
@@ -26,8 +25,7 @@ _HOPS = 3  # town, county, state, country
 _MENTIONS_READ, _NEIGHBOURS, _REACH = 3, 8, 600  # mentions, mentions on each side, characters
 
 
-@dataclass(frozen=True, slots=True)
-class Candidate:
+class Candidate(NamedTuple):
     """`doubtful` marks a match that stands only if the context supports it."""
 
     node: int
@@ -60,11 +58,9 @@ class Namesakes:
         words = set(key_of(entity.label).split())
         for name in entity.names:
             if not found and not set(key_of(name).split()) <= words:
-                weak = " " not in name
-                found = [
-                    Candidate(c.node, c.score, c.doubtful or weak)
-                    for c in self._by_name(entity, name)
-                ]
+                found = self._by_name(entity, name)
+                if " " not in name:
+                    found = [candidate._replace(doubtful=True) for candidate in found]
         return self._qualified(found, entity.within) if entity.within else found
 
     def choose(
@@ -111,9 +107,8 @@ class Namesakes:
         if profile.scope:
             return True
         if profile.is_term:
-            return (is_common(key) or len(key) <= SHORT_NAME) and letters(written) != letters(
-                name.spelling
-            )
+            case_matters = is_common(key) or len(key) <= SHORT_NAME
+            return case_matters and letters(written) != letters(name.spelling)
         if written.islower() and not name.spelling.islower():
             return bool(profile.kind) or self._index.capitals_matter
         if " " in key:
@@ -127,7 +122,7 @@ class Namesakes:
         nodes = {name.node for name in self.bearers(qualifier)}
         key = f" {key_of(qualifier)} "
         inside = [
-            Candidate(c.node, c.score, False)
+            c._replace(doubtful=False)
             for c in candidates
             if nodes & self._whereabouts(c.node)[0] or key in self._whereabouts(c.node)[1]
         ]

@@ -3,42 +3,28 @@
 import hashlib
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from kgbuild.errors import KgbuildError, UsageError, why_unread
+from kgbuild.errors import KgbuildError, UsageError
 from kgbuild.errors.redaction import redacted, shown
-from kgbuild.errors.unreadable import Unreadable
 from kgbuild.io import storage
-from kgbuild.io.compression import unzipped
 from kgbuild.knowledge.database import SCHEMES, read_database
 from kgbuild.knowledge.rdf import SYNTAXES, read_rdf
 from kgbuild.knowledge.tables import SUFFIXES, VERSION, read_table
 from kgbuild.knowledge.triples import Triple
 
-_DATABASE = "neo4j"
+_ADVICE = "Give one --kg for each file."
 
 
-@dataclass(frozen=True, slots=True)
-class Snapshot:
-    """A source as a local file."""
+class Snapshot(NamedTuple):
+    """A source as it is now. Its triples are read only if no index has its digest."""
 
     name: str
     kind: str
-    path: Path
     digest: str
-
-    def triples(self, base: str) -> Iterator[Triple]:
-        try:
-            with self.path.open("rb") as file, unzipped(file) as content:
-                if self.kind == _DATABASE:
-                    yield from (Triple(*json.loads(line)) for line in content)
-                else:
-                    read = read_rdf if self.kind in SYNTAXES else read_table
-                    yield from read(content, self.name, self.kind, base)
-        except Unreadable as error:
-            raise KgbuildError(f"{self.name}: {error.detail}") from None
+    triples: Iterator[Triple]
 
 
 def check_sources(sources: Sequence[str]) -> None:
@@ -52,15 +38,9 @@ def check_sources(sources: Sequence[str]) -> None:
                 )
             continue
         files, path = storage.filesystem(source)
-        try:
-            found = files.isfile(path)
-        except Exception as error:  # each remote file system has its own exceptions
-            raise UsageError(f"--kg {shown(source)}: {why_unread(error)}") from error
-        if not found:
-            raise UsageError(
-                f"--kg {shown(source)}: no such file, or no right to read it.\n"
-                "Give one --kg for each file."
-            )
+        with storage.trying_to("read this input graph", source, _ADVICE):
+            if not files.isfile(path):
+                raise OSError(0, "no such file, or no right to read it")
         if _kind(source) not in (*SYNTAXES, *SUFFIXES):
             raise UsageError(
                 f"--kg {shown(source)}: unknown kind of input graph.\n"
@@ -78,22 +58,26 @@ def snapshot(source: str, copy: Path, base: str) -> Snapshot:
                 line = json.dumps(triple).encode() + b"\n"
                 total += int.from_bytes(hashlib.sha256(line).digest())
                 spool.write(line)
-        return Snapshot(source, _DATABASE, copy, f"{total:x}")
+        return Snapshot(source, "neo4j", f"{total:x}", _spooled(copy))
     files, path = storage.filesystem(source)
-    name = redacted(shown(source))
-    try:
+    with storage.trying_to("read this input graph", source, _ADVICE, KgbuildError):
         if storage.is_remote(source):
             files.get_file(path, str(copy))
         else:
             copy = Path(path)
         with copy.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()
-    except Exception as error:  # each remote file system has its own exceptions
-        raise KgbuildError(f"{name}: cannot read the input graph ({why_unread(error)}).") from error
-    kind = _kind(source)
-    return Snapshot(name, kind, copy, f"{digest} {VERSION}" if kind in SUFFIXES else digest)
+    name, kind = redacted(shown(source)), _kind(source)
+    if kind in SYNTAXES:
+        return Snapshot(name, kind, digest, read_rdf(copy, name, kind, base))
+    return Snapshot(name, kind, f"{digest} {VERSION}", read_table(copy, name, kind, base))
+
+
+def _spooled(path: Path) -> Iterator[Triple]:
+    with path.open("rb") as spool:
+        yield from (Triple(*json.loads(line)) for line in spool)
 
 
 def _kind(source: str) -> str:
-    path = urlsplit(source).path if source.startswith(("http://", "https://")) else source
+    path = urlsplit(source).path if storage.is_web(source) else source
     return Path(path.lower().removesuffix(".gz")).suffix

@@ -1,22 +1,18 @@
 """Reads term lists, tables of triples and K-BERT's .spo files."""
 
-import io
 import re
 from collections.abc import Callable, Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import islice
+from pathlib import Path
 
-from kgbuild.english.cell_dates import DayOrder, date_in, is_unclear
-from kgbuild.english.headings import (
-    LABEL_PREDICATES,
-    SYNONYM_HEADING,
-    TRIPLE_HEADINGS,
-    TYPE_PREDICATES,
-)
+from kgbuild.english import headings
+from kgbuild.english.cell_dates import date_in, day_comes_first, is_unclear, settled
 from kgbuild.english.names import tidy
 from kgbuild.english.spelling import words_of
 from kgbuild.errors import KgbuildError
 from kgbuild.errors.unreadable import Unreadable
+from kgbuild.io.compression import unzipped
 from kgbuild.io.tables import Cells, Layout, sniff, split_rows
 from kgbuild.io.text import Line, read_lines
 from kgbuild.knowledge.columns import Columns, columns_of, find_headers, missed_ids
@@ -32,17 +28,17 @@ from kgbuild.knowledge.triples import (
     STRING,
     TERM,
     TYPE,
-    XSD,
     Triple,
     iri_for,
     typed,
 )
+from kgbuild.records.facts import XSD
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".spo")
 VERSION = 3  # raise it whenever the same table would give another index
 
 Rows = Iterator[tuple[int, Cells | Unreadable]]
-Records = Iterator[tuple[int, dict[str, str]]]
+Records = Iterator[tuple[str, dict[str, str]]]  # where each is, and its cells by column
 
 _CODE = re.compile(r"(?:[A-Za-z]+:[A-Z]?|[QP])?\d+")  # Q42, MESH:D001241: an id, and no name
 _LITERALS = {
@@ -52,18 +48,18 @@ _LITERALS = {
 }
 
 
-def read_table(file: io.BufferedReader, name: str, suffix: str, base: str) -> Iterator[Triple]:
+def read_table(path: Path, name: str, suffix: str, base: str) -> Iterator[Triple]:
     def lines() -> Iterator[Line]:
-        file.seek(0)
-        for line in read_lines(file):
-            # The csv module allows no space between a closing quote and the end of the line.
-            yield line.rstrip(" \r\n") + "\n" if isinstance(line, str) else line
+        with path.open("rb") as file, unzipped(file) as content:
+            for line in read_lines(content):
+                # The csv module allows no space between a closing quote and the end of the line.
+                yield line.rstrip(" \r\n") + "\n" if isinstance(line, str) else line
 
     head, delimiters = (islice(lines(), 1), "\t") if suffix == ".spo" else (lines(), "\t,;|")
     layout, _ = sniff(head, find_headers, delimiters)
     if not layout.is_recognised:
         _check_three_columns(lines(), name, suffix)
-        layout = Layout("\t", 0, list(TRIPLE_HEADINGS), is_recognised=False)
+        layout = Layout("\t", 0, list(headings.TRIPLE_HEADINGS), is_recognised=False)
     header = _stripped(layout.header)
     columns = columns_of(header)
 
@@ -73,16 +69,16 @@ def read_table(file: io.BufferedReader, name: str, suffix: str, base: str) -> It
         return _records((row for row in rows if row[0] > layout.header_line), header, columns, name)
 
     if "subject" in columns:
-        yield from _triples(records, name, base)
+        yield from _triples(records, base)
         return
     if note := missed_ids(header, columns):
         yield Triple("", NOTE, f"{name}: {note}", STRING)
-    yield from _terms(records(), name, base)
+    yield from _terms(records(), base)
 
 
 def _check_three_columns(lines: Iterator[Line], name: str, suffix: str) -> None:
     line, first = next(_split_at_tabs(lines), (1, []))
-    if suffix != ".spo" and isinstance(first, list) and len(first) != len(TRIPLE_HEADINGS):
+    if suffix != ".spo" and isinstance(first, list) and len(first) != len(headings.TRIPLE_HEADINGS):
         raise KgbuildError(
             f"{name}, line {line}: found no header that names the columns.\n"
             "A term list starts with id,label,type,synonyms (only label is required), and a "
@@ -103,55 +99,44 @@ def _stripped(cells: Cells) -> Cells:
 
 def _records(rows: Rows, header: Cells, columns: Columns, name: str) -> Records:
     for line, row in rows:
+        where = f"{name}, line {line}"
         if isinstance(row, Unreadable):
-            raise KgbuildError(f"{name}, line {line}: {row.detail}")
+            raise KgbuildError(f"{where}: {row.detail}")
         cells = _stripped(row)
         if any(cells[len(header) :]):
             raise KgbuildError(
-                f"{name}, line {line}: {len(cells)} cells, but the table has {len(header)} "
-                "columns.\nPut quotes around a cell that holds the delimiter."
+                f"{where}: {len(cells)} cells, but the table has {len(header)} columns.\n"
+                "Put quotes around a cell that holds the delimiter."
             )
         if any(cells) and cells != header:  # files that were joined repeat the header
             cells += [""] * (len(header) - len(cells))
-            yield line, {key: "|".join(cells[i] for i in at) for key, at in columns.items()}
+            yield where, {key: "|".join(cells[i] for i in at) for key, at in columns.items()}
 
 
-def _triples(records: Callable[[], Records], name: str, base: str) -> Iterator[Triple]:
-    dates, postponed = DayOrder(), False
-    for _, subject, predicate, end in _statements(records(), name):
-        if _is_unclear(predicate, end):
-            postponed = True
-        else:
-            dates.learn(end)
-            yield from _statement(subject, predicate, end, base)
-    for where, subject, predicate, end in _statements(records(), name) if postponed else ():
-        if _is_unclear(predicate, end):
-            yield from _statement(subject, predicate, dates.read(end, where), base)
-
-
-def _statements(records: Records, name: str) -> Iterator[tuple[str, ...]]:
-    for line, record in records:
-        cells = {column: tidy(record[column]) for column in TRIPLE_HEADINGS}
+def _triples(records: Callable[[], Records], base: str) -> Iterator[Triple]:
+    # Only a table with an unclear date is read a second time.
+    day_first = cache(lambda: day_comes_first(tidy(record["object"]) for _, record in records()))
+    for where, record in records():
+        cells = {column: tidy(record[column]) for column in headings.TRIPLE_HEADINGS}
         if empty := [column for column, cell in cells.items() if not cell]:
             raise KgbuildError(
-                f"{name}, line {line}: the {empty[0]} is missing.\n"
+                f"{where}: the {empty[0]} is missing.\n"
                 "Each row needs a subject, a predicate and an object."
             )
-        yield f"{name}, line {line}", *cells.values()
-
-
-def _is_unclear(predicate: str, end: str) -> bool:
-    return is_unclear(end) and _role(predicate) not in (LABEL, ALIAS)
+        subject, predicate, end = cells.values()
+        if is_unclear(end) and _role(predicate) not in (LABEL, ALIAS):
+            end = settled(end, day_first(), where)
+        yield from _statement(subject, predicate, end, base)
 
 
 @lru_cache(maxsize=4096)
 def _role(predicate: str) -> str | None:
     words = words_of(re.split("[#/]", predicate)[-1])
-    if words in LABEL_PREDICATES:
+    if words in headings.LABEL_PREDICATES:
         return LABEL
-    if SYNONYM_HEADING.fullmatch(words.removeprefix("skos ")):
+    if headings.SYNONYM_HEADING.fullmatch(words.removeprefix("skos ")):
         return ALIAS
-    return TYPE if words in TYPE_PREDICATES else None
+    return TYPE if words in headings.TYPE_PREDICATES else None
 
 
 def _statement(subject: str, predicate: str, end: str, base: str) -> Iterator[Triple]:
@@ -176,11 +161,11 @@ def _named(cell: str, iri: str, place: str | None = None) -> Iterator[Triple]:
             yield Triple(iri, place, cell, STRING)
 
 
-def _terms(records: Records, name: str, base: str) -> Iterator[Triple]:
-    for line, record in records:
+def _terms(records: Records, base: str) -> Iterator[Triple]:
+    for where, record in records:
         if empty := [column for column in ("label", "id") if record.get(column) == ""]:
             raise KgbuildError(
-                f"{name}, line {line}: the {empty[0]} is missing.\nFill it in, or remove the row."
+                f"{where}: the {empty[0]} is missing.\nFill it in, or remove the row."
             )
         # Not everything is in a register, and "n/a" or 0 must not join those that are not.
         registered = re.search("[1-9]", record.get("register", ""))

@@ -1,5 +1,6 @@
 """What every source is read into, and the vocabulary that the index understands."""
 
+import hashlib
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -7,12 +8,10 @@ from typing import NamedTuple
 from pyoxigraph import NamedNode
 
 from kgbuild.ontology.iris import slug
+from kgbuild.ontology.terms import OWL, RDF, RDFS
+from kgbuild.records.facts import XSD
 
-RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
-RDFS = "http://www.w3.org/2000/01/rdf-schema#"
-OWL = "http://www.w3.org/2002/07/owl#"
 SKOS = "http://www.w3.org/2004/02/skos/core#"
-XSD = "http://www.w3.org/2001/XMLSchema#"
 OA = "http://www.w3.org/ns/oa#"
 _FOAF = "http://xmlns.com/foaf/0.1/"
 _TERMS = "http://purl.org/dc/terms/"
@@ -39,10 +38,18 @@ NAME_RANKS = {
     **dict.fromkeys([_TERMS + "title", "http://purl.org/dc/elements/1.1/title"], 3),
     **dict.fromkeys([ALIAS, SKOS + "hiddenLabel", _OBO + "hasExactSynonym"], FIRST_ALIAS_RANK),
     **dict.fromkeys([schema + "alternateName" for schema in _SCHEMA], FIRST_ALIAS_RANK),
+    CELL: CELL_RANK,
 }
 DESCRIPTIONS = frozenset(
     [DEFINITION, RDFS + "comment", _TERMS + "description"]
     + [schema + "description" for schema in _SCHEMA]
+)
+NOT_ENTITIES = frozenset(
+    [RDF + "Statement", RDF + "Property", SKOS + "ConceptScheme", SKOS + "Collection"]
+    + [OA + name for name in ("Annotation", "SpecificResource")]
+    + [OA + name for name in ("TextPositionSelector", "TextQuoteSelector")]
+    + [OWL + name for name in ("Ontology", "ObjectProperty", "DatatypeProperty")]
+    + [OWL + "AnnotationProperty"]
 )
 
 _IRI = re.compile(r"(?:[a-z][a-z0-9+.-]*://|urn:|tag:|mailto:)\S+", re.IGNORECASE)
@@ -57,6 +64,12 @@ class Triple(NamedTuple):
     object: str
     datatype: str | None = None
     language: str | None = None
+
+
+def id_of(iri: str) -> int:
+    """A hash needs no table in memory. One graph of 10^7 nodes in 370,000 has a collision."""
+    digest = hashlib.blake2b(iri.encode(errors="replace"), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)
 
 
 def is_iri(identifier: str) -> bool:

@@ -10,7 +10,7 @@ from typing import Any, get_args
 import pyoxigraph as ox
 
 from kgbuild.english.names import usual_kind
-from kgbuild.errors import UsageError, why_unread
+from kgbuild.errors import UsageError
 from kgbuild.errors.redaction import shown
 from kgbuild.io import storage
 from kgbuild.records.analysis import QUALIFIERS, Kind
@@ -94,15 +94,8 @@ def parse_ontology(turtle: str) -> Ontology:
 def read_quads(location: str) -> list[ox.Quad]:
     """All that an ontology's file says, whatever its syntax."""
     name = shown(location)
-    try:
+    with storage.trying_to("read this ontology", location, "Give the path of an RDFS or OWL file."):
         content = storage.read_bytes(location)
-    except UsageError:
-        raise
-    except Exception as error:  # each remote file system has its own exceptions
-        raise UsageError(
-            f"{name}: cannot read this ontology ({why_unread(error)}).\n"
-            "Give the path of an RDFS or OWL file."
-        ) from error
     try:
         text = content.decode("utf-8-sig")
         return list(ox.parse(text, _syntax(text, name), base_iri=f"{KG}ontology/"))

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from kgbuild.english.literals import parse_date
 from kgbuild.english.names import normalise, tidy
 from kgbuild.english.places import is_region
-from kgbuild.errors import UsageError, why_unread
+from kgbuild.errors import UsageError
 from kgbuild.errors.redaction import redacted, shown
 from kgbuild.errors.unreadable import Unreadable
-from kgbuild.io.storage import read_bytes
+from kgbuild.io.storage import read_bytes, trying_to
 from kgbuild.io.tables import Cells, sniff, split_rows
 from kgbuild.io.text import decode
 
@@ -48,16 +48,13 @@ class Corrections:
 
 def read_corrections(location: str) -> Corrections:
     file = redacted(shown(location))
+    with trying_to("read the corrections", location, "Give the path of a CSV or TSV file."):
+        content = read_bytes(location)
     try:
-        text = decode(read_bytes(location))
+        text = decode(content)
     except Unreadable as error:
         advice = "Save a workbook as CSV UTF-8"
         raise UsageError(f"{file}: cannot be read ({error.reason}). {advice}.\n{_FORM}") from error
-    except UsageError:
-        raise
-    except Exception as error:  # each remote file system has its own exceptions
-        reason = why_unread(error)
-        raise UsageError(f"{file}: cannot read the corrections ({reason}).") from error
     rows = tuple(_corrections(text, file))
     _refuse_contradictions(rows, file)
     return Corrections(file, rows)
