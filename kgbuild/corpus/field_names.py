@@ -14,6 +14,7 @@ from kgbuild.errors import UsageError
 
 _NUMBERED = re.compile(r"([^\W\d_]+[ _.-]?)\d")
 _FEWEST_WORDS = 20  # in a record's numbered fields; `address_1` and `address_2` hold fewer
+_USUAL = headings.ID_FIELDS + headings.TITLE_FIELDS + headings.DATE_FIELDS + headings.URL_FIELDS
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +26,7 @@ class Choice:
     titles: list[str]
     dates: list[str]
     urls: list[str]
+    day_first: bool | None = None  # the order that the sample's dates show
 
 
 @lru_cache(maxsize=4_096)
@@ -54,13 +56,7 @@ def may_hold_text(column: str, settings: ReadSettings) -> bool:
 def may_be_needed(column: str, settings: ReadSettings) -> bool:
     asked = [settings.id_field, settings.title_field, settings.date_field, settings.url_field]
     named = [*filter(None, [*asked, settings.subject_field]), *settings.keep_field]
-    names = [*named, *(name.partition(".")[0] for name in named), "meta", "metadata"]
-    names += [
-        *headings.ID_FIELDS,
-        *headings.TITLE_FIELDS,
-        *headings.DATE_FIELDS,
-        *headings.URL_FIELDS,
-    ]
+    names = [*named, *(name.partition(".")[0] for name in named), "meta", "metadata", *_USUAL]
     return bool(
         may_hold_text(column, settings)
         or plain_name(column) in map(plain_name, names)
@@ -94,7 +90,7 @@ def choose(path: str, sample: Sequence[dict[str, Any]], settings: ReadSettings) 
         )
     single = {"id": settings.id_field, "subject": settings.subject_field}
     for flag, names in (("text", text), *((f, (name,)) for f, name in single.items() if name)):
-        if names and not matching(names, columns):
+        if not matching(names, columns):
             raise UsageError(
                 f"{path} has no column {' or '.join(map(repr, names))}. "
                 f"Its columns are {_listed(columns)}. Give one to --{flag}-field."

@@ -19,8 +19,7 @@ from kgbuild.corpus.records import documents_of
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.corpus.unpacking import Allowance, Opener, decompressed, tar_members, zip_members
 from kgbuild.english.titles import first_line
-from kgbuild.errors import UsageError
-from kgbuild.errors.unreadable import Unreadable
+from kgbuild.errors import Unreadable, UsageError
 from kgbuild.io.outputs import OUR_OUTPUT, kind_of_start
 from kgbuild.io.stored_file import StoredFile
 from kgbuild.io.text import SURROGATE, decode, read_lines, refuse_binary_start

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from datetime import date
 from itertools import chain
 from typing import Any
@@ -11,7 +12,7 @@ from kgbuild.corpus.formats.markup import without_markup
 from kgbuild.corpus.provenance import described
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.english.document_dates import is_day_first
-from kgbuild.errors.unreadable import Unreadable
+from kgbuild.errors import Unreadable
 from kgbuild.records.documents import Document, Skipped
 
 _LONGEST_SUBJECT = 200  # characters
@@ -39,11 +40,12 @@ def documents_of(
             seen.update(values if len(seen) < _MOST_FIELDS else matching(asked, tuple(values)))
         if not choice:
             choice = choose(path, records or [values], settings)  # all the sample may be broken
-            day_first = is_day_first(_field(n, record) for record in records for n in choice.dates)
+            dates = [_field(field, record) for record in records for field in choice.dates]
+            choice = replace(choice, day_first=is_day_first(dates))
         if own := choice.id and _field(choice.id, values):
             name = f"{path}#{own}"
         try:
-            yield _document(name, values, choice, day_first, settings)
+            yield _document(name, values, choice, settings)
         except Unreadable as problem:
             yield Skipped(name, problem.reason, f"{place} of {path}: {problem.detail}")
     if failure:
@@ -65,11 +67,7 @@ def _sample(rows: Iterator[Record]) -> tuple[list[Record], Exception | None]:
 
 
 def _document(
-    name: str,
-    values: dict[str, Any],
-    choice: Choice,
-    day_first: bool | None,
-    settings: ReadSettings,
+    name: str, values: dict[str, Any], choice: Choice, settings: ReadSettings
 ) -> Document:
     kept = {field: value for field in settings.keep_field if (value := _field(field, values))}
     subject = _field(settings.subject_field, values) if settings.subject_field else ""
@@ -79,7 +77,7 @@ def _document(
         (without_markup(_field(field, values), settings) for field in choice.titles),
         (_field(field, values) for field in choice.dates),
         (_field(field, values) for field in choice.urls),
-        day_first,
+        choice.day_first,
     )
 
 

@@ -3,61 +3,31 @@
 import codecs
 import io
 
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt, field_validator
+from pydantic import BaseModel, PositiveInt, field_validator
 
-from kgbuild.errors.unreadable import past_limit
+from kgbuild.errors import past_limit
 
 
-class ReadSettings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+class ReadSettings(BaseModel, extra="forbid", frozen=True):
+    """docs/reference.md and docs/corpora.md say what each one does."""
 
-    text_field: list[str] = Field(
-        default=[], description="Names or patterns of the fields that hold a record's text."
-    )
-    id_field: str | None = Field(
-        default=None, description="The field of a record that holds its id; default: by name."
-    )
-    title_field: str | None = Field(
-        default=None, description="The field of a record that holds its title; default: by name."
-    )
-    date_field: str | None = Field(
-        default=None, description="The field of a record that holds its date; default: by name."
-    )
-    url_field: str | None = Field(
-        default=None, description="The field of a record that holds its URL; default: by name."
-    )
-    subject_field: str | None = Field(
-        default=None, description='The field of a record that names what it is about: its "we".'
-    )
-    keep_field: list[str] = Field(
-        default=[], description="Fields of a record to copy into its evidence."
-    )
-    encoding: str | None = Field(
-        default=None,
-        description="The encoding of every text file; default: as declared or detected.",
-    )
-    max_document_chars: PositiveInt = Field(
-        default=10_000_000, description="The most characters in one document's text."
-    )
+    text_field: list[str] = []
+    id_field: str | None = None
+    title_field: str | None = None
+    date_field: str | None = None
+    url_field: str | None = None
+    subject_field: str | None = None
+    keep_field: list[str] = []
+    encoding: str | None = None
+    max_document_chars: PositiveInt = 10_000_000
     # The longest document, with every character written as a JSON escape, still fits.
-    max_source_bytes: PositiveInt = Field(
-        default=64_000_000,
-        description="The most bytes in one record, HTML page or Word text, markup included.",
-    )
-    max_unpacked_bytes: PositiveInt = Field(
-        default=50_000_000_000, description="The most bytes that one file may unpack to."
-    )
+    max_source_bytes: PositiveInt = 64_000_000
+    max_unpacked_bytes: PositiveInt = 50_000_000_000
     # Prose packs about 3 to 1, and repetitive records about 20 to 1.
-    max_unpack_ratio: PositiveInt = Field(
-        default=100, description="How many times its size a file may unpack to, past 100 MB."
-    )
-    max_nesting: PositiveInt = Field(
-        default=5, description="The most layers of archive or compression around a document."
-    )
+    max_unpack_ratio: PositiveInt = 100
+    max_nesting: PositiveInt = 5
     # The parser itself stops at 2,048.
-    max_markup_depth: PositiveInt = Field(
-        default=2_000, description="The most HTML or Markdown elements inside one another."
-    )
+    max_markup_depth: PositiveInt = 2_000
 
     def check_limit(self, setting: str, size: int, reason: str = "too large") -> None:
         if size > getattr(self, setting):

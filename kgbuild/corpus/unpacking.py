@@ -14,8 +14,8 @@ from typing import IO, Any
 
 from kgbuild.corpus.listing import File, is_hidden
 from kgbuild.corpus.settings import ReadSettings
+from kgbuild.errors import Unreadable
 from kgbuild.errors.redaction import printable
-from kgbuild.errors.unreadable import Unreadable
 from kgbuild.io.compression import DAMAGE, OPENERS
 from kgbuild.io.stored_file import StoredFile
 

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO, Any
 
-from kgbuild.errors.unreadable import Unreadable
+from kgbuild.errors import Unreadable
 
 OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 DAMAGE = (EOFError, gzip.BadGzipFile, zlib.error, lzma.LZMAError)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from kgbuild.errors.unreadable import Unreadable, past_limit
+from kgbuild.errors import Unreadable, past_limit
 from kgbuild.io.text import NO_LIMIT, Line
 
 DECODER = json.JSONDecoder(strict=False)  # a raw tab in a string can mean only one thing

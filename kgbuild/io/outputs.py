@@ -9,8 +9,7 @@ from typing import Literal
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from kgbuild.errors import UsageError
-from kgbuild.errors.unreadable import Unreadable
+from kgbuild.errors import Unreadable, UsageError
 from kgbuild.io import storage
 from kgbuild.io.compression import unzipped
 

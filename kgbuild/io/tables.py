@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
 
-from kgbuild.errors.unreadable import Unreadable, past_limit
+from kgbuild.errors import Unreadable, past_limit
 from kgbuild.io.text import NO_LIMIT, Line
 
 Cells = list[str]

@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Iterator
 
-from kgbuild.errors.unreadable import Unreadable, past_limit
+from kgbuild.errors import Unreadable, past_limit
 from kgbuild.io import charsets
 
 Line = str | Unreadable  # with its end, or why it cannot be read

@@ -13,8 +13,7 @@ from pathlib import Path
 
 from kgbuild.english.names import tidy
 from kgbuild.english.spelling import keys_of, variant_key
-from kgbuild.errors import KgbuildError
-from kgbuild.errors.unreadable import Unreadable
+from kgbuild.errors import KgbuildError, Unreadable
 from kgbuild.knowledge.sources import Snapshot, check_sources, snapshot
 from kgbuild.knowledge.triples import (
     CELL_RANK,

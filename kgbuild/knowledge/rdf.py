@@ -12,24 +12,14 @@ from kgbuild.io.compression import unzipped
 from kgbuild.knowledge.triples import NAME_RANKS, STRING, Triple, typed
 from kgbuild.ontology.terms import KG
 
-SYNTAXES = {
-    ".ttl": RdfFormat.TURTLE,
-    ".nt": RdfFormat.N_TRIPLES,
-    ".nq": RdfFormat.N_QUADS,
-    ".trig": RdfFormat.TRIG,
-    ".n3": RdfFormat.N3,
-    ".jsonld": RdfFormat.JSON_LD,
-    ".rdf": RdfFormat.RDF_XML,
-    ".xml": RdfFormat.RDF_XML,
-    ".owl": RdfFormat.RDF_XML,
-}
+RDF_SUFFIXES = (".ttl", ".nt", ".nq", ".trig", ".n3", ".jsonld", ".rdf", ".xml", ".owl")
 
 log = logging.getLogger(__name__)
 
 
 def read_rdf(path: Path, name: str, suffix: str, base: str) -> Iterator[Triple]:
     """The triples of every graph in the file, less those that touch a blank node."""
-    syntax = SYNTAXES[suffix]
+    syntax = RdfFormat.from_extension(suffix[1:]) or RdfFormat.RDF_XML  # it does not know .owl
     blank_names = 0
     try:
         with path.open("rb") as file, unzipped(file) as content:

@@ -11,8 +11,8 @@ from kgbuild.errors import KgbuildError, UsageError
 from kgbuild.errors.redaction import redacted, shown
 from kgbuild.io import storage
 from kgbuild.knowledge.database import SCHEMES, read_database
-from kgbuild.knowledge.rdf import SYNTAXES, read_rdf
-from kgbuild.knowledge.tables import SUFFIXES, VERSION, read_table
+from kgbuild.knowledge.rdf import RDF_SUFFIXES, read_rdf
+from kgbuild.knowledge.tables import TABLE_SUFFIXES, VERSION, read_table
 from kgbuild.knowledge.triples import Triple
 
 _ADVICE = "Give one --kg for each file."
@@ -41,10 +41,10 @@ def check_sources(sources: Sequence[str]) -> None:
         with storage.trying_to("read this input graph", source, _ADVICE):
             if not files.isfile(path):
                 raise OSError(0, "no such file, or no right to read it")
-        if _kind(source) not in (*SYNTAXES, *SUFFIXES):
+        if _kind(source) not in (*RDF_SUFFIXES, *TABLE_SUFFIXES):
             raise UsageError(
                 f"--kg {shown(source)}: unknown kind of input graph.\n"
-                f"Give RDF ({', '.join(SYNTAXES)}) or a table ({', '.join(SUFFIXES)}), "
+                f"Give RDF ({', '.join(RDF_SUFFIXES)}) or a table ({', '.join(TABLE_SUFFIXES)}), "
                 "gzipped or not, or a neo4j:// address."
             )
 
@@ -68,7 +68,7 @@ def snapshot(source: str, copy: Path, base: str) -> Snapshot:
         with copy.open("rb") as file:
             digest = hashlib.file_digest(file, "sha256").hexdigest()
     name, kind = redacted(shown(source)), _kind(source)
-    if kind in SYNTAXES:
+    if kind in RDF_SUFFIXES:
         return Snapshot(name, kind, digest, read_rdf(copy, name, kind, base))
     return Snapshot(name, kind, f"{digest} {VERSION}", read_table(copy, name, kind, base))
 

@@ -10,8 +10,7 @@ from kgbuild.english import headings
 from kgbuild.english.cell_dates import date_in, day_comes_first, is_unclear, settled
 from kgbuild.english.names import tidy
 from kgbuild.english.spelling import words_of
-from kgbuild.errors import KgbuildError
-from kgbuild.errors.unreadable import Unreadable
+from kgbuild.errors import KgbuildError, Unreadable
 from kgbuild.io.compression import unzipped
 from kgbuild.io.tables import Cells, Layout, sniff, split_rows
 from kgbuild.io.text import Line, read_lines
@@ -34,7 +33,7 @@ from kgbuild.knowledge.triples import (
 )
 from kgbuild.records.facts import XSD
 
-SUFFIXES = (".csv", ".tsv", ".txt", ".spo")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".spo")
 VERSION = 3  # raise it whenever the same table would give another index
 
 Rows = Iterator[tuple[int, Cells | Unreadable]]

@@ -8,7 +8,7 @@ from itertools import zip_longest
 from kgbuild.corpus.field_names import may_hold_text
 from kgbuild.corpus.records import Record
 from kgbuild.corpus.settings import ReadSettings
-from kgbuild.errors.unreadable import Unreadable
+from kgbuild.errors import Unreadable
 from kgbuild.io.tables import Cells, sniff, split_rows, trimmed, usual_width
 from kgbuild.io.text import Line
 

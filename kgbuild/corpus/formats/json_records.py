@@ -9,7 +9,7 @@ from kgbuild.corpus.field_names import may_hold_text, plain_name
 from kgbuild.corpus.records import Record
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.english.headings import ANNEX_FIELDS, REMARK_FIELDS
-from kgbuild.errors.unreadable import Unreadable
+from kgbuild.errors import Unreadable
 from kgbuild.io.json_values import DECODER, cause_of, scan_json
 from kgbuild.io.text import Line
 

@@ -6,7 +6,6 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import replace
 from email import message_from_bytes, policy
 from email.message import EmailMessage
 from email.utils import parsedate_to_datetime
@@ -15,7 +14,7 @@ from kgbuild.corpus.formats.markup import html_text
 from kgbuild.corpus.provenance import described
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.english.replies import FORWARD_MARK, is_forward, own_words
-from kgbuild.errors.unreadable import Unreadable
+from kgbuild.errors import Unreadable
 from kgbuild.io.text import decode
 from kgbuild.records.documents import Document, Skipped
 
@@ -74,11 +73,10 @@ def _raw_header(message: EmailMessage, name: str) -> str:
 def _document(name: str, message: EmailMessage, settings: ReadSettings) -> Document:
     subject = str(message.get("subject", ""))
     texts = _texts(message, is_forward(subject), settings)
-    document = Document(name, "\n\n".join(filter(None, texts)))
     # Read as free text, a sender's name survives an address that is malformed.
     sender = policy.default.header_fetch_parse("comments", _raw_header(message, "from")).strip()
-    if sender:
-        document = replace(document, fields={"from": sender[:_LONGEST_SENDER]})
+    fields = {"from": sender[:_LONGEST_SENDER]} if sender else {}
+    document = Document(name, "\n\n".join(filter(None, texts)), fields)
     sent = _raw_header(message, "date")
     with suppress(ValueError, OverflowError):
         sent = parsedate_to_datetime(sent).date().isoformat()

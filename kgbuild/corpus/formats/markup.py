@@ -12,7 +12,7 @@ from kgbuild.corpus.formats.prose import BREAK, prose
 from kgbuild.corpus.formats.table_rows import Cell, row_paragraphs, span
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.english.hyphens import WRAPPED_AT_HYPHEN
-from kgbuild.errors.unreadable import Unreadable
+from kgbuild.errors import Unreadable
 
 _BLOCKS = frozenset(
     "address article aside blockquote body caption center dd details dialog div dl dt fieldset "

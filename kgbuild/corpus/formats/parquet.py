@@ -8,7 +8,7 @@ import pyarrow.parquet as pq
 from kgbuild.corpus.field_names import may_be_needed
 from kgbuild.corpus.records import Record
 from kgbuild.corpus.unpacking import Allowance, seekable
-from kgbuild.errors.unreadable import Unreadable
+from kgbuild.errors import Unreadable
 from kgbuild.io.outputs import OUR_OUTPUT, is_graph_table
 
 _BATCH_ROWS = 32  # as many of the longest documents fit in memory

@@ -13,7 +13,7 @@ from kgbuild.corpus.formats.pdf_layout import Line, paragraphs
 from kgbuild.corpus.provenance import described
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.corpus.unpacking import seekable
-from kgbuild.errors.unreadable import Unreadable
+from kgbuild.errors import Unreadable
 from kgbuild.records.documents import Document, Skipped
 
 _WORD = re.compile(r"[^\s\x02]+\x02?")  # PDFium gives 2 for a hyphen at a line's end

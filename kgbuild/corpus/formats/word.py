@@ -14,7 +14,7 @@ from kgbuild.corpus.formats.table_rows import Cell, row_paragraphs, span
 from kgbuild.corpus.provenance import described
 from kgbuild.corpus.unpacking import Allowance, open_member, seekable
 from kgbuild.english.headings import names_columns
-from kgbuild.errors.unreadable import Unreadable
+from kgbuild.errors import Unreadable
 from kgbuild.records.documents import Document
 
 _OLE_MAGIC = b"\xd0\xcf\x11\xe0"

@@ -9,9 +9,8 @@ from dataclasses import dataclass
 from kgbuild.english.literals import parse_date
 from kgbuild.english.names import normalise, tidy
 from kgbuild.english.places import is_region
-from kgbuild.errors import UsageError
+from kgbuild.errors import Unreadable, UsageError
 from kgbuild.errors.redaction import redacted, shown
-from kgbuild.errors.unreadable import Unreadable
 from kgbuild.io.storage import read_bytes, trying_to
 from kgbuild.io.tables import Cells, sniff, split_rows
 from kgbuild.io.text import decode

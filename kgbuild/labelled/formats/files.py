@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from kgbuild.errors import UsageError
-from kgbuild.errors.unreadable import Unreadable
+from kgbuild.errors import Unreadable, UsageError
 from kgbuild.io import charsets, compression
 from kgbuild.io.json_values import BrokenJson, scan_json
 from kgbuild.io.text import decode
