@@ -204,11 +204,12 @@ class KnowledgeIndex:
     def _node(self, node: int) -> Node:
         query = "SELECT object FROM edge WHERE subject = ? AND predicate = ?"
         classes = set(self._column(query, node, _TYPE)) - _EMPTY_CLASSES
-        kind = min(((self.readable(c), self.iri(c)) for c in classes), default=("Thing", None))
+        named = [(self.readable(end), self.iri(end)) for end in classes]
+        kind, kind_iri = min(named, default=("Thing", None))
         label = self.readable(node)
         query = "SELECT spelling FROM spelling WHERE node = ? AND rank >= ? ORDER BY spelling"
         aliases = (name for name in self._column(query, node, FIRST_ALIAS_RANK) if name != label)
-        return Node(self.iri(node), label, *kind, tuple(aliases))
+        return Node(self.iri(node), label, kind, kind_iri, tuple(aliases))
 
     def _read_verb(self, node: int) -> Verb:
         iri = self.iri(node)

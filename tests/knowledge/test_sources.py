@@ -84,6 +84,11 @@ def test_holds_matches_predicates_and_values(index_of, predicate, end, held):
     assert index_of("g.ttl", ADA).holds(EX + "ada", predicate, end) is held
 
 
+def test_equivalent_predicates_are_followed_along_a_chain(index_of):
+    chain = ":b owl:equivalentProperty :born, :c . :c owl:equivalentProperty :b ."
+    assert index_of("g.ttl", ADA + chain).holds(EX + "ada", EX + "c", "1815")
+
+
 def test_a_more_precise_date_than_the_graphs_is_new(index_of):
     index = index_of("g.ttl", PREFIXES + ':a rdfs:label "Ada" ; :born "1815"^^xsd:gYear .')
     assert not index.holds(EX + "a", EX + "born", "1815-12-10")
