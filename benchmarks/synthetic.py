@@ -32,6 +32,8 @@ WITH numbered AS (
             ELSE 'Orvane Labs ' || other END AS object,
         subject || [' was born in ', ' works for ', ' lives in ', ' studied at ', ' was born on ']
             [k % 5 + 1] AS opening,
+        CASE WHEN $spells AND relation = 'P108'
+            THEN '[{{"role": "Editor", "start": "' || (1900 + d % 3) || '"}}]' END AS spells,
         opening || object || ', according to "report ' || d
             || '", which the regional office published after a long review last spring.' AS text
     FROM numbered WHERE fact < $facts
@@ -67,14 +69,14 @@ SELECT md5(string_agg(text, ' ' ORDER BY k)) AS content, 'synthetic' AS detector
         'confidence': (500 + (fact * 37 + d) % 500) / 1000, 'excerpt': k,
         'subject_start': start, 'subject_end': start + length(subject),
         'object_start': start + length(opening), 'object_end': start + length(opening || object),
-        'subject_name': NULL::INT[], 'object_name': NULL::INT[], 'qualifiers': NULL::TEXT
+        'subject_name': NULL::INT[], 'object_name': NULL::INT[], 'qualifiers': spells
     }} ORDER BY k) AS facts
 FROM (SELECT *, max(k) OVER (PARTITION BY d) // 5 + 1 AS people FROM sentences)
 GROUP BY d ORDER BY d"""
 
 
 def write_shards(
-    folder: Path, facts: int, evidence_per_fact: int = 1
+    folder: Path, facts: int, evidence_per_fact: int = 1, spells: bool = False
 ) -> tuple[list[str], list[str], dict[str, str]]:
     """The first three arguments of `merge`. A threshold of 0.5 keeps exactly `facts` facts."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -85,7 +87,9 @@ def write_shards(
         db.execute("SET enable_progress_bar = false")
         for first in range(0, documents, _DOCUMENTS_A_SHARD):
             span = {"first": first, "last": min(first + _DOCUMENTS_A_SHARD, documents)}
-            db.execute(_SENTENCES, span | {"facts": facts, "copies": evidence_per_fact})
+            db.execute(
+                _SENTENCES, span | {"facts": facts, "copies": evidence_per_fact, "spells": spells}
+            )
             for name, paths, query, schema in (
                 ("texts", texts, _TEXTS, shards.TEXTS),
                 ("scores", scores, _SCORES, shards.SCORES),
