@@ -61,11 +61,12 @@ def match(
     kinds = kinds_of(types, own)
     found, allowed = (_Signatures(types, kinds, one, terms) for one in (own, target))
     rules, extracted = set(), set()
+    own_terms = Hierarchy([own])
     entailed = {key(iri): {name for name, _ in terms.entailed(iri)} for iri in relations.values()}
     for relation, iri in relations.items():
         # A broader relation of the model has its own qualifiers: a purchase has a price, and the
         # ownership that follows from it has none.
-        broader = [entailed[name] for name in entailed[key(iri)] & entailed.keys()]
+        broader = [entailed[name] for name, _ in own_terms.entailed(iri) if name in entailed]
         unqualified = set().union(*(names for names in broader if key(iri) not in names))
         ways: dict[tuple[str, str], list[tuple[Property, bool]]] = defaultdict(list)
         for name, flip in terms.entailed(iri):

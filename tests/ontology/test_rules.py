@@ -307,3 +307,10 @@ def test_a_purchase_also_writes_its_parent_once_and_without_its_price(tmp_path, 
         assert not graph.dropped()
     both = [("Halcyon", "P749", 1, since), ("Orvane", "acquired", 1, price)]
     assert facts == (both[:1] if only_p749 else both)
+
+
+def test_a_property_that_gathers_relations_keeps_their_spells():
+    sold = (Spell(end="2019", ended=True),)
+    said = Said("Halcyon", "Organization", "P749", "Orvane", "Organization", 0.9, sold)
+    with graph_of([(("a.txt", TEXT), [said])], general_rules(ONTOLOGIES / "business.ttl")) as graph:
+        assert {f.predicate.label: f.qualifiers for f in graph.facts()}["owns"] == sold
