@@ -83,7 +83,7 @@ def _row(fact: Fact) -> dict[str, Any]:
 
 
 def _spell(spell: Spell) -> dict[str, Any]:
-    row = spell.to_json() | {"ended": spell.ended}
+    row: dict[str, Any] = spell.to_json() | {"ended": spell.ended}
     if spell.amount:  # Arrow refuses an int that a float cannot hold exactly
         row["amount"]["value"] = float(spell.amount.value)
     return row
