@@ -20,6 +20,17 @@ def data():
     return Path(os.environ["KGBUILD_DATA"])
 
 
+HEAVY_FIXTURES = {"neo4j_database", "s3", "browser", "cluster", "tiny_encoder"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A test that needs a server, a browser or torch shows that by a fixture, or is marked."""
+    for item in items:
+        if HEAVY_FIXTURES.isdisjoint(item.fixturenames) and not item.get_closest_marker("heavy"):
+            item.add_marker("quick")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     """CI installs every outside part, so there a skip is a failure, unless it is for a GPU."""

@@ -1,12 +1,10 @@
 """A finished analysis as a row of a score shard."""
 
 import json
-from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from kgbuild.english.bridges import opening_end, points_back
 from kgbuild.english.countries import ADJECTIVES
 from kgbuild.extract.excerpts import Excerpt, evidence_of
 from kgbuild.extract.link import as_country
@@ -57,18 +55,9 @@ def score_row(analysis: Analysis, setup: Setup) -> dict[str, Any]:
 
 
 def _confident(analysis: Analysis, model: Model) -> Iterator[tuple[Finding, float]]:
-    calibration, sentences = model.manifest.calibration, analysis.sentences
-    starts, opening = [sentence.start for sentence in sentences], opening_end(sentences)
     for finding in analysis.findings:
-        assert finding.words
-        (one, other), logit = finding.words, finding.logit
-        first = sentences[bisect_right(starts, min(one[0], other[0])) - 1]
-        last = sentences[bisect_right(starts, max(one[1], other[1]) - 1) - 1]
-        earlier = analysis.entities[finding.subject if one < other else finding.object]
-        needs_tie = first != last and last.start >= opening
-        if needs_tie and not points_back(analysis.words(last[:2]), earlier.kind):
-            logit -= calibration.untied
-        if (confidence := calibration.confidence(logit, finding.relation)) >= FLOOR:
+        confidence = model.manifest.calibration.confidence(finding.logit, finding.relation)
+        if confidence >= FLOOR:
             yield finding, confidence
             for relation, turned in model.entailed[finding.relation]:
                 yield finding.restated(relation, turned), confidence

@@ -34,7 +34,6 @@ class Calibration(BaseModel):
 
     slope: float = 1.0
     intercept: float = 0.0
-    untied: float = 0.0  # logits off a pair in two sentences that no word ties together
     by_relation: dict[str, float] = {}  # added to the intercept
 
     def confidence(self, logit: float, relation: str = "") -> float:

@@ -30,9 +30,11 @@ class Plan:
     def fingerprint(self) -> str:
         """Of all that affects a score shard, and nothing that is applied at the merge."""
         setup, model = self.setup, self.setup.model
+        calibration = model.manifest.calibration
         choices = [
-            model.manifest.calibration.model_dump(exclude={"by_relation"})
-            | model.manifest.calibration.by_relation,
+            # Format 1 fingerprinted these three, and its work folders must keep their scores.
+            {"slope": calibration.slope, "intercept": calibration.intercept, "untied": 0.0}
+            | calibration.by_relation,
             model.manifest.language,
             model.adjective_types,
             sorted(type_pairs(model) or ()),

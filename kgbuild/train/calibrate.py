@@ -37,7 +37,7 @@ def calibrate(
     tallies = metrics.by_relation(everything, threshold)
     return model.manifest.model_copy(
         update={
-            "calibration": calibration.model_copy(update={"untied": settings.untied_penalty}),
+            "calibration": calibration,
             "threshold": threshold,
             "switched_off": unreliable(everything, threshold, settings.min_relation_precision),
             "scores": {n: metrics.overall(some, threshold).to_json() for n, some in judged.items()},

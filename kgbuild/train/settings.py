@@ -77,7 +77,9 @@ class TrainSettings(_Table):
     )  # aim of the threshold; default: best F1
     calibrate_by_relation: bool = False  # pays with a thousand held-out facts or more
     min_relation_precision: float = Field(default=0, ge=0, lt=1)
-    untied_penalty: float = Field(default=0, ge=0)
+    untied_penalty: float = Field(
+        default=0, exclude=True
+    )  # config files may set it; it has no effect
     float_weights: bool = True
     checkpoint_seconds: float = Field(default=120, ge=0)
     name: str | None = None

@@ -17,6 +17,8 @@ from kgbuild.train.initial_network import initial_network
 from kgbuild.train.settings import Schedule
 from tests.tiny import write_encoder
 
+pytestmark = pytest.mark.heavy
+
 
 def network_on(encoder, head="redn", **fields):
     torch.manual_seed(0)

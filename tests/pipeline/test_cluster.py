@@ -24,6 +24,8 @@ from tests.corpora import (
 from tests.ports import wait_until
 from tests.ray_cluster import autoscaling_cluster, kill_tree, local_cluster, telemetry_checks
 
+pytestmark = pytest.mark.heavy
+
 ROOT = Path(__file__).parent.parent.parent
 
 

@@ -19,6 +19,8 @@ from kgbuild.pipeline import cache
 from tests.corpora import write_corpus
 from tests.ray_cluster import telemetry_checks, watching_telemetry
 
+pytestmark = pytest.mark.heavy
+
 # Both ends of the cable stay inside the namespace, so the route leads nowhere. With an address
 # and a route, a program that would bind or call beyond loopback does try to.
 SEALED = """ip link set lo up && ip link add near type veth peer name far &&

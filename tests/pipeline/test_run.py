@@ -60,16 +60,26 @@ def test_a_pronoun_reaches_the_name_that_opened_a_long_paragraph(extractor):
     assert ("Corvin Hale", "place of birth", "Leeds") in found
 
 
-def test_past_the_opening_a_pair_in_two_sentences_needs_a_word_that_ties_them():
-    extractor = kgbuild.load(min_confidence=0.05)
+def test_a_pronoun_reaches_a_name_many_paragraphs_back_and_is_no_node(extractor):
+    text = "Corvin Hale is an engineer." + f"\n\n{WEATHER}" * 12 + "\n\nHe was born in Leeds."
+    [fact] = extractor.extract(text)
+    assert (fact.subject.label, fact.object.label) == ("Corvin Hale", "Leeds")
+    [evidence] = fact.evidence
+    assert (text[slice(*evidence.subject)], evidence.subject_name) == ("He", (0, 11))
 
-    def surest(text):
-        return max((fact.confidence for fact in extractor.extract(text)), default=0)
 
-    untied = "Aldby is a village near the coast. Most villages in Norway are small."
-    tied = "Corvin Hale is an engineer. He was born in Leeds."
-    assert surest(f"Notes.\n\n{untied}") < surest(f"Notes. {untied}") - 0.05
-    assert surest(f"Notes.\n\n{tied}") == surest(f"Notes. {tied}") > 0.8
+def test_two_filers_boilerplate_is_scored_apart_and_dated_by_each_record():
+    text = "We appointed Ute Brandis as our Chief Financial Officer, effective yesterday."
+    filers = {"Orvane Labs Inc.": "2019-03-05", "Brook Mills Corp.": "2021-07-01"}
+    lines = (json.dumps({"firm": firm, "date": day, "text": text}) for firm, day in filers.items())
+    facts, summary = facts_of({"a.jsonl": "\n".join(lines)}, subject_field="firm")
+    role = {"role": "Chief Financial Officer"}
+    assert {f["object"]["label"]: f["qualifiers"] for f in facts} == {
+        "Orvane Labs Inc.": [role | {"start": "2019-03-04"}],
+        "Brook Mills Corp.": [role | {"start": "2021-06-30"}],
+    }
+    assert summary.extracted == 2
+    assert {text[slice(*f["evidence"][0]["object"])].lower() for f in facts} <= {"we", "our"}
 
 
 def test_evidence_points_at_the_mention_that_states_the_fact():

@@ -19,6 +19,8 @@ from kgbuild.train.job import train
 from kgbuild.train.settings import TrainSettings
 from tests.tiny import toy_documents, toy_settings, write_encoder, write_lines
 
+pytestmark = pytest.mark.heavy
+
 
 @pytest.fixture
 def unseen(tmp_path):
