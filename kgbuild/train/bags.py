@@ -13,7 +13,7 @@ from kgbuild.records.analysis import LITERAL_KINDS, REFERENCE, Analysis, Finding
 
 _UNSTATED = 0.3  # the coverage where a true fact's ends meet, far from where it was labelled
 _UNLISTED = 0.5  # of references that have no label: they may have been passed over
-_LINK_WEIGHT = 0.5  # beside a relation's
+_LINK_WEIGHT = 0.3  # of each bag that is not about a relation between two entities
 _PLACED_SCALE = 8  # stands for the number of entities, where each fact's sentence is known
 
 
@@ -43,11 +43,12 @@ class Bags:
         count = len(self._channel)
         self._bags = np.arange(count)[:, None] * len(self._pairs) + self._pair
         self._coverage = np.zeros((count, len(self._pairs)), np.float32)
-        self._added: list[tuple[int, bool, float]] = []  # each bag's channel, truth and coverage
+        self._weights = np.where(np.arange(count) < len(architecture.relations), 1, _LINK_WEIGHT)
+        self._added: list[tuple[float, bool, float]] = []  # each bag's weight, truth and coverage
 
     def targets(self, timed: Collection[str]) -> Targets:
         """`timed` are the relations that can have ended."""
-        document, relations = self._document, len(self._architecture.relations)
+        document = self._document
         self._cover()
         self._facts()
         if document.has_references and SAME in self._channel:
@@ -55,8 +56,7 @@ class Bags:
         if document.has_qualifiers and ENDED in self._channel:
             self._values()
             self._endings([f for f in document.findings if f.relation in timed and not f.doubtful])
-        channels, true, coverage = np.array(self._added).reshape(-1, 3).T
-        channels = np.append(np.arange(len(self._channel)).repeat(len(self._pairs)), channels)
+        weights, true, coverage = np.array(self._added).reshape(-1, 3).T
         placed = any(finding.stated_at for finding in document.findings) or document.has_references
         scale = _PLACED_SCALE if placed else len(document.entities)
         return Targets(
@@ -64,7 +64,7 @@ class Bags:
             self._bags,
             np.append(np.zeros(self._coverage.size, bool), true > 0),
             np.append(self._coverage, coverage).astype(np.float32),
-            (np.where(channels < relations, 1, _LINK_WEIGHT) / scale).astype(np.float32),
+            (np.append(self._weights.repeat(len(self._pairs)), weights) / scale).astype(np.float32),
             document.undirected,
         )
 
@@ -82,10 +82,12 @@ class Bags:
         ]
         self._coverage[:] = np.outer(covers, asked)
 
-    def _add(self, channel: str, cells: np.ndarray, true: bool, coverage: float = 1) -> None:
+    def _add(
+        self, channel: str, cells: np.ndarray, true: bool, coverage: float = 1, weight: float = 0
+    ) -> None:
         if cells.any():
             self._bags[self._channel[channel], cells] = self._coverage.size + len(self._added)
-            self._added.append((self._channel[channel], true, coverage))
+            self._added.append((weight or self._weights[self._channel[channel]], true, coverage))
 
     def _cells(self, subjects: np.ndarray, objects: np.ndarray) -> np.ndarray:
         return subjects[self._one] & objects[self._other]
@@ -168,7 +170,8 @@ class Bags:
                     for channel, end in self._ties(finding, name):
                         value = self._start == span[0]
                         self._add(channel, self._cells(value, self._owner == end), False, 0)
-                        self._add(channel, self._cells(value, self._stating(end, span)), True)
+                        stating = self._cells(value, self._stating(end, span))
+                        self._add(channel, stating, True, weight=_LINK_WEIGHT)
                 for one, other in permutations(spell.values.values(), 2):
                     self._add(
                         SPELL, self._cells(self._start == one[0], self._start == other[0]), True

@@ -31,6 +31,19 @@ class Example:
     inputs: Sequence[Input]
 
     @property
+    def may_state_a_fact(self) -> bool:
+        """False only where labels say which sentences state facts, and it holds none of them."""
+        document = self.document
+        starts = [slot.span[0] for item in self.inputs for slot in item.slots]
+        stated = (f.stated_at for f in document.findings if document.covers(f.relation) == 1)
+        return not document.has_references or any(
+            not span
+            or sum(span[0] <= start < span[1] for start in starts) > 1
+            or span[0] <= max(starts) < span[1]
+            for span in stated
+        )
+
+    @property
     def size(self) -> int:
         return len(self.inputs) * max(len(item.row.tokens) for item in self.inputs)
 
@@ -53,7 +66,11 @@ class RelationTask:
                 document = vary_knowledge(
                     document, random, schedule.knowledge_share, schedule.wrong_links, knowledge
                 )
-            examples += self._examples(with_sentences(document))
+            examples += (
+                e
+                for e in self._examples(with_sentences(document))
+                if e.may_state_a_fact or random.random() < schedule.empty_passages
+            )
         return examples
 
     def _examples(self, document: Analysis) -> Iterator[Example]:

@@ -43,6 +43,7 @@ class RelationSchedule(Schedule):
     pooled: bool = True
     mark_types: bool = True
     max_distance: int = Field(default=96, ge=1)
+    empty_passages: float = Field(default=1, ge=0, le=1)  # the share of them that an epoch reads
     knowledge_tokens: int = Field(default=48, ge=0)
     knowledge_share: float = Field(default=0.5, ge=0, le=1)
     wrong_links: float = Field(default=0.05, ge=0, le=1)
