@@ -3,10 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from kgbuild.records.analysis import Mention
+from kgbuild.records.analysis import Kinds, Mention
 
 _JOINING_WORDS = frozenset("the The THE a an of Of OF and And AND in for on at to".split())
-_OPEN_END = re.compile(r"\s+(?:of|for|and)(?:\s+the)?$")
+_OPEN_END = re.compile(r"\s+(?:of|for|and|at)(?:\s+the)?$")
 _GAP = re.compile(r"\s+(?:the\s+)?")
 _BEFORE = re.compile(r"(?:[\s\"“‘'(\[,;:*_\-–—]|the\s)*")
 _AFTER = re.compile(r"(?:['’][sS]\b|[\s\"”’',;:*_(\[\-–—]|(?<= [IVX])\.|(?<= II)\.)+$")
@@ -27,6 +27,18 @@ def mend_open_ends(text: str, mentions: Sequence[Mention]) -> list[Mention]:
             end = mended.pop().end if runs_on else open_end.start()
         mended.append(Mention(start, end, mention.type))
     return mended[::-1]
+
+
+def join_people(text: str, mentions: Sequence[Mention], kinds: Kinds) -> list[Mention]:
+    """Two people's names never stand side by side with only a space between them."""
+    joined: list[Mention] = []
+    for mention in mentions:
+        last = joined[-1] if joined else None
+        is_person = last and last.type == mention.type and kinds.get(mention.type) == "person"
+        if last and is_person and text[last.end : mention.start] == " ":
+            mention = mention._replace(start=joined.pop().start)
+        joined.append(mention)
+    return joined
 
 
 def trim(text: str, start: int, end: int) -> tuple[int, int]:

@@ -77,3 +77,10 @@ def reference_in(text: str, within: Span, kind: Kind, other: Span) -> Span | Non
     pattern = _FOR_PERSON if kind == "person" else _FOR_THING
     spans = (match.span() for match in pattern.finditer(text, *within))
     return next((span for span in spans if span[1] <= other[0] or span[0] >= other[1]), None)
+
+
+def shortens(short: str, full: str) -> bool:
+    """Whether a name's words are all in a longer one, or its capitals are that one's initials."""
+    few, many = (re.findall(r"\w+", name.casefold()) for name in (short, full))
+    initials = iter(word[0] for word in many)
+    return set(few) <= set(many) or (short.isupper() and all(c in initials for c in "".join(few)))

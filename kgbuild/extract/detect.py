@@ -6,7 +6,7 @@ import spacy
 from spacy.language import Language
 
 from kgbuild.english.countries import ADJECTIVES
-from kgbuild.english.edges import can_be_a_name, mend_open_ends, trim
+from kgbuild.english.edges import can_be_a_name, join_people, mend_open_ends, trim
 from kgbuild.english.literals import FULL_DATE, add_values
 from kgbuild.english.names import THINGS, usual_kind
 from kgbuild.errors import UsageError
@@ -84,7 +84,7 @@ class Detector:
                     untyped += 1
                 elif can_be_a_name(text[first:last]):
                     mentions.append(Mention(first, last, kind))
-        mentions = mend_open_ends(text, mentions)
+        mentions = join_people(text, mend_open_ends(text, mentions), self._types)
         if date_type := self._type_of("date"):
             mentions = add_values(text, mentions, self._types, FULL_DATE, date_type)
         return mentions, untyped

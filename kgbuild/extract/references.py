@@ -10,7 +10,7 @@ from kgbuild.english import references as english
 from kgbuild.models.architecture import SAME
 from kgbuild.records.analysis import REFERENCE, Analysis, Span
 
-_LEAST = -1.0  # the logit from which a reference is followed
+_LEAST = 0.0  # the logit from which a reference is followed; the tuning set chose it
 _SURE = 8.0
 _DEFINITION = 20  # a term's definition counts as this many of its uses
 
@@ -63,12 +63,16 @@ def owners(analysis: Analysis) -> dict[int, Owner]:
 
 
 def _refers(analysis: Analysis, participant: int, owner: Owner, defined: bool) -> bool:
-    """A name gives way only where brackets make it the short form of an earlier one."""
+    """A name gives way only to a longer one, which brackets or its own words tie it to."""
     entities = analysis.entities
     if participant >= len(entities):
         return analysis.cues[participant - len(entities)].type == REFERENCE
     short, full = entities[participant], entities[owner.entity]
-    return defined and owner.logit > 0 and not short.link and full.mentions[0] < short.mentions[0]
+    if short.link or len(short.label) >= len(full.label):
+        return False
+    return defined or (
+        short.kind == full.kind != "place" and english.shortens(short.label, full.label)
+    )
 
 
 def _is_subject(analysis: Analysis, entity: int) -> bool:

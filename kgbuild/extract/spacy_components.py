@@ -16,7 +16,7 @@ from kgbuild.models.backends.onnx import CpuBackend
 from kgbuild.models.heads import tagger
 
 # spaCy's entities are whole tokens, so tokens must end wherever the tagger's words can.
-_INFIXES = [r"[\[\](){}<>/;\"“”|*–—\u200b\u2e80-\uffef]", r"(?<=\w)-(?=[^\W\d])"]
+_INFIXES = [r"[\[\](){}<>/;\"“”|*–—\u200b\u2e80-\uffef]", r"(?<=[\w.])-(?=[^\W\d])"]
 
 
 @Language.factory("kgbuild_sentences", assigns=["token.is_sent_start"])

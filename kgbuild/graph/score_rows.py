@@ -1,7 +1,6 @@
 """A finished analysis as a row of a score shard."""
 
 import json
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +12,7 @@ from kgbuild.extract.stages import FLOOR, Setup
 from kgbuild.graph.keys import key_of
 from kgbuild.io.digest import digest
 from kgbuild.models.folder import Model
-from kgbuild.records.analysis import Analysis, Entity, Finding
+from kgbuild.records.analysis import Analysis, Entity
 
 
 def score_row(analysis: Analysis, setup: Setup) -> dict[str, Any]:
@@ -22,8 +21,9 @@ def score_row(analysis: Analysis, setup: Setup) -> dict[str, Any]:
     entities: dict[tuple[int, str | None], int] = {}
     excerpts: dict[tuple[int, int], int] = {}
     facts = []
-    for finding, confidence in _confident(analysis, model):
-        if not (excerpt := evidence_of(analysis, finding)):
+    for finding in analysis.findings:
+        confidence = model.manifest.calibration.confidence(finding.logit, finding.relation)
+        if confidence < FLOOR or not (excerpt := evidence_of(analysis, finding)):
             continue
         is_adjective = analysis.entities[finding.object].label.casefold() in ADJECTIVES
         as_written = model.adjective_types.get(finding.relation) if is_adjective else None
@@ -52,15 +52,6 @@ def score_row(analysis: Analysis, setup: Setup) -> dict[str, Any]:
         "excerpts": [(a - body, b - body, analysis.text[a:b]) for a, b in excerpts],
         "facts": facts,
     }
-
-
-def _confident(analysis: Analysis, model: Model) -> Iterator[tuple[Finding, float]]:
-    for finding in analysis.findings:
-        confidence = model.manifest.calibration.confidence(finding.logit, finding.relation)
-        if confidence >= FLOOR:
-            yield finding, confidence
-            for relation, turned in model.entailed[finding.relation]:
-                yield finding.restated(relation, turned), confidence
 
 
 def offset_columns(excerpt: Excerpt) -> dict[str, Any]:

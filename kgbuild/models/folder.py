@@ -12,7 +12,6 @@ from pydantic import BaseModel, ConfigDict
 from kgbuild.errors import UsageError
 from kgbuild.models import hub
 from kgbuild.models.architecture import Architecture, read_architecture
-from kgbuild.ontology.hierarchy import Hierarchy, key
 from kgbuild.ontology.matching import Rules, match
 from kgbuild.ontology.terms import Ontology, Property, kinds_of, read_ontology
 from kgbuild.records.analysis import Kinds
@@ -95,21 +94,6 @@ class Model:
             if prop.takes_adjective
             for name, class_iri in self.manifest.types.items()
             if class_iri in prop.range
-        }
-
-    @cached_property
-    def entailed(self) -> dict[str, list[tuple[str, bool]]]:
-        """The wider relations that a fact is also written as, and whether they turn it round."""
-        terms = Hierarchy([self.ontology])
-        names = {key(p.iri): name for name, p in self.properties.items() if not p.implied}
-        return {
-            name: sorted(
-                (names[other], turned)
-                for parent in prop.parents
-                for other, turned in terms.entailed(parent)
-                if other in names
-            )
-            for name, prop in self.properties.items()
         }
 
     @property

@@ -96,8 +96,8 @@ def _check_places(
     files += [(settings.texts, "texts")] if settings.texts else []
     inputs = [config, *settings.kg, settings.ontology, settings.corrections]
     sources = {storage.resolved(corpus.url): corpus.name for corpus in corpora}
-    check_outputs(files, inputs, sources)
     work = WorkFolder.check(settings.work)
+    check_outputs(files, inputs, sources)
     folders = [target.location for target in targets if isinstance(target, ImportFolderTarget)]
     reserved = [*map(work.url, WORK_ENTRIES), *map(storage.resolved, folders)]
     others = [*(location for location, _ in files), *sources, *filter(None, inputs)]

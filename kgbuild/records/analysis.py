@@ -123,15 +123,6 @@ class Finding:
     def triple(self) -> Triple:
         return self.subject, self.relation, self.object
 
-    def restated(self, relation: str, turned: bool) -> "Finding":
-        """As another relation that follows from it, with no qualifiers."""
-        step = -1 if turned else 1
-        subject, object_ = (self.subject, self.object)[::step]
-        words = self.words and self.words[::step]
-        return Finding(
-            subject, relation, object_, self.stated_at, (), self.doubtful, self.logit, words
-        )
-
 
 @dataclass(frozen=True, slots=True)
 class Analysis:

@@ -202,10 +202,11 @@ def _values(placed: _Placed, statement: Statement) -> tuple[str, SpellWords]:
 def _turned(findings: Sequence[Finding]) -> Iterator[Finding]:
     """The guide writes one direction. A purchase neither states nor denies a parent."""
     for finding in findings:
+        turned = replace(finding, subject=finding.object, object=finding.subject)
         if finding.relation == "acquired":
-            yield replace(finding.restated("P749", turned=True), doubtful=True)
-            yield replace(finding.restated("P355", turned=False), doubtful=True)
+            yield replace(turned, relation="P749", spells=(), doubtful=True)
+            yield replace(finding, relation="P355", spells=(), doubtful=True)
         elif (inverse := INVERSES.get(finding.relation)) == finding.relation:
-            yield replace(finding.restated(inverse, turned=True), spells=finding.spells)
+            yield turned
         elif inverse:
-            yield finding.restated(inverse, turned=True)
+            yield replace(turned, relation=inverse, spells=())
