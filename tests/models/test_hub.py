@@ -105,7 +105,7 @@ def test_a_path_is_not_looked_up_and_an_unknown_revision_is_named(hub):
 def test_a_model_is_told_from_an_encoder_which_loads_at_its_revision(hub):
     code = """
 from kgbuild.models.folder import is_model
-from kgbuild.train.pretrained import load_encoder
+from kgbuild.models.encoders.pretrained import load_encoder
 assert is_model("acme/model@v1") and not is_model("acme/encoder@v2")
 assert load_encoder("acme/encoder@v2")[0].layers
 """
