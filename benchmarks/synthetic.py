@@ -59,11 +59,12 @@ SELECT md5(string_agg(text, ' ' ORDER BY k)) AS content, 'synthetic' AS detector
         AS mentions,
     list({{'key': 'person/' || replace(lower(subject), ' ', '_'), 'link': NULL::TEXT,
         'type': 'Person', 'label': subject, 'names': [subject, 'Oskarsen'], 'value': NULL::TEXT,
-        'datatype': NULL::TEXT}} ORDER BY k) FILTER (k % 5 = 0)
+        'datatype': NULL::TEXT, 'former_keys': []::TEXT[]}} ORDER BY k) FILTER (k % 5 = 0)
     || list({{'key': CASE type WHEN 'Place' THEN 'place/' WHEN 'Organization' THEN 'thing/' END
             || replace(lower(object), ' ', '_'), 'link': NULL::TEXT,
         'type': type, 'label': object, 'names': [object], 'value': if(type = 'Date', born, NULL),
-        'datatype': if(type = 'Date', '{XSD}date', NULL)}} ORDER BY k) AS entities,
+        'datatype': if(type = 'Date', '{XSD}date', NULL), 'former_keys': []::TEXT[]}}
+        ORDER BY k) AS entities,
     list({{'start': start, 'end': start + length(text), 'text': text}} ORDER BY k) AS excerpts,
     list({{'subject': k // 5, 'relation': relation, 'object': people + k,
         'confidence': (500 + (fact * 37 + d) % 500) / 1000, 'excerpt': k,

@@ -54,6 +54,7 @@ SCORES = pa.schema(
             names=pa.list_(_TEXT),
             value=_TEXT,
             datatype=_TEXT,
+            former_keys=pa.list_(_TEXT),  # that earlier versions gave it; null in their shards
         ),
         "excerpts": _list_of(start=_INT, end=_INT, text=_TEXT),
         "facts": _list_of(
