@@ -169,6 +169,11 @@ def autoscaling_cluster(resources, most=1):
                 "worker": {"resources": worker, "node_config": {}, "max_workers": most},
             },
         }
+        # Ray fills in no defaults for a provider that is named by its module.
+        commands = "initialization setup head_setup worker_setup head_start_ray worker_start_ray"
+        config |= {f"{name}_commands": [] for name in commands.split()}
+        config |= {"file_mounts": {}, "cluster_synced_files": [], "auth": {}, "docker": {}}
+        config |= {"upscaling_speed": 1.0, "idle_timeout_minutes": 5}
         file = cluster.folder / "autoscaling.yaml"
         file.write_text(json.dumps(config))
         cluster.start_node(*cluster._head, "--num-cpus=0", f"--autoscaling-config={file}")
