@@ -59,6 +59,7 @@ def _table(text: str) -> dict[str, str]:
 ADJECTIVES = _table(_ADJECTIVES)
 ADJECTIVES |= {f"{word}s": name for word, name in ADJECTIVES.items() if word.endswith(("an", "i"))}
 COUNTRIES = {name.casefold(): name for name in ADJECTIVES.values()} | _table(_OTHER_NAMES)
+CONTINENTS = ("Africa", "Asia", "Europe", "North America", "South America", "Latin America")
 
 # First-level divisions that writers put after a town's name, as in "Paris, Texas".
 STATES = frozenset(

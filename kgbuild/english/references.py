@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 
+from kgbuild.english.personal_names import goes_by_title
 from kgbuild.records.analysis import REFERENCE, Kind, Mention, Span
 
 _PERSONAL = frozenset("he she him his her i me my".split())
@@ -81,6 +82,8 @@ def reference_in(text: str, within: Span, kind: Kind, other: Span) -> Span | Non
 
 def shortens(short: str, full: str) -> bool:
     """Whether a name's words are all in a longer one, or its capitals are that one's initials."""
+    if goes_by_title(full):  # a bare "Crale" is not Mrs Crale
+        return False
     few, many = (re.findall(r"\w+", name.casefold()) for name in (short, full))
     initials = iter(word[0] for word in many)
     return set(few) <= set(many) or (short.isupper() and all(c in initials for c in "".join(few)))

@@ -1,23 +1,18 @@
 """Which of a document's names are other ways to say a fuller one."""
 
 import re
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from itertools import pairwise
 
+from kgbuild.english.alike import Spelling
+from kgbuild.english.bodies import is_generic
 from kgbuild.english.names import coarse, tidy
-from kgbuild.records.analysis import Kind, Kinds, Mention, Sentence
+from kgbuild.english.same_person import short_names
+from kgbuild.records.analysis import Kinds, Sentence
 
-# Capitalised, each of these stands for whichever body its document is about.
-COMMON_BODIES = frozenset(
-    "academy administration agency army assembly association authority bank board cabinet church "
-    "club college commission committee company corporation council court crown department "
-    "federation foundation government group house institute league ministry museum navy parliament "
-    "party school senate society state union university".split()
-)
 _SMALL_WORDS = {"of", "the", "and", "for", "&", "de", "on", "in", "to"}
+_DIRECTORS = re.compile(r"board\s+of\s+directors", re.IGNORECASE)
 _BRACKET = re.compile(r"\s*\(\s*[\"“]?")
 _ALSO_CALLED = re.compile(
     r"\s*(?:\([^()]{0,80}\))?\s*[,(]\s*(?:officially(?: known as)?|(?:also|better|commonly) "
@@ -25,68 +20,18 @@ _ALSO_CALLED = re.compile(
 )
 
 
-@dataclass(eq=False)
-class Spelling:
-    """The mentions that are written alike."""
-
-    kind: Kind
-    words: list[str]  # of the normalised name
-    within: str = ""
-    mentions: list[Mention] = field(default_factory=list)
-
-    @property
-    def start(self) -> int:
-        return self.mentions[0].start
-
-
 def fuller_names(
     text: str, sentences: Sequence[Sentence], spellings: Sequence[Spelling], kinds: Kinds
 ) -> dict[Spelling, Spelling]:
     """For each spelling that is a short or other form, the spelling that it stands for."""
     found = [
-        *_people(spellings),
+        *short_names(text, spellings),
         *_acronyms(text, spellings),
         *_first_words(spellings, [sentence.start for sentence in sentences], kinds),
-        *_common_bodies(spellings),
+        *_common_bodies(text, spellings),
         *_other_names(text, spellings, kinds),
     ]
     return dict(reversed(found))  # the first rule that applies wins
-
-
-def _people(spellings: Sequence[Spelling]) -> Iterator[tuple[Spelling, Spelling]]:
-    """A surname, given name or name less its middle goes to the person who has it."""
-    people = [spelling for spelling in spellings if spelling.kind == "person" and spelling.words]
-    by_last, by_first = defaultdict(list), defaultdict(list)
-    for person in people:
-        if len(person.words) > 1:
-            by_last[person.words[-1 - (person.words[-1] in ("jr", "sr"))].rstrip(",")].append(
-                person
-            )
-            by_first[person.words[0]].append(person)
-    shortened = set()
-    for short in sorted(people, key=lambda spelling: -len(spelling.words)):
-        first, last = short.words[0], short.words[-1]
-        options = [
-            full
-            for full in by_last[last] or (by_first[first] if len(short.words) == 1 else [])
-            if full not in shortened and _shortens(short, full)
-        ]
-        earlier = [full for full in options if full.start < short.start]
-        if len(options) == 1 or (earlier and len(short.words) == 1):
-            # Among relatives, a bare surname means the one whom the text introduced first.
-            shortened.add(short)
-            yield short, (earlier or options)[0]
-
-
-def _shortens(short: Spelling, full: Spelling) -> bool:
-    few, many = short.words, full.words
-    if len(few) == 1:
-        return True
-    if len(few) < len(many) and many[-len(few) :] == few:  # "van Gogh"
-        return True
-    initial = len(few[0]) == 1 < len(many[0]) and many[0].startswith(few[0])
-    middle = few[0] == many[0] and few[-1] == many[-1] and len(few) == 2 < len(many)
-    return (initial and len(few) == 2) or (middle and full.start < short.start)
 
 
 def _acronyms(text: str, spellings: Sequence[Spelling]) -> Iterator[tuple[Spelling, Spelling]]:
@@ -126,23 +71,28 @@ def _first_words(
         if len(spelling.words) > 1 and kinds[spelling.mentions[0].type] == "organisation":
             by_first[spelling.words[0]].append(spelling)
     for short in spellings:
-        if len(short.words) == 1 and short.kind in ("other", "person"):
-            options = by_first[short.words[0]]
-            if len(options) == 1 and options[0].start < short.start:
-                own, other = (
-                    {bisect_right(starts, mention.start) for mention in spelling.mentions}
-                    for spelling in (short, options[0])
-                )
-                if own.isdisjoint(other):
-                    yield short, options[0]
-
-
-def _common_bodies(spellings: Sequence[Spelling]) -> Iterator[tuple[Spelling, Spelling]]:
-    """A bare "Institute" is the one institute that the document has named before."""
-    for short in (g for g in spellings if g.kind == "other" and " ".join(g.words) in COMMON_BODIES):
-        earlier = (g for g in spellings if g.kind == "other" and g.start < short.start)
-        if len(options := [full for full in earlier if short.words[0] in full.words]) == 1:
+        if len(short.words) != 1 or short.kind not in ("other", "person") or short.title:
+            continue
+        options = by_first[short.words[0]]
+        if len(options) != 1 or options[0].start > short.start or is_generic(short.words[0]):
+            continue
+        if short.sentences(starts).isdisjoint(options[0].sentences(starts)):
             yield short, options[0]
+
+
+def _common_bodies(text: str, spellings: Sequence[Spelling]) -> Iterator[tuple[Spelling, Spelling]]:
+    """A bare "Institute" is the one institute that the document has named before."""
+    names = {s: " ".join(s.words) for s in spellings if s.kind == "other"}
+    for short, body in names.items():
+        if not is_generic(body) or (body in ("board", "committee") and _DIRECTORS.search(text)):
+            continue
+        # The Senate is not the Senate Finance Committee, nor the House the White House.
+        kind_of = re.compile(
+            rf"(?:.+ )?(?<!white )(?<! of ){re.escape(body)}(?: (?:of|for|on|at) .+)?"
+        )
+        earlier = [s for s in names if s.start < short.start and kind_of.fullmatch(names[s])]
+        if len(earlier) == 1:
+            yield short, earlier[0]
 
 
 def _other_names(

@@ -48,7 +48,8 @@ def _with_references(analysis: Analysis, followed: Mapping[int, Owner]) -> tuple
         if participant < len(entities):
             names = tuple(sorted({*entity.names, *short.names}))
             mentions = tuple(sorted(entity.mentions + short.mentions))
-            entities[index] = replace(entity, mentions=mentions, names=names)
+            former = entity.former_labels + short.former_labels
+            entities[index] = replace(entity, mentions=mentions, names=names, former_labels=former)
         else:
             references[index] += short.mentions
     return tuple(replace(e, references=tuple(references[n])) for n, e in enumerate(entities))

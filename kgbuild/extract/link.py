@@ -1,30 +1,71 @@
 """The link stage: makes entities of a document's names, and finds them in the input graph."""
 
+import re
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from kgbuild.english.bodies import company_of_board, is_board
 from kgbuild.english.countries import ADJECTIVES
-from kgbuild.english.names import tidy
+from kgbuild.english.families import join_pieces
+from kgbuild.english.line_ends import within_lines
+from kgbuild.english.names import normalise, tidy
 from kgbuild.english.sentences import keep_spans_whole
 from kgbuild.extract.joining import join_mentions
-from kgbuild.records.analysis import Analysis, Entity, Kinds
+from kgbuild.records.analysis import LITERAL_KINDS, Analysis, Entity, Kinds, Mention, Span
 
 if TYPE_CHECKING:
     from kgbuild.knowledge.linking import Linker
 
+BOARDS = "mentions of a board or a committee"
+
 
 def link(analysis: Analysis, kinds: Kinds, linker: "Linker | None") -> Analysis:
     text = analysis.text
+    listed_as = linker.label_of if linker else lambda name: None
     names = [mention for mention in analysis.detected if mention.type in kinds]
     cues = [mention for mention in analysis.detected if mention.type not in kinds]
+    as_given = {m for m in names if m[:2] == analysis.subject or listed_as(analysis.words(m))}
+    mended, former = _mend(text, [m for m in names if m not in as_given], kinds)
+    names = sorted([*as_given, *mended])
     if linker:
-        found = linker.add_mentions(text, analysis.detected)
-        names = [mention for mention in found if mention.type in kinds]
+        names = [m for m in linker.add_mentions(text, [*names, *cues]) if m.type in kinds]
     sentences = keep_spans_whole(list(analysis.sentences), (m[:2] for m in [*names, *cues]))
-    listed_as = linker.label_of if linker else lambda name: None
-    entities = tuple(join_mentions(text, sentences, names, kinds, listed_as))
-    analysis = replace(analysis, sentences=sentences, entities=entities, cues=tuple(cues))
+    entities, counts = [], analysis.counts.copy()
+    for entity in join_mentions(text, sentences, names, kinds, listed_as):
+        board = entity.kind == "organisation" and is_board(normalise(entity.label))
+        if board and not listed_as(entity.label):
+            counts[BOARDS] += len(entity.mentions)
+        else:
+            labels = (label for span in entity.mentions for label in former.get(span, ()))
+            entities.append(replace(entity, former_labels=(*entity.former_labels, *labels)))
+    analysis = replace(
+        analysis, sentences=sentences, entities=tuple(entities), cues=tuple(cues), counts=counts
+    )
     return with_knowledge(analysis, kinds, linker) if linker else analysis
+
+
+def _mend(
+    text: str, names: Sequence[Mention], kinds: Kinds
+) -> tuple[list[Mention], dict[Span, list[str]]]:
+    """The mentions with their true edges, and the names that those were taken for before."""
+    people: list[Mention] = []
+    others: list[Mention] = []
+    former: dict[Span, list[str]] = defaultdict(list)
+    for mention in names:
+        kind = kinds[mention.type]
+        pieces = [mention] if kind in LITERAL_KINDS else list(within_lines(text, mention))
+        if len(pieces) == 1 and pieces != [mention]:
+            former[pieces[0][:2]].append(tidy(text[mention.start : mention.end]))
+        if kind == "organisation":
+            pieces = [company_of_board(text, piece) for piece in pieces]
+        (people if kind == "person" else others).extend(pieces)
+    whole = join_pieces(text, people)
+    for start, end, _ in set(whole).difference(people):
+        parts = (part.strip() for part in re.split(r'[,"“”()]', text[start:end]))
+        former[start, end] += [part for part in parts if part and " " not in part]
+    return whole + others, former
 
 
 def with_knowledge(analysis: Analysis, kinds: Kinds, linker: "Linker") -> Analysis:

@@ -9,7 +9,7 @@ from kgbuild.extract.excerpts import Excerpt, evidence_of
 from kgbuild.extract.link import as_country
 from kgbuild.extract.spells import spell_of
 from kgbuild.extract.stages import FLOOR, Setup
-from kgbuild.graph.keys import key_of
+from kgbuild.graph.keys import former_keys, key_of
 from kgbuild.io.digest import digest
 from kgbuild.models.folder import Model
 from kgbuild.records.analysis import Analysis, Entity
@@ -42,13 +42,17 @@ def score_row(analysis: Analysis, setup: Setup) -> dict[str, Any]:
         )
     text = analysis.text[body:]
     own = digest(text)
+    former = former_keys(analysis.entities, own)
     return {
         "content": analysis.id,
         "detector": setup.detector,
         "words": len(text.split()),
         "counts": sorted((+analysis.counts).items()),
         "mentions": list(map(tuple, analysis.detected)),
-        "entities": [_entity(analysis.entities[n], model, kind, own) for n, kind in entities],
+        "entities": [
+            _entity(analysis.entities[n], model, kind, own) | {"former_keys": former[n]}
+            for n, kind in entities
+        ],
         "excerpts": [(a - body, b - body, analysis.text[a:b]) for a, b in excerpts],
         "facts": facts,
     }

@@ -56,6 +56,7 @@ class Entity:
     kind: Kind = "other"
     names: tuple[str, ...] = ()  # each way that it is written, sorted
     within: str = ""  # "Texas", for "Paris, Texas"
+    former_labels: tuple[str, ...] = ()  # from which earlier versions made its keys
     value: str | None = None  # with `datatype`, for a date or a number
     datatype: str | None = None
     link: Link | None = None

@@ -1,0 +1,128 @@
+"""Bodies that every country or company has: the Senate, the Ministry of Health, the board."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+
+from kgbuild.english.countries import ADJECTIVES, CONTINENTS
+from kgbuild.english.names import normalise, tidy
+from kgbuild.english.places import is_region, place_label
+from kgbuild.records.analysis import Mention
+
+# Capitalised, each of these stands for whichever body its document is about.
+COMMON_BODIES = frozenset(
+    "academy administration agency army assembly association authority bank board cabinet church "
+    "club college commission committee company corporation council court crown department "
+    "federation foundation government group house institute league ministry museum navy parliament "
+    "party school senate society state union university".split()
+)
+_FIELD = (
+    "(?:agriculture|commerce|communications?|culture|defen[cs]e|development|economy|education"
+    "|energy|environment|finance|fisheries|food|foreign|health|housing|human services|industry"
+    "|information|interior|justice|labou?r|planning|science|sports?|technology|tourism|trade"
+    "|transport(?:ation)?|treasury|war|works|youth|[a-z]+ affairs|[a-z]+ resources)"
+)
+_FIELDS = rf"(?:(?:public|national|higher) )?{_FIELD}(?:(?:,|,? and| &) {_FIELD})*"
+_OF_A_STATE = re.compile(
+    r"(?:(?:federal|national|state) )?(?:senate|parliament|congress|government|cabinet|legislature"
+    r"|army|navy|air force|armed forces|coast guard|police|treasury|(?:central|reserve) bank"
+    r"|house of (?:representatives|commons|assembly)|chamber of deputies|council of ministers"
+    r"|(?:supreme|high|constitutional) court|court of appeals?|electoral commission"
+    rf"|(?:ministry|department) (?:of|for) (?:the )?{_FIELDS}|{_FIELDS} (?:ministry|department))"
+    r"|(?:national|legislative) assembly"
+)
+_OF_ANY_PLACE = re.compile(
+    r"(?:city|town|county|borough|district|municipal) (?:council|court)|city hall|general assembly"
+    r"|(?:police|fire) department|school board|board of education|chamber of commerce"
+    r"|(?:superior|circuit|federal|crown) court|(?:central|finance|standing) committee|politburo"
+    r"|ministry (?:of|for) (?:the )?[a-z]+ and [a-z]+"
+)
+_TASK = (
+    "(?:audit|compensation|remuneration|nominating|nominations?|(?:corporate )?governance|risk"
+    "|compliance|executive|special|advisory|steering|management|investment|human resources)"
+)
+_BOARD = r"board of (?:directors|trustees|managers)|(?:supervisory|management|advisory) board"
+_INNER = re.compile(
+    rf"(?:{_TASK}(?:,|,? and| &)? )*committees?(?: of the (?:{_BOARD}|board))?|{_BOARD}"
+    r"|(?:executive )?board|board of governors"
+)
+_NAMED_BOARD = (
+    rf"(?i:(?:{_TASK}(?:,|,? and| &)? )+committee of the board(?: of directors)?|{_BOARD}"
+    r"|(?:audit|compensation) committee)"
+)
+_BOARD_OF = re.compile(rf"{_NAMED_BOARD} of (?:the )?(?=[A-Z])")
+_ITS_BOARD = re.compile(rf"['’]s? (?:{_NAMED_BOARD}|Board)$| (?i:board of (?:directors|trustees))$")
+_POSSESSIVE = re.compile(r"(?:['’]s?)?\s")
+_OF = re.compile(r"\s(?:of|in)\s(?:the\s)?")
+_IN_OFFICE = re.compile(r" (?:[a-z]+ and )?(?:politician|senator|legislator|judge|civil servant)\b")
+_WITH_THE = ("United ", "Netherlands", "Philippines", "Czech Republic", "Soviet Union", "Bahamas")
+
+
+def is_generic(name: str) -> bool:
+    """Whether a normalised name fits many bodies."""
+    patterns = _OF_A_STATE, _OF_ANY_PLACE, _INNER
+    return name in COMMON_BODIES or any(pattern.fullmatch(name) for pattern in patterns)
+
+
+def is_board(name: str) -> bool:
+    """Whether a normalised name is that of some organisation's board or committee."""
+    return bool(_INNER.fullmatch(name))
+
+
+def company_of_board(text: str, mention: Mention) -> Mention:
+    """The "Acme" of "Acme's Board of Directors", and any other mention as it is."""
+    start, end, _ = mention
+    if is_board(normalise(text[start:end])):
+        return mention
+    if opening := _BOARD_OF.match(text, start, end):
+        return mention._replace(start=opening.end())
+    ending = _ITS_BOARD.search(text, start, end)
+    return mention._replace(end=ending.start()) if ending else mention
+
+
+def owned_names(
+    text: str, bodies: Mapping[Mention, str], places: Mapping[Mention, str]
+) -> dict[Mention, str]:
+    """The name "Senate of Nigeria" for each "Senate" that the text shows to be Nigeria's."""
+    generic = {m: name for m, name in bodies.items() if _OF_A_STATE.fullmatch(normalise(name))}
+    if not generic:
+        return {}
+    regions = {m: region for m, name in places.items() if (region := _region(name))}
+    in_office = any(_IN_OFFICE.match(text, mention.end) for mention in regions)
+    home = next(iter(regions.values())) if in_office and len({*regions.values()}) == 1 else ""
+    before = {gap.end(): m for m in regions if (gap := _POSSESSIVE.match(text, m.end))}
+    starts = {m.start: m for m in regions}
+    named = {parts: name for name in bodies.values() if (parts := _parts(name))}
+    seen: dict[str, set[str]] = defaultdict(set)
+    found = {}
+    for mention, name in sorted(bodies.items()):
+        if parts := _parts(name):
+            seen[parts[0]].add(parts[1])
+        if mention not in generic:
+            continue
+        body, gap = normalise(name), _OF.match(text, mention.end)
+        if beside := before.get(mention.start) or (gap and starts.get(gap.end())):
+            owner = regions[beside]
+            seen[body].add(owner)
+        else:
+            owner = "" if len(seen[body]) > 1 else next(iter(seen[body]), home)
+        if owner:
+            article = "the " * owner.startswith(_WITH_THE)
+            found[mention] = named.get((body, owner), f"{name} of {article}{owner}")
+    return found
+
+
+def _region(name: str) -> str:
+    region = ADJECTIVES.get(name.casefold()) or (place_label(name) if is_region(name) else "")
+    return "" if region in CONTINENTS else region
+
+
+def _parts(name: str) -> tuple[str, str] | None:
+    """The body and the owner of "Nigerian Senate" or "Senate of Nigeria"."""
+    words = tidy(re.sub(r"['’]s\b", "", name)).split()
+    for cut in range(1, min(len(words), 8)):
+        left, right = " ".join(words[:cut]), " ".join(words[cut:])
+        for body, place in ((right, left), (left, re.sub("^of (?:the )?", "", right))):
+            if (owner := _region(place)) and _OF_A_STATE.fullmatch(normalise(body)):
+                return normalise(body), owner
+    return None
