@@ -2,11 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Container, Iterable, Mapping
 
 from kgbuild.english.countries import ADJECTIVES, CONTINENTS
 from kgbuild.english.names import normalise, tidy
 from kgbuild.english.places import is_region, place_label
+from kgbuild.english.spelling import is_common
 from kgbuild.records.analysis import Mention
 
 # Capitalised, each of these stands for whichever body its document is about.
@@ -52,8 +53,9 @@ _NAMED_BOARD = (
 )
 _BOARD_OF = re.compile(rf"{_NAMED_BOARD} of (?:the )?(?=[A-Z])")
 _ITS_BOARD = re.compile(rf"['’]s? (?:{_NAMED_BOARD}|Board)$| (?i:board of (?:directors|trustees))$")
+_BARE_BOARD = re.compile(rf" (?:{_NAMED_BOARD}|Board)$")
 _POSSESSIVE = re.compile(r"(?:['’]s?)?\s")
-_OF = re.compile(r"\s(?:of|in)\s(?:the\s)?")
+_OF = re.compile(r"\sof\s(?:the\s)?")
 _IN_OFFICE = re.compile(r" (?:[a-z]+ and )?(?:politician|senator|legislator|judge|civil servant)\b")
 _WITH_THE = ("United ", "Netherlands", "Philippines", "Czech Republic", "Soviet Union", "Bahamas")
 
@@ -69,7 +71,14 @@ def is_board(name: str) -> bool:
     return bool(_INNER.fullmatch(name))
 
 
-def company_of_board(text: str, mention: Mention) -> Mention:
+def companies_named(organisations: Iterable[str]) -> set[str]:
+    """The normalised names and first words that "Board" may follow, as in "the Acme Board"."""
+    names = {normalise(name) for name in organisations if not _BARE_BOARD.search(name)}
+    words = {name.partition(" ")[0] for name in names}
+    return names | {word for word in words if not (is_common(word) or _region(word))}
+
+
+def company_of_board(text: str, mention: Mention, companies: Container[str]) -> Mention:
     """The "Acme" of "Acme's Board of Directors", and any other mention as it is."""
     start, end, _ = mention
     if is_board(normalise(text[start:end])):
@@ -77,6 +86,8 @@ def company_of_board(text: str, mention: Mention) -> Mention:
     if opening := _BOARD_OF.match(text, start, end):
         return mention._replace(start=opening.end())
     ending = _ITS_BOARD.search(text, start, end)
+    if not ending and (bare := _BARE_BOARD.search(text, start, end)):
+        ending = bare if normalise(text[start : bare.start()]) in companies else None
     return mention._replace(end=ending.start()) if ending else mention
 
 
@@ -91,7 +102,7 @@ def owned_names(
     in_office = any(_IN_OFFICE.match(text, mention.end) for mention in regions)
     home = next(iter(regions.values())) if in_office and len({*regions.values()}) == 1 else ""
     before = {gap.end(): m for m in regions if (gap := _POSSESSIVE.match(text, m.end))}
-    starts = {m.start: m for m in regions}
+    starts = {m.start: m for m in regions if is_region(places[m])}
     named = {parts: name for name in bodies.values() if (parts := _parts(name))}
     seen: dict[str, set[str]] = defaultdict(set)
     found = {}

@@ -18,8 +18,8 @@ _OPENS = re.compile(r"(?:\A|[\n:;|•*(\t]|[.!?]\s|\s-\s)\s*\Z")
 _NO_VERB = re.compile(r"[ \t]*(?:[.;:(|)\n\r]|\Z)| (?:in|of|at|as|on|and|from)\b")
 _AROUND_NICKNAME = re.compile(r" (?:\(?[\"“‘']\w+[\"”’']\)?|\((?:n[ée]e )?[A-Z][a-z]+\)) ")
 _FAMILY = re.compile(
-    r"\b(?:brothers|sisters|siblings|twins|couple|spouses|parents|husband[ -]and[ -]wife(?: team)?"
-    r"|born to),?\s+\Z",
+    r"\b(?:(?:the|by) (?:brothers|sisters|siblings|twins)|couple|spouses|parents|born to"
+    r"|husband[ -]and[ -]wife(?: team)?),?\s+\Z",
     re.IGNORECASE,
 )
 NEE = re.compile(r"\s*[,(]?\s*n[ée]e\s+")

@@ -32,7 +32,8 @@ _RANK = re.compile(
 )
 _RULER = re.compile(r"(?:King|Queen|Pope|Emperor|Empress|Tsar) (?=\w.* [IVX]+$)")
 _HONOURS = re.compile(
-    r"(?:,? (?:Ph\.? ?D|M\.D|J\.D|Esq|MBA|CPA|CFA|[OMCK]BE|DBE|FRS|[QK]C|MP)\.?|, (?:MD|JD))+$"
+    r"(?:,? (?:Ph\.? ?D|M\.D|J\.D|Esq|MBA|CPA|CFA|[OMCK]BE|DBE|FRS|[QK]C|MP)\.?|, (?:MD|JD)"
+    r"|(?:,| [-–—]) C[A-Z]O)+$"
 )
 _ASIDE = re.compile(r" (?:[\"“‘'][^\"“”]+[\"”’']|\([^()]+\))(?= \w)|,? \(?n[ée]e .*")
 _NICKNAME = re.compile(r" \(?[\"“‘'(](\w+)[\"”’')]\)? ")

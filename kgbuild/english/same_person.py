@@ -10,11 +10,13 @@ from kgbuild.english.personal_names import COURTESY, OF_A_WIFE, courtesy_title, 
 
 _KIN = re.compile(
     r"\b(?:(?:grand)?(?:son|daughter|father|mother)|brother|sister|uncle|aunt|nephew|niece|cousin"
-    r"|wife|husband|namesake|named after|confused with|unrelated)\b[^.;]{0,25}\Z"
+    r"|wife|husband|namesake|named after|confused with|unrelated)\b"
 )
+_AS_KIN = re.compile(_KIN.pattern + r"[^.;]{0,25}\Z")
 _MARRIAGE = re.compile(r"\b(?:wife|widow|married|marriage|couple)\b")
 # The subject of the next sentence, or the "his" of "and his wife".
 _PRONOUN = re.compile(r",? (?:and|with) (his|her) |[^.!?]{0,200}[.!?]\s+(He|His|She|Her)\b")
+_NEAR = 200  # characters
 NUMERALS = frozenset(["ii", "iii", "iv"])
 _MOST_NAMESAKES = 50  # beyond it a text is a directory, where like names are different people
 
@@ -120,7 +122,7 @@ def variants(
         fuller = {one: [f for f in family if _is_variant(text, one, f)] for one in family}
         for short, options in fuller.items():
             fullest = [full for full in options if not fuller[full]]
-            if len(fullest) != 1 or any(_is_a_relative(text, p) for p in (short, *fullest)):
+            if len(fullest) != 1 or _among_kin(text, short, fullest[0]):
                 continue
             # One sentence names both only to tell them apart.
             if short.sentences(starts).isdisjoint(fullest[0].sentences(starts)):
@@ -145,6 +147,12 @@ def _parts(person: Spelling) -> tuple[tuple[str, ...], str, str]:
     return (tuple(words), words[0], last) if last in ("jr", "sr") else (tuple(words), last, "")
 
 
+def _among_kin(text: str, one: Spelling, other: Spelling) -> bool:
+    """Whether the text speaks of family where it brings in the later of two names."""
+    later = max(one.start, other.start)
+    return bool(_KIN.search(text, max(0, later - _NEAR), later + _NEAR // 2))
+
+
 def _is_a_relative(text: str, person: Spelling) -> bool:
     """Whether the name is brought in as another's, as in "his father, George Bush"."""
-    return bool(_KIN.search(text, max(0, person.start - 45), person.start))
+    return bool(_AS_KIN.search(text, max(0, person.start - 45), person.start))

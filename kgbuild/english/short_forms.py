@@ -13,6 +13,9 @@ from kgbuild.records.analysis import Kinds, Sentence
 
 _SMALL_WORDS = {"of", "the", "and", "for", "&", "de", "on", "in", "to"}
 _DIRECTORS = re.compile(r"board\s+of\s+directors", re.IGNORECASE)
+_SITTING = re.compile(
+    r"(?:\d(?:st|[nr]d|th)|first|second|third|[fhnrxe]th) (?:congress|parliament)$"
+)
 _BRACKET = re.compile(r"\s*\(\s*[\"“]?")
 _ALSO_CALLED = re.compile(
     r"\s*(?:\([^()]{0,80}\))?\s*[,(]\s*(?:officially(?: known as)?|(?:also|better|commonly) "
@@ -83,12 +86,13 @@ def _first_words(
 def _common_bodies(text: str, spellings: Sequence[Spelling]) -> Iterator[tuple[Spelling, Spelling]]:
     """A bare "Institute" is the one institute that the document has named before."""
     names = {s: " ".join(s.words) for s in spellings if s.kind == "other"}
+    names = {s: name for s, name in names.items() if not _SITTING.search(name)}
     for short, body in names.items():
         if not is_generic(body) or (body in ("board", "committee") and _DIRECTORS.search(text)):
             continue
         # The Senate is not the Senate Finance Committee, nor the House the White House.
         kind_of = re.compile(
-            rf"(?:.+ )?(?<!white )(?<! of ){re.escape(body)}(?: (?:of|for|on|at) .+)?"
+            rf"(?:.+ )?(?<!white )(?<! of ){re.escape(body)}(?: (?:of|for|on|at|to|against) .+)?"
         )
         earlier = [s for s in names if s.start < short.start and kind_of.fullmatch(names[s])]
         if len(earlier) == 1:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from kgbuild.english.bodies import company_of_board, is_board
+from kgbuild.english.bodies import companies_named, company_of_board, is_board
 from kgbuild.english.countries import ADJECTIVES
 from kgbuild.english.families import join_pieces
 from kgbuild.english.line_ends import within_lines
@@ -53,13 +53,14 @@ def _mend(
     people: list[Mention] = []
     others: list[Mention] = []
     former: dict[Span, list[str]] = defaultdict(list)
+    companies = companies_named(text[m[0] : m[1]] for m in names if kinds[m.type] == "organisation")
     for mention in names:
         kind = kinds[mention.type]
         pieces = [mention] if kind in LITERAL_KINDS else list(within_lines(text, mention))
         if len(pieces) == 1 and pieces != [mention]:
             former[pieces[0][:2]].append(tidy(text[mention.start : mention.end]))
         if kind == "organisation":
-            pieces = [company_of_board(text, piece) for piece in pieces]
+            pieces = [company_of_board(text, piece, companies) for piece in pieces]
         (people if kind == "person" else others).extend(pieces)
     whole = join_pieces(text, people)
     for start, end, _ in set(whole).difference(people):

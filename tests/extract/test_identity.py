@@ -67,6 +67,7 @@ PIECES = {
     "[P Charles, Prince] met [P Poe, Jr.]": "charles%2C_prince poe%2C_jr",
     "[P Anna], [P Tomas] and [P Ilse M. Brenner]": "anna_brenner tomas_brenner ilse_m_brenner",
     "The brothers [P Tunde] and [P Femi Ade]": "tunde_ade femi_ade",
+    "His brothers [P Aurangzeb] and [P Murad Baksh]": "aurangzeb.x murad_baksh",
     "[P Lenin] and [P Leon Trotsky]": "lenin.x leon_trotsky",
     "[P Tom Poe] ran. [P Tom] and [P Ann Lee] sat.": "tom_poe tom_poe ann_lee",
 }
@@ -103,6 +104,8 @@ BODIES = {
     "[L Peru]'s [O Navy], [L Chile]'s [O Navy], the [O Navy]": (
         "peru navy_of_peru chile navy_of_chile navy.x"
     ),
+    "The [O Senate] of the [L Australian] state": "senate.x australian",
+    "[O Acme Foods] grew. The [O Acme Board], the [O Tea Board]": "acme_foods acme_foods tea_board",
     "The [O White House] met the [O House].": "white_house house.x",
     "The [O Board of Directors of Acme] and [O Tern's Audit Committee]": "acme tern",
     "The [O International Olympic Committee] met. The [O Committee] rose.": (
