@@ -10,7 +10,7 @@ from kgbuild.english.personal_names import COURTESY, OF_A_WIFE, courtesy_title, 
 
 _KIN = re.compile(
     r"\b(?:(?:grand)?(?:son|daughter|father|mother)|brother|sister|uncle|aunt|nephew|niece|cousin"
-    r"|wife|husband|namesake|named after|confused with|unrelated)\b"
+    r"|child(?:ren)?|parent|wife|husband|namesake|named after|confused with|unrelated)s?\b"
 )
 _AS_KIN = re.compile(_KIN.pattern + r"[^.;]{0,25}\Z")
 _MARRIAGE = re.compile(r"\b(?:wife|widow|married|marriage|couple)\b")

@@ -54,6 +54,7 @@ VARIANTS = {
     "[P William H. Poe] left. [P Bill Poe] ran.": "william_h_poe william_h_poe",
     "[P William Poe] met [P Bill Poe].": "william_poe bill_poe",
     "[P George W. Bush] won. His father, [P George Bush], lost.": "george_w_bush george_bush",
+    "[P Luis Roca] ran. His children are Bo and [P Luis A. Roca].": "luis_roca luis_a_roca",
     "[P John Poe Jr.] left. [P John Poe] ran.": "john_poe_jr john_poe",
     "[P John Poe III] left. Mr [P Poe] ran.": "john_poe_iii john_poe_iii",
     '[P Edwin] "[P Buzz]" [P Aldrin] flew. [P Buzz Aldrin] sat.': "edwin_aldrin edwin_aldrin",
