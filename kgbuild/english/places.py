@@ -59,7 +59,7 @@ def _with_described(
     text: str, places: Sequence[Mention], names: Sequence[str], written: Sequence[str]
 ) -> list[str]:
     """Puts "Paris, the French capital" in France, where the text has another Paris too."""
-    regions = defaultdict(set)
+    regions: dict[str, set[str]] = defaultdict(set)
     for name, region in zip(names, written, strict=True):
         regions[place_label(name)] |= {region} - {""}
     found = list(written)
