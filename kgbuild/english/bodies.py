@@ -54,6 +54,7 @@ _NAMED_BOARD = (
 _BOARD_OF = re.compile(rf"{_NAMED_BOARD} of (?:the )?(?=[A-Z])")
 _ITS_BOARD = re.compile(rf"['’]s? (?:{_NAMED_BOARD}|Board)$| (?i:board of (?:directors|trustees))$")
 _BARE_BOARD = re.compile(rf" (?:{_NAMED_BOARD}|Board)$")
+_COMMITTEE = re.compile(r"\sCommittees?\b")  # a tagger may take only the "Audit" before it
 _POSSESSIVE = re.compile(r"(?:['’]s?)?\s")
 _OF = re.compile(r"\sof\s(?:the\s)?")
 _IN_OFFICE = re.compile(r" (?:[a-z]+ and )?(?:politician|senator|legislator|judge|civil servant)\b")
@@ -79,8 +80,11 @@ def companies_named(organisations: Iterable[str]) -> set[str]:
 
 
 def company_of_board(text: str, mention: Mention, companies: Container[str]) -> Mention:
-    """The "Acme" of "Acme's Board of Directors", and any other mention as it is."""
+    """The "Acme" of "Acme's Board of Directors", or else the whole of the name."""
     start, end, _ = mention
+    left_off = _COMMITTEE.match(text, end)
+    if left_off and is_board(normalise(text[start : left_off.end()])):
+        return mention._replace(end=left_off.end())
     if is_board(normalise(text[start:end])):
         return mention
     if opening := _BOARD_OF.match(text, start, end):

@@ -23,6 +23,9 @@ _FULL = 0.6  # wrapped lines are at least this share of each other's length
 def within_lines(text: str, mention: Mention) -> Iterator[Mention]:
     """The mention, or those of its pieces that are names."""
     start, end, kind = mention
+    alone = text[start - 1 : start] in ("", "\n") and _BREAK.match(text, end)
+    if alone and _LINK.fullmatch(text, start, end):
+        return
     for gap in _BREAK.finditer(text, start, end):
         head, tail = text[start : gap.start()], text[gap.end() : end]
         before = _BREAK.split(text[max(0, gap.start() - _REACH) : gap.start()])[-1]

@@ -90,6 +90,7 @@ TOWNS = {
 LINES = {
     "The firm has its seat in [L Bergen\nRead] more >>": "bergen",
     "The firm was founded in 2014 by [P Ann Lee\nLatest] News\nSport": "ann_lee",
+    "[O Menu]\n[O Acme] grew.": "acme",
     "Share\n[P Tweet\nAnn Lee] founded the firm.": "ann_lee",
     "[P Ann Lee\nTom Poe] founded the firm in the spring of 2014.": "ann_lee tom_poe",
     "The firm was founded in 2014 by [P Ann\nLee].": "ann_lee",
@@ -107,6 +108,7 @@ BODIES = {
     ),
     "The [O Senate] of the [L Australian] state": "senate.x australian",
     "[O Acme Foods] grew. The [O Acme Board], the [O Tea Board]": "acme_foods acme_foods tea_board",
+    "The [O Audit] Committee of [O Acme]": "acme",
     "The [O White House] met the [O House].": "white_house house.x",
     "The [O Board of Directors of Acme] and [O Tern's Audit Committee]": "acme tern",
     "The [O International Olympic Committee] met. The [O Committee] rose.": (
