@@ -9,7 +9,7 @@ from kgbuild.extract.stages import Setup, Stages
 from kgbuild.labelled.given_entities import with_sentences
 from kgbuild.models.backends import usable_cores
 from kgbuild.models.folder import Model, open_model
-from kgbuild.records.analysis import Analysis, Finding
+from kgbuild.records.analysis import Analysis, Finding, Sentence
 from recipes.files import PREPARED, write
 from recipes.second_round import prepared
 from recipes.statements.documents import LABELLED, NAMED, Lexicon, document_of
@@ -37,14 +37,25 @@ def with_other_relations(model: Model, documents: Sequence[Analysis]) -> Iterato
             if found.words and found.relation in others and confidence > _UNSURE:
                 one, other = sorted(found.words)
                 apart = any(one[0] < sentence.start <= other[0] for sentence in cut.sentences)
-                doubtful = apart or confidence < _SURE
-                findings.append(Finding(*found.triple, found.stated_at, doubtful=doubtful))
+                if has_both_ends(document, cut.sentences, found):
+                    doubtful = apart or confidence < _SURE
+                    findings.append(Finding(*found.triple, found.stated_at, doubtful=doubtful))
         yield replace(
             document,
             relations=(*document.relations, *(f.triple for f in findings if not f.doubtful)),
             findings=(*document.findings, *findings),
             coverage={**document.coverage, **dict.fromkeys(others, _TAUGHT)},
         )
+
+
+def has_both_ends(document: Analysis, sentences: Sequence[Sentence], finding: Finding) -> bool:
+    """Whether its sentence names each end or refers to it. If not, the fact is only a guess."""
+    assert finding.stated_at
+    sentence = next(s for s in sentences if s.end > finding.stated_at[0])
+    return all(
+        any(sentence.start <= start < sentence.end for start, _ in end.mentions + end.references)
+        for end in (document.entities[finding.subject], document.entities[finding.object])
+    )
 
 
 def main(earlier: str) -> None:

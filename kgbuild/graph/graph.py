@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from kgbuild.graph.corrections.apply import Corrector
 from kgbuild.graph.sql import Database, script
+from kgbuild.records.analysis import REFERENCE, ROLE
 from kgbuild.records.facts import Evidence, Fact, Node, Predicate, Value, spells_from_json
 
 KEY = "subject, predicate, object, datatype"
@@ -47,7 +48,7 @@ class MergedDocument(NamedTuple):
     content: str
     date: str | None
     words: int
-    mentions: int
+    mentions: int  # of names
     left_out: list[dict[str, Any]]  # each has a reason and a count
 
 
@@ -68,7 +69,8 @@ class Graph:
         return Totals(*map(self.db.count, ("facts", "nodes", "documents")))
 
     def documents(self) -> Iterator[MergedDocument]:
-        query = """SELECT corpus, source, document, copy, content, date, words, len(mentions),
+        query = f"""SELECT corpus, source, document, copy, content, date, words,
+            len(list_filter(mentions, lambda m: m.type NOT IN ('{REFERENCE}', '{ROLE}'))),
             counts FROM documents JOIN results USING (content) ORDER BY doc"""
         return map(MergedDocument._make, self.db.rows(query))
 
