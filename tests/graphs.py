@@ -20,8 +20,17 @@ from tests.tiny import named
 ONTOLOGIES = Path(__file__).parent.parent / "ontologies"
 
 
+class Called(str):
+    """A name, with what else its document knows of the entity."""
+
+    def __new__(cls, name, *aliases, within="", former_keys=None):
+        self = super().__new__(cls, f"{name}, {within}" if within else name)
+        self.label, self.aliases, self.within, self.former_keys = name, aliases, within, former_keys
+        return self
+
+
 class Said(NamedTuple):
-    """A finding. A Date's name is its ISO value."""
+    """A finding. A Date's name is its ISO value, and any other may be a `Called`."""
 
     subject: str
     subject_type: str
@@ -84,8 +93,10 @@ def _scored(text, content, findings):
     ends = list(dict.fromkeys(end for said in findings for end in (said[0:2], said[3:5])))
     entities = []
     for name, kind in ends:
-        entity = {"type": kind, "label": name, "names": [name]}
-        entity["key"] = key_of(named(kind, name, ()), content)
+        called = name if isinstance(name, Called) else Called(name)
+        entity = {"type": kind, "label": called.label, "names": [name, *called.aliases]}
+        entity["key"] = key_of(named(kind, called.label, (), within=called.within), content)
+        entity["former_keys"] = called.former_keys
         if kind == "Date":
             datatype = {4: "gYear", 7: "gYearMonth", 10: "date"}[len(name)]
             entity |= {"value": name, "datatype": XSD + datatype}

@@ -122,13 +122,18 @@ def _order(item):
 def _node(end):
     if isinstance(end, Value):
         return [end.value, end.datatype, end.label]
-    return [end.iri, end.label, list(end.aliases)]
+    return [end.iri, end.label, list(end.aliases), list(end.same_as)]
 
 
 def _stored(node, fact):
     if "value" in node:
         return [node["value"], node["datatype"], fact["written"]]
-    return [node["iri"], node.get("full_name", node["name"]), node["aliases"]]
+    return [
+        node["iri"],
+        node.get("full_name", node["name"]),
+        node["aliases"],
+        node.get("same_as", []),
+    ]
 
 
 def _spell(node):

@@ -67,6 +67,11 @@ from kgbuild.cli.flags import switch
 @switch("prune", "Remove from Neo4j the documents that these corpora no longer hold.")
 @option("--report", metavar="FILE", help="Write the summary as JSON.")
 @option("--texts", metavar="FILE", help="Write each document's text, as read, as JSON lines.")
+@option(
+    "--entity-table",
+    metavar="FILE",
+    help="Write a row for each entity, with why it was joined: .csv, .tsv, .jsonl or .parquet.",
+)
 @option("--config", metavar="FILE", help="TOML. Every flag has a key, and the flag wins.")
 def run(**flags: Any) -> None:
     """Build the graph of each CORPUS: a file, a folder or a URL, or NAME=PATH."""

@@ -74,7 +74,7 @@ def variant_key(name: str) -> str | None:
 
 def is_common(word: str) -> bool:
     """Whether a folded word is everyday English."""
-    return word in _common_words()
+    return word in common_words()
 
 
 def is_function_word(word: str) -> bool:
@@ -82,6 +82,6 @@ def is_function_word(word: str) -> bool:
 
 
 @cache
-def _common_words() -> frozenset[str]:
+def common_words() -> frozenset[str]:
     lines = files(__package__).joinpath("common_words.txt").read_text("utf-8").splitlines()
     return _FUNCTION_WORDS.union(*(line.split() for line in lines if not line.startswith("#")))

@@ -22,7 +22,8 @@ _PAGE = "nullif(len(list_filter(pages, lambda page: page <= start)), 0) AS page"
 _FACT_STEPS = f"""
 CREATE TABLE {{id}}_facts AS
 SELECT {KEY}, object_label, confidence, support, known, qualifiers AS spells,
-    s.label, s.type, s.type_iri, s.aliases, o.label, o.type, o.type_iri, o.aliases
+    s.label, s.type, s.type_iri, s.aliases, s.same_as,
+    o.label, o.type, o.type_iri, o.aliases, o.same_as
 FROM {{facts}} JOIN nodes s ON s.iri = subject
 LEFT JOIN nodes o ON o.iri = if(datatype = '', object, NULL);
 
@@ -38,6 +39,17 @@ FROM {{id}} JOIN documents USING (doc);
 
 CREATE OR REPLACE TABLE {{id}} AS FROM {{id}}_facts LEFT JOIN {{id}} USING ({KEY});
 DROP TABLE {{id}}_facts"""
+_ACCOUNT_STEPS = """
+CREATE TABLE {id} AS
+SELECT subject AS iri, NULL::BIGINT AS doc FROM facts
+UNION ALL SELECT object, NULL FROM facts WHERE datatype = ''
+UNION ALL SELECT DISTINCT iri, doc FROM namings;
+
+CREATE OR REPLACE TABLE {id} AS
+SELECT iri, count(*) - count(doc) AS facts, count(doc) AS documents FROM {id} GROUP BY iri;
+CREATE OR REPLACE TABLE {id} AS FROM nodes JOIN {id} USING (iri);
+CREATE OR REPLACE TABLE {id} AS
+FROM {id} LEFT JOIN (SELECT DISTINCT * FROM decisions) USING (iri)"""
 
 
 class MergedDocument(NamedTuple):
@@ -50,6 +62,20 @@ class MergedDocument(NamedTuple):
     words: int
     mentions: int  # of names
     left_out: list[dict[str, Any]]  # each has a reason and a count
+
+
+class Decision(NamedTuple):
+    iri: str  # of the entity that was joined, or from which this one was parted
+    reason: str
+
+
+class Account(NamedTuple):
+    """An entity, how many facts and documents name it, and how it came to be one."""
+
+    node: Node
+    facts: int
+    documents: int
+    decisions: list[Decision]
 
 
 class Totals(NamedTuple):
@@ -90,6 +116,18 @@ class Graph:
         """By IRI, in code point order."""
         return map(_node, self.db.rows("FROM nodes ORDER BY iri"))
 
+    def accounts(self) -> Iterator[Account]:
+        """By IRI."""
+        table = f"step_{uuid.uuid4().hex}"
+        self.db.execute(_ACCOUNT_STEPS.format(id=table))
+        for _, group in groupby(
+            self.db.rows(f"FROM {table} ORDER BY iri, other, reason"), itemgetter(0)
+        ):
+            rows = list(group)
+            decisions = [Decision(*row[-2:]) for row in rows if row[-1]]
+            yield Account(_node(rows[0]), rows[0][-4], rows[0][-3], decisions)
+        self.db.execute(f"DROP TABLE {table}")
+
     def triples(self) -> Iterator[tuple[Node, list[tuple[str, str, str]]]]:
         """Each entity with the predicate, object and datatype (or "") of each fact about it."""
         query = f"SELECT nodes.*, {KEY} FROM nodes LEFT JOIN facts ON subject = iri"
@@ -106,10 +144,10 @@ class Graph:
         rows = self.db.rows(f"FROM {table} ORDER BY {KEY}, rank")
         for (subject, predicate, end, datatype), group in groupby(rows, itemgetter(0, 1, 2, 3)):
             some = list(group)
-            written, confidence, support, known, spells, *ends = some[0][4:17]
-            object_ = Value(end, datatype, written) if datatype else _node([end, *ends[4:]])
+            written, confidence, support, known, spells, *ends = some[0][4:19]
+            object_ = Value(end, datatype, written) if datatype else _node([end, *ends[5:]])
             triple = _node([subject, *ends]), predicates[predicate], object_
-            evidence = tuple(_evidence(*row[18:]) for row in some if row[17])
+            evidence = tuple(_evidence(*row[20:]) for row in some if row[19])
             yield Fact(*triple, confidence, support, known, evidence, spells_from_json(spells))
         self.db.execute(f"DROP TABLE {table}")
 
@@ -132,7 +170,7 @@ class Graph:
 
 
 def _node(row: Sequence[Any]) -> Node:
-    return Node(row[0], row[1], row[2], row[3], tuple(row[4]))
+    return Node(row[0], row[1], row[2], row[3], tuple(row[4]), tuple(row[5] or ()))
 
 
 def _evidence(source: str, document: str, start: int, end: int, text: str, *rest: Any) -> Evidence:

@@ -1,6 +1,7 @@
 """Merges shards into one graph with SQL, spilling to disk where memory is short."""
 
 import os
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from kgbuild.graph import shards
 from kgbuild.graph.corrections.apply import Corrector
 from kgbuild.graph.corrections.table import Corrections
 from kgbuild.graph.graph import KEY, KEY_COLUMNS, Graph
+from kgbuild.graph.identity.resolve import resolve
 from kgbuild.graph.spells import join_rows
 from kgbuild.graph.sql import Database, script
 from kgbuild.ontology.iris import DEFAULT_BASE
@@ -54,14 +56,17 @@ def merge(
         _view(connection, "scores", scores, shards.SCORES)
         _load_rules(db, settings)
         db.load("corpora", "corpus TEXT, source TEXT", sources.items())
-        entities, findings, facts = script("merge").split("-- Corrections apply here.")
+        entities, findings, facts = re.split("-- Corrections .*apply here.", script("merge"))
         db.execute(entities)
         corrector = Corrector(
             db, settings.corrections or Corrections(), settings.base, settings.rules.kinds
         )
         db.execute(findings)
         corrector.mark_wrong_findings()
-        db.execute(facts + script("vote"))
+        if db.count("documents") > 1:
+            resolve(db, settings.rules)
+        corrector.follow_resolution()
+        db.execute(facts + script("identity/same_as") + script("vote"))
         _add_qualifiers(db)
         yield Graph(db, settings.base, sources, corrector)
 

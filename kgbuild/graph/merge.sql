@@ -36,8 +36,12 @@ CREATE VIEW results AS SELECT * FROM scores ANTI JOIN unused USING (content, fil
 CREATE TABLE named AS
 SELECT content, place - 1 AS entity, coalesce(e.link, getvariable('base') || e.key, e.value) AS term,
     coalesce(e.datatype, '') AS datatype, e.link IS NOT NULL AS linked, e.type, e.label, e.names,
-    e.key
+    e.key, term AS own, list_transform(e.former_keys, lambda old: getvariable('base') || old) AS former
 FROM (SELECT content, unnest(entities) AS e, generate_subscripts(entities, 1) AS place FROM results);
+
+-- Each join and parting of entities, with its reason.
+CREATE TABLE decisions (iri TEXT, other TEXT, reason TEXT);
+CREATE TABLE joined (term TEXT, new_term TEXT, label TEXT, type TEXT, takes_label BOOL, reason TEXT);
 
 -- Corrections apply here.
 
@@ -52,7 +56,7 @@ FROM step c JOIN named s ON s.content = c.content AND s.entity = c.subject;
 
 CREATE TABLE findings AS
 WITH ruled AS (
-    SELECT c.*, r.predicate, r.excludes_reverse, r.keeps_qualifiers,
+    SELECT c.*, r.predicate, r.excludes_reverse, r.one_way, r.keeps_qualifiers,
         r.flip OR (r.one_way AND s_term > o.term) AS flip,
         o.term AS o_term, o.datatype, o.label,
         CASE
@@ -66,7 +70,7 @@ WITH ruled AS (
     JOIN named o ON o.content = c.content AND o.entity = c.object
     LEFT JOIN rules r ON r.relation = c.relation AND r.subject_type = s_type AND r.object_type = o.type
 )
-SELECT content, predicate, excludes_reverse, datatype, confidence, excerpt, reason,
+SELECT content, relation, predicate, excludes_reverse, one_way, datatype, confidence, excerpt, reason,
     CASE WHEN datatype != '' THEN label END AS object_label,
     CASE WHEN keeps_qualifiers THEN nullif(qualifiers, '[]') END AS qualifiers,
     if(flip, o_term, s_term) AS subject, if(flip, s_term, o_term) AS object,
@@ -91,11 +95,11 @@ WHERE f.reason IS NULL AND r.reason IS NULL AND r.content = f.content
     AND r.predicate = i.said AND f.predicate = i.implied
     AND r.subject = f.object AND r.object = f.subject;
 
--- Corrections apply here.
+-- Corrections and resolution apply here.
 
 -- A text's evidence for a triple is its best finding, and the best for each other set of qualifiers.
 CREATE OR REPLACE TABLE step AS
-SELECT * EXCLUDE (reason, excludes_reverse), row_number() OVER (
+SELECT * EXCLUDE (reason, relation, excludes_reverse, one_way), row_number() OVER (
     PARTITION BY content, subject_entity, predicate, object_entity
     ORDER BY confidence DESC, subject_start, object_start, qualifiers NULLS LAST
 ) AS place
@@ -123,7 +127,8 @@ SELECT doc, content, subject_entity AS entity, subject AS iri FROM evidence
 UNION SELECT doc, content, object_entity, object FROM evidence WHERE datatype = '';
 
 CREATE TABLE namings AS
-SELECT doc, iri, linked, classes.label AS type, classes.iri_of_class AS type_iri, named.label, names
+SELECT doc, entity, iri, linked, classes.label AS type, classes.iri_of_class AS type_iri, named.label,
+    names, own, former
 FROM step JOIN named USING (content, entity) JOIN classes USING (type);
 
 CREATE TABLE value_labels AS

@@ -1,4 +1,4 @@
--- From `namings` to `nodes`: each entity's type, label and aliases. A merge and a Neo4j load both
+-- From `namings` to `nodes`: each entity's type, label, aliases and other IRIs. A merge and a Neo4j load both
 -- run it, so the two cannot differ. It is cut into steps for the reason that merge.sql gives.
 
 -- The commonest type and label win, but a label in capitals only where there is no other.
@@ -31,5 +31,16 @@ CREATE OR REPLACE TABLE step AS SELECT iri, label, aliases FROM node_labels LEFT
 
 CREATE TABLE nodes AS
 SELECT iri, label, type, type_iri, coalesce(aliases, []) AS aliases FROM node_types JOIN step USING (iri);
+
+CREATE OR REPLACE TABLE step AS SELECT DISTINCT iri, unnest(same_as) AS other FROM namings;
+
+CREATE OR REPLACE TABLE step AS
+SELECT iri, list(other) OVER in_order AS same_as FROM step
+WINDOW in_order AS (
+    PARTITION BY iri ORDER BY other ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
+)
+QUALIFY row_number() OVER in_order = 1;
+
+CREATE OR REPLACE TABLE nodes AS FROM nodes LEFT JOIN step USING (iri);
 
 DROP TABLE step;

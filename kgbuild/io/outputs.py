@@ -13,7 +13,7 @@ from kgbuild.errors import Unreadable, UsageError
 from kgbuild.io import storage
 from kgbuild.io.compression import unzipped
 
-Kind = Literal["graph", "report", "texts", "errors", "work"]
+Kind = Literal["graph", "entity table", "report", "texts", "errors", "work"]
 
 OUR_OUTPUT = "written by kgbuild"  # a reason to skip that no summary shows, as nothing is missing
 HEAD_BYTES = 1 << 16
@@ -34,6 +34,8 @@ _STARTS: list[tuple[Kind, bytes]] = [
         rb'\{"subject": \{"iri": .*"support": \d+, "known": \w+, "(qualifiers|evidence)": \[',
     ),
     ("graph", rb"(?s)<!doctype html>.{,300}script-src 'sha256-.{,300}<title>Knowledge graph<"),
+    ("entity table", rb"iri(.)label\1type\1facts\1documents\1aliases\1same_as\1reasons\r"),
+    ("entity table", rb'\{"iri": .*"facts": \d+, "documents": \d+, "aliases": .*"reasons": \['),
     ("work", rb'\{"format": \d+\}\Z'),
     ("report", rb'\{\s+"format": \d+,\s+"documents": \d+,\s+"extracted": \d'),
     ("texts", re.escape(TEXTS_MARK) + rb'"source": '),
@@ -122,8 +124,8 @@ def _kind_at(location: str, sources: Collection[str] | None) -> str | None:
     try:
         with fs.open(path, "rb") as file, unzipped(file) as stream:
             head = stream.read(HEAD_BYTES)
-            if head.startswith(b"PAR1") and is_graph_table(pq.read_schema(stream)):
-                return "graph"
+            if head.startswith(b"PAR1") and is_graph_table(schema := pq.read_schema(stream)):
+                return "entity table" if b"kgbuild_table" in schema.metadata else "graph"
     except (OSError, Unreadable, ValueError):
         return "other"
     return (kind_of_start(head, sources) or "other") if head else None

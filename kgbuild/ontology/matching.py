@@ -47,6 +47,7 @@ class Rules:
     unmatched: tuple[Property, ...]  # what the ontology asks for and the model cannot extract
     unchecked: tuple[str, ...]  # domain and range classes that no type of the model is tied to
     kinds: Kinds
+    single_valued: tuple[str, ...] = ()  # the model's relations that give a subject one object
 
 
 def match(
@@ -81,6 +82,7 @@ def match(
                 how = flip and not one_way, one_way, asymmetric, key(prop.iri) not in unqualified
                 rules.add(Rule(relation, *pair, prop.iri, *how))
     used = [wanted[iri] for iri in sorted({rule.predicate for rule in rules})]
+    functional = {iri for iri, prop in own.properties.items() if prop.functional}
     return Rules(
         tuple(sorted(rules)),
         {prop.iri: prop.label for prop in used},
@@ -93,6 +95,7 @@ def match(
         tuple(prop for iri, prop in sorted(wanted.items()) if iri not in extracted),
         tuple(sorted(allowed.unchecked)),
         kinds,
+        tuple(sorted(name for name, iri in relations.items() if iri in functional)),
     )
 
 

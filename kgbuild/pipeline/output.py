@@ -28,6 +28,7 @@ from kgbuild.pipeline.work import WorkFolder
 from kgbuild.records.summary import Summary
 from kgbuild.targets.locations import Target
 from kgbuild.targets.settings import WriteSettings
+from kgbuild.targets.tables.entities import EntityTable
 
 _NAMED = 5  # documents named in one warning
 
@@ -96,6 +97,8 @@ def write_graph(
             for target in targets:
                 target.write(graph, writing)
                 summary.targets.append(storage.shown(target.location))
+            if settings.entity_table:
+                EntityTable(settings.entity_table).write(graph)
             if settings.texts:
                 _write_texts(work, ledgers, graph, settings.texts)
 

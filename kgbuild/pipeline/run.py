@@ -30,6 +30,7 @@ from kgbuild.pipeline.work import FORMAT, WorkFolder
 from kgbuild.records.documents import Skipped
 from kgbuild.records.summary import Summary
 from kgbuild.targets.locations import FileTarget, ImportFolderTarget, Target, parse_target
+from kgbuild.targets.tables.entities import EntityTable
 
 _PASSES = 4  # a pass that meets a damaged shard leaves its work to the next
 # Small batches lose little to a kill. Large corpora get larger ones, to keep shards few.
@@ -49,7 +50,7 @@ def run(settings: RunSettings, config: str | None = None) -> Summary:
     work = _check_places(settings, config, targets, corpora)
     reading = ReadSettings(**settings.model_dump(include=set(ReadSettings.model_fields)))
     ours = [*settings.out, settings.report, settings.texts, *settings.kg, settings.corrections]
-    ours += [config, *map(work.url, WORK_ENTRIES)]
+    ours += [config, settings.entity_table, *map(work.url, WORK_ENTRIES)]
     excluded = [place for place in ours if place and place not in settings.corpus]
     ledgers = [Ledger(work, c, reading, excluded, plan.setup.model.reads_context) for c in corpora]
     for ledger in ledgers:
@@ -94,6 +95,8 @@ def _check_places(
     ]
     files += [(settings.report, "report")] if settings.report else []
     files += [(settings.texts, "texts")] if settings.texts else []
+    if settings.entity_table:
+        files.append((EntityTable(settings.entity_table).location, "entity table"))
     inputs = [config, *settings.kg, settings.ontology, settings.corrections]
     sources = {storage.resolved(corpus.url): corpus.name for corpus in corpora}
     work = WorkFolder.check(settings.work)

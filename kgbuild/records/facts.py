@@ -18,6 +18,7 @@ class Node:
     type: str
     type_iri: str | None = None
     aliases: tuple[str, ...] = ()
+    same_as: tuple[str, ...] = ()  # the IRIs that were joined into this one
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,5 +155,6 @@ class Fact:
 def _end(end: Node | Value) -> dict[str, Any]:
     if isinstance(end, Value):
         return {"value": end.value, "datatype": end.datatype, "label": end.label}
-    aliases = {"aliases": list(end.aliases)} if end.aliases else {}
-    return {"iri": end.iri, "label": end.label, "type": end.type} | aliases
+    others = {"aliases": end.aliases, "same_as": end.same_as}
+    lists = {key: list(values) for key, values in others.items() if values}
+    return {"iri": end.iri, "label": end.label, "type": end.type} | lists

@@ -6,7 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 from kgbuild.english.cell_dates import date_in
-from kgbuild.graph.corrections.entities import EntityEditor, Variant, lookups
+from kgbuild.graph.corrections.entities import EntityEditor, Variant, lookups, not_joined
 from kgbuild.graph.corrections.table import Correction, Corrections
 from kgbuild.graph.sql import Database
 from kgbuild.knowledge.index import KnowledgeIndex, agrees
@@ -18,17 +18,26 @@ WRONG = "marked wrong by a correction"
 
 _VARIANTS = """
     CREATE TABLE variants AS
-    SELECT row_number() OVER (ORDER BY term, type, label, names, linked, key) AS id, * FROM (
+    SELECT row_number() OVER (ORDER BY term, type, label, names, linked, key, former) AS id, * FROM (
         SELECT term, type, label, names, linked, if(datatype = '', key, NULL) AS key,
-            regexp_matches(term, '\\.[0-9a-f]{10}$') AND ends_with(term, key) AS is_local, count(*)
+            regexp_matches(term, '\\.[0-9a-f]{10}$') AND ends_with(term, key) AS is_local, count(*),
+            former
         FROM named WHERE term IS NOT NULL GROUP BY ALL
     )"""
+_RENAMED = "id BIGINT, term TEXT, type TEXT, label TEXT, names TEXT[], linked BOOL, parted BOOL"
 _RENAME = """
     UPDATE named n
-    SET term = r.term, type = r.type, label = r.label, names = r.names, linked = r.linked
+    SET term = r.term, type = r.type, label = r.label, names = r.names, linked = r.linked,
+        own = if(r.parted, NULL, own), former = if(r.parted, NULL, n.former)
     FROM variants v JOIN renamed r USING (id)
     WHERE n.term = v.term AND n.type = v.type AND n.label = v.label AND n.names = v.names
-        AND n.linked = v.linked AND n.key = v.key"""
+        AND n.linked = v.linked AND n.key = v.key AND n.former IS NOT DISTINCT FROM v.former"""
+_DECIDE = """INSERT INTO decisions
+    SELECT DISTINCT r.term, v.term, if(r.parted, 'parted', 'joined') || ': a correction'
+    FROM variants v JOIN renamed r USING (id) WHERE r.term != v.term"""
+_FOLLOW = """
+    UPDATE wrong SET subject = new_term FROM joined WHERE term = subject;
+    UPDATE wrong SET object = new_term FROM joined WHERE term = object"""
 # A symmetric property is either written one way only, or both ways from one relation.
 _SYMMETRIC = """
     SELECT predicate FROM rules GROUP BY relation, predicate
@@ -51,12 +60,28 @@ class Corrector:
         self._denials: dict[str, list[_Denial]] = defaultdict(list)  # by what the subject can mean
         variants = _variants(db, corrections, kinds) if corrections.rows else []
         self._editor = editor = EntityEditor(variants, base)
-        self._notes = {rule.line: list(editor.part(rule)) for rule in corrections.of("different")}
+        different = corrections.of("different")
+        self._notes = {
+            r.line: list(editor.part(r)) for r in different if not editor.already_apart(r)
+        }
         self._notes |= {rule.line: list(editor.join(rule)) for rule in corrections.of("same")}
-        if rows := [(v.id, v.term, v.type, v.label, v.names, v.linked) for v in variants if v.key]:
-            columns = "id BIGINT, term TEXT, type TEXT, label TEXT, names TEXT[], linked BOOL"
-            db.load("renamed", columns, rows)
-            db.execute(_RENAME)
+        if rows := [_renamed(variant) for variant in variants if variant.key]:
+            db.load("renamed", _RENAMED, rows)
+            db.execute(f"{_RENAME}; {_DECIDE}")
+        # What resolution must leave as it is. It lists in `heeded` each rule that stopped a join.
+        apart = {r: editor.already_apart(r) for r in different if r.line not in self._notes}
+        self._notes |= {rule.line: [not_joined(rule)] for rule in apart}
+        pairs = [(rule.line, *pair) for rule, some in apart.items() for pair in some]
+        db.load("apart", "line INT, subject TEXT, object TEXT", pairs)
+        db.load("whole", "term TEXT", [[term] for term in editor.chosen])
+        db.load("heeded", "line INT", [])
+
+    def follow_resolution(self) -> None:
+        """A fact that is wrong under one of an entity's names is wrong under all of them."""
+        self._notes |= {line: [] for (line,) in self._db.rows("FROM heeded")}
+        if self._corrections.of("wrong"):
+            self._db.execute(_FOLLOW)
+            self._mark()
 
     def mark_wrong_findings(self) -> None:
         """Give each its reason, by which it is left out and counted."""
@@ -75,6 +100,9 @@ class Corrector:
                     for subject in subjects:
                         self._denials[subject].append(_Denial(rule, predicate, objects))
         self._db.load("wrong", "line INT, subject TEXT, predicate TEXT, object TEXT", wrong)
+        self._mark()
+
+    def _mark(self) -> None:
         for (line,) in self._db.rows(f"SELECT line FROM wrong w JOIN findings f ON {_IS_WRONG}"):
             self._notes[line] = []
         mark = f"UPDATE findings f SET reason = ? FROM wrong w WHERE {_IS_WRONG}"
@@ -128,12 +156,21 @@ def _variants(db: Database, corrections: Corrections, kinds: Kinds) -> list[Vari
     db.execute(_VARIANTS)
     meant = (
         [term]
-        for term, names in db.rows("SELECT term, list_append(names, label) FROM variants")
-        if term in wanted or any(lookups(name) & wanted for name in set(names))
+        for term, iris, names in db.rows(
+            "SELECT term, list_append(former, term), list_append(names, label) FROM variants"
+        )
+        if wanted.intersection(iris) or any(lookups(name) & wanted for name in set(names))
     )
     db.load("meant", "term TEXT", meant)
     rows = db.rows("FROM variants SEMI JOIN meant USING (term) ORDER BY id")
-    return [Variant(*row, kind=kinds[row[2]]) for row in rows]  # type: ignore[misc]
+    return [
+        Variant(*row, kind=kinds[row[2]], former=set(former or ()))  # type: ignore[misc]
+        for *row, former in rows
+    ]
+
+
+def _renamed(v: Variant) -> tuple[object, ...]:
+    return v.id, v.term, v.type, v.label, v.names, v.linked, v.parted
 
 
 def _names_relation(written: str, predicate: Predicate) -> bool:

@@ -8,6 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import product
 
 from kgbuild.english.names import coarse, normalise
 from kgbuild.graph.corrections.table import Correction
@@ -58,16 +59,21 @@ class EntityEditor:
 
     def __init__(self, variants: Iterable[Variant], base: str) -> None:
         self._base = base
+        self.chosen: set[str] = set()  # the IRIs that `same` rules keep
         self._parted: set[tuple[str, bool]] = set()  # spellings, and whether case counts
         self._by_term: dict[str, list[Variant]] = defaultdict(list)
         self._by_name: dict[str, list[Variant]] = defaultdict(list)
         for variant in variants:
             self._by_term[variant.term].append(variant)
-            for name in {variant.term}.union(*map(lookups, [variant.label, *variant.names])):
+            for name in {variant.term, *variant.former}.union(
+                *map(lookups, [variant.label, *variant.names])
+            ):
                 self._by_name[name].append(variant)
 
     def called(self, name: str, aliases: bool = False) -> list[Variant]:
         """By IRI or normalised name. A parted entity answers to its own spelling alone."""
+        if self._by_term.get(name):
+            return list(self._by_term[name])
         parted = [
             exact for exact in (True, False) if (_spelling(name, exact), exact) in self._parted
         ]
@@ -85,6 +91,11 @@ class EntityEditor:
             if name == variant.term or any(matches(variant, n) for n in variant.known_as(aliases))
         ]
 
+    def already_apart(self, row: Correction) -> list[tuple[str, str]]:
+        """The pairs of IRIs that the rule means, where only resolution could join them."""
+        ends = [{v.term for v in self.called(name) if v.key} for name in (row.subject, row.object)]
+        return [] if ends[0] & ends[1] else sorted(product(*ends))
+
     def part(self, row: Correction) -> Iterator[str]:
         exact = _spelling(row.subject, False) == _spelling(row.object, False)
         first, second = _spelling(row.subject, exact), _spelling(row.object, exact)
@@ -100,7 +111,7 @@ class EntityEditor:
         if not found:
             yield f'no entity is spelt "{row.object}"'
         elif not alike:
-            yield f'"{row.subject}" and "{row.object}" are not joined, so there is nothing to part'
+            yield not_joined(row)
         if both := sum(v.count for v in alike if spelt(v, first)):
             yield (
                 f"{both} document(s) use both names for one entity. Each stays whole, under the "
@@ -149,6 +160,7 @@ class EntityEditor:
             parts = name.split(", ", 1) if kind == "place" else [name]
             term = f"{self._base}{segment}/{'.'.join(slug(normalise(p, kind)) for p in parts)}"
             label = parts[0]
+        self.chosen.add(term)
         linked, typed = bool(keeper and keeper.linked), (model.type, model.kind)
         for old in sorted({v.term for v in firsts + seconds}):
             for variant in list(self._by_term[old]):
@@ -169,6 +181,10 @@ class EntityEditor:
         self._by_term[term].append(variant)
         self._by_name[term].append(variant)
         variant.term = term
+
+
+def not_joined(row: Correction) -> str:
+    return f'"{row.subject}" and "{row.object}" are not joined, so there is nothing to part'
 
 
 def _alike(row: Correction, kind: Kind) -> bool:

@@ -147,6 +147,9 @@ def _headers_and_rules(rows: list[Cells]) -> list[int]:
 def _correction(line: int, where: str, rule: str, *cells: str) -> Correction:
     # Angle brackets are how Turtle writes an IRI, and they keep a spreadsheet off a date.
     subject, relation, object_ = (re.sub(r"^<([^<>]+)>$", r"\1", cell) for cell in cells)
+    stems = {re.sub(r"(?<=\w)~[\w-]+$", "", cell) for cell in (subject, object_)}
+    if rule.casefold() == "same" and len(stems) == 1:  # the IRIs of parted namesakes
+        subject = object_ = stems.pop()
     row = Correction(line, rule.casefold(), subject, relation, object_)
     if row.rule not in _RULES:
         problem = f'the rule is "{rule}", but must be same, different or wrong'

@@ -149,7 +149,8 @@ def _queries(db: Database, delimiter: int, fields: list[str]) -> dict[str, str]:
         "literal_facts": facts("Literal", "is_literal"),
         "mentions": f"""SELECT kg_id AS ":START_ID(Document)", iri AS ":END_ID(Entity)",
             'MENTIONS' AS ":TYPE", {select(schema.MENTION)}
-            FROM mentions {document} ORDER BY doc, iri, name, names, kg_type""",
+            FROM mentions {document} ORDER BY doc, iri, name, names, kg_type,
+                kg_same_as""",
         "evidence": f"""SELECT subject AS ":START_ID(Entity)", kg_id AS ":END_ID(Document)",
             'STATED_IN' AS ":TYPE", {select(schema.EVIDENCE)}
             FROM evidence {document} ORDER BY doc, subject_start, object_start, fact_id,

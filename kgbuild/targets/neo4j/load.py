@@ -10,7 +10,7 @@ from kgbuild.errors import KgbuildError
 from kgbuild.graph.graph import Graph
 from kgbuild.graph.sql import Database
 from kgbuild.io.neo4j import Connection, connect
-from kgbuild.targets.neo4j import adding, changes, documents, moves, schema, settling
+from kgbuild.targets.neo4j import adding, changes, documents, joins, moves, schema, settling
 from kgbuild.targets.neo4j.staging import staged
 from kgbuild.targets.settings import WriteSettings
 
@@ -66,6 +66,7 @@ def _apply(db: Database, connection: Connection) -> None:
             db.load("touched", "iri TEXT", connection.read(everything))
         if db.count("touched"):
             settling.settle(db, connection)
+            joins.hand_on(db, connection)
         connection.write("MATCH (l:KgbuildLoad) DETACH DELETE l")
     unchanged = db.count("documents") - changed
     log.info("Neo4j documents: %d written, %d unchanged, %d removed", changed, unchanged, gone)

@@ -29,7 +29,7 @@ def _properties(names: str) -> Properties:
     return {name: kind or "string" for name, _, kind in (n.partition(":") for n in names.split())}
 
 
-ENTITY = _properties("iri name full_name aliases:string[] kg_label")
+ENTITY = _properties("iri name full_name aliases:string[] same_as:string[] kg_label")
 LITERAL = _properties("kg_id value datatype date:date year:long number:double")
 DOCUMENT = _properties(
     "kg_id source document file fields kg_digest kg_content kg_location "
@@ -39,7 +39,7 @@ PREDICATE = _properties("predicate original_label relationship_type")
 FACT = _properties(
     "fact_id:long predicate label confidence:double support:long known:boolean written origin"
 )
-MENTION = _properties("name names:string[] kg_type")
+MENTION = _properties("name names:string[] kg_type kg_same_as:string[]")
 EVIDENCE = _properties(
     "fact_id:long text confidence:double start:long end:long subject_start:long subject_end:long "
     "object_start:long object_end:long page:long written subject_name:long[] object_name:long[] "

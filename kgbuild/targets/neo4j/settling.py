@@ -47,7 +47,7 @@ WITH object WHERE object IS NOT NULL RETURN DISTINCT object"""
 
 # An entity without `kg_label` is the user's own node, which keeps its name.
 _NAMINGS = f"""{_EACH} WHERE n.kg_label IS NOT NULL OPTIONAL MATCH {_MENTION}
-RETURN n.iri, n.kg_label, m.kg_type, m.name, m.names, count(m)"""
+RETURN n.iri, n.kg_label, m.kg_type, m.name, m.names, m.kg_same_as, count(m)"""
 
 # No document names these. One stays while a fact from the input graph points to it.
 _UNNAMED = f"""{_EACH}
@@ -109,8 +109,8 @@ def _settle_entities(db: Database, connection: Connection, iris: list[str]) -> N
         connection.write_rows(
             f"""MATCH (n:Entity {{iri: row[0]}})
             WHERE n.kg_withdrawn IS NOT NULL OR NOT coalesce(
-                [coalesce(n.full_name, n.name), n.aliases, n.kg_label]
-                = [coalesce(row[2], row[1]), row[3], row[4]], false)
+                [coalesce(n.full_name, n.name), n.aliases, coalesce(n.same_as, []), n.kg_label]
+                = [coalesce(row[2], row[1]), row[3], coalesce(row[4], []), row[5]], false)
             SET n += {from_row(ENTITY)}, n.kg_withdrawn = null {relabel}""",
             group,
         )
@@ -120,8 +120,9 @@ def _vote(namings: list[Any]) -> list[Any]:
     """Entity rows, chosen as in a merge."""
     with duckdb.connect() as connection:
         db = Database(connection, "memory")
-        db.load("tally", "iri TEXT, type TEXT, label TEXT, names TEXT[], n BIGINT", namings)
+        tally = "iri TEXT, type TEXT, label TEXT, names TEXT[], same_as TEXT[], n BIGINT"
+        db.load("tally", tally, namings)
         db.execute("CREATE VIEW namings AS SELECT *, '' AS type_iri, unnest(range(n)) FROM tally")
         db.execute(script("vote"))
-        rows = db.execute(f"SELECT iri, {schema.NAME_COLUMNS}, aliases, type FROM nodes")
+        rows = db.execute(f"SELECT iri, {schema.NAME_COLUMNS}, aliases, same_as, type FROM nodes")
     return [(*row[:-1], node_label(row[-1])) for row in rows]

@@ -6,7 +6,7 @@ CREATE MACRO id_of_fact(s, p, o, datatype) AS
 short_hash(concat_ws(' ', s, p, datatype, o));
 
 CREATE VIEW entities AS
-SELECT iri, {name_columns}, aliases, kg_label FROM graph.entities JOIN labels USING (type);
+SELECT iri, {name_columns}, aliases, same_as, kg_label FROM graph.entities JOIN labels USING (type);
 
 CREATE TABLE facts AS
 SELECT id_of_fact(subject, predicate, object, datatype) AS fact_id, subject, predicate, label,
@@ -26,7 +26,8 @@ SELECT md5(datatype || ' ' || object) AS kg_id, object AS value, datatype,
 FROM (SELECT DISTINCT object, datatype FROM graph.facts WHERE datatype != '');
 
 CREATE VIEW mentions AS
-SELECT doc, iri, label AS name, nullif(names, []) AS names, type AS kg_type FROM graph.mentions;
+SELECT doc, iri, label AS name, nullif(names, []) AS names, type AS kg_type, same_as AS kg_same_as
+FROM graph.mentions;
 
 CREATE VIEW evidence AS
 SELECT doc, subject, id_of_fact(subject, predicate, object, datatype) AS fact_id, text,
@@ -41,7 +42,7 @@ WITH copied AS (
     SELECT subject AS iri, sum(short_hash(to_json([fact_id::TEXT, label, written]))) AS copies
     FROM facts WHERE support = 0 GROUP BY subject
 ), links AS (
-    SELECT doc, short_hash(to_json(row(iri, name, names, kg_type, copies::TEXT))) AS hash
+    SELECT doc, short_hash(to_json(row(iri, name, names, kg_type, copies::TEXT)) || concat(kg_same_as::TEXT)) AS hash
     FROM mentions LEFT JOIN copied USING (iri)
     UNION ALL
     SELECT doc, short_hash(to_json(row(fact_id, text, e.confidence, start, "end",

@@ -34,7 +34,7 @@ class Index:
         return {
             "predicates": [[predicate.iri, predicate.label] for predicate in self._predicates],
             "ends": [
-                [end.iri, end.label, end.type, end.aliases]
+                [end.iri, end.label, end.type, end.aliases, *end.same_as]
                 if isinstance(end, Node)
                 else [end.value, end.label, None, []]
                 for end in self._ends

@@ -10,7 +10,7 @@ import pyoxigraph as ox
 
 from kgbuild.errors import KgbuildError
 from kgbuild.graph.graph import Graph
-from kgbuild.ontology.terms import KG, RDF, RDFS
+from kgbuild.ontology.terms import KG, OWL, RDF, RDFS
 from kgbuild.records.facts import XSD, Evidence, Fact, Spell, Value
 from kgbuild.targets.settings import WriteSettings
 
@@ -78,6 +78,7 @@ def _entities(graph: Graph) -> Iterator[Description]:
     for node, triples in graph.triples():
         kind = (TYPE, Iri(node.type_iri)) if node.type_iri else (f"{KG}type", node.type)
         properties: Properties = [kind, (LABEL, node.label), *((ALIAS, a) for a in node.aliases)]
+        properties += [(f"{OWL}sameAs", _checked(iri)) for iri in node.same_as]
         for predicate, end, datatype in triples:
             if (predicate, end) != kind:  # an input graph can repeat the class
                 properties.append((predicate, Value(end, datatype, "") if datatype else Iri(end)))

@@ -37,6 +37,7 @@ def prefixes_for(graph: Graph, settings: WriteSettings) -> dict[str, str]:
     terms, homes = {p.iri for p in graph.predicates() if p.iri != TYPE} | graph.datatypes(), set()
     for entity in graph.entities():
         terms |= {entity.type_iri or KG, RDFS, SKOS if entity.aliases else RDFS}
+        terms |= {OWL} if entity.same_as else set()
         homes.add(_namespace(entity.iri))
     used = set(map(_namespace, terms))
     for namespace in sorted(used - set(names.values())):

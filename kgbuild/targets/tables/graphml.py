@@ -13,7 +13,7 @@ from kgbuild.targets.settings import WriteSettings
 
 _ATTRIBUTES = {
     "graph": ["kgbuild_format"],
-    "node": ["label", "type", "aliases", "value", "datatype", "exact"],
+    "node": ["label", "type", "aliases", "same_as", "value", "datatype", "exact"],
     "edge": "label predicate confidence support known origin qualifiers evidence exact".split(),
 }
 _TYPES = {"kgbuild_format": "int", "confidence": "double", "support": "int", "known": "boolean"}
@@ -34,8 +34,8 @@ def _lines(graph: Graph, settings: WriteSettings) -> Iterator[str]:
     yield '<graph edgedefault="directed">'
     yield _data("graph", {"kgbuild_format": str(FORMAT_VERSION)})
     for node in graph.entities():
-        aliases = to_json(node.aliases)
-        yield _node(node.iri, {"label": node.label, "type": node.type, "aliases": aliases})
+        data = {"label": node.label, "type": node.type, "aliases": to_json(node.aliases)}
+        yield _node(node.iri, data | ({"same_as": to_json(node.same_as)} if node.same_as else {}))
     for fact in graph.facts(settings.max_evidence):
         yield from _fact(fact, graph.base)
     yield "</graph>\n</graphml>"

@@ -52,6 +52,8 @@ _SCHEMA = pa.schema(
         "origin": _TEXT,
         "evidence": pa.list_(pa.struct(_EVIDENCE)),
         "qualifiers": _QUALIFIERS,
+        "subject_same_as": pa.list_(_TEXT),
+        "object_same_as": pa.list_(_TEXT),
     },
     metadata={"kgbuild_format": str(FORMAT_VERSION)},
 )
@@ -93,4 +95,5 @@ def _end(role: str, end: Node | Value) -> dict[str, Any]:
     label = {f"{role}_label": end.label}
     if isinstance(end, Value):
         return label | {"value": end.value, "datatype": end.datatype}
-    return {role: end.iri, **label, f"{role}_type": end.type, f"{role}_aliases": end.aliases}
+    lists = {f"{role}_aliases": end.aliases, f"{role}_same_as": end.same_as}
+    return {role: end.iri, **label, f"{role}_type": end.type, **lists}

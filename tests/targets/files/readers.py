@@ -16,6 +16,7 @@ FORMATS = [*RDF_FORMATS, "jsonl", "parquet", "graphml"]
 _NAMESPACES = {
     "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
     "rdfs": "http://www.w3.org/2000/01/rdf-schema#",
+    "owl": "http://www.w3.org/2002/07/owl#",
     "skos": "http://www.w3.org/2004/02/skos/core#",
     "prov": "http://www.w3.org/ns/prov#",
     "oa": "http://www.w3.org/ns/oa#",
@@ -78,7 +79,8 @@ def _parquet(path):
         row = dict(zip(table.columns, values, strict=True))
         ends = {
             role: _present(
-                iri=row[role], **{k: row[f"{role}_{k}"] for k in ("label", "type", "aliases")}
+                iri=row[role],
+                **{k: row[f"{role}_{k}"] for k in ("label", "type", "aliases", "same_as")},
             )
             for role in ("subject", "object")
         }
@@ -112,7 +114,8 @@ def _graphml(path):
         data = exact(graph.nodes[iri])
         if "value" in data:
             return {key: data[key] for key in ("value", "datatype", "label")}
-        return _present(iri=iri, aliases=json.loads(data.pop("aliases")), **data)
+        lists = {key: json.loads(data.pop(key, "[]")) for key in ("aliases", "same_as")}
+        return _present(iri=iri, **lists, **data)
 
     for subject, object_, data in graph.edges(data=True):
         data = exact(data)
@@ -191,6 +194,7 @@ class _Rdf:
             label=self.value(node, "rdfs:label"),
             type=kind.split("/")[-1].split(":")[-1],
             aliases=sorted(term.value for term in self.all(node, "skos:altLabel")),
+            same_as=sorted(term.value for term in self.all(node, "owl:sameAs")),
         )
 
     def span(self, node):

@@ -21,7 +21,7 @@ from kgbuild.records.documents import Document
 from kgbuild.records.facts import XSD
 from kgbuild.targets.locations import parse_target
 from kgbuild.targets.settings import WriteSettings
-from tests.graphs import CAREER, ONTOLOGIES, Said, general_rules, graph_of
+from tests.graphs import CAREER, ONTOLOGIES, Called, Said, general_rules, graph_of
 from tests.targets.files import readers
 from tests.targets.files.readers import FORMATS, RDF_FORMATS, in_order, read
 
@@ -29,6 +29,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:rdflib")
 
 ADA = "Ada Lovelace was born in London on 1815-12-10."
 BORN = Said("Ada Lovelace", "Person", "P19", "London", "Place", 0.97)
+NOTES = Called("Notes", former_keys=["thing/notes_by", "thing/a%20b"])
 DOCUMENTS = [
     (
         Document("people/ada.txt", ADA, {"url": "https://example.org/?a=1&b", "by": ""}, (0, 20)),
@@ -38,7 +39,7 @@ DOCUMENTS = [
         ("../two words #1.txt", 'ADA LOVELACE, "born"\r\nin London, wrote Notes.'),
         [
             BORN._replace(subject="ADA LOVELACE", confidence=0.6),
-            Said("ADA LOVELACE", "Person", "P800", "Notes", "Thing", 1e-05),
+            Said("ADA LOVELACE", "Person", "P800", NOTES, "Thing", 1e-05),
         ],
     ),
 ]
@@ -106,6 +107,7 @@ def test_each_format_holds_the_whole_graph(graph, tmp_path, extension):
     assert [fact.get("origin") for fact in facts].count("input graph") == 3
     (born,) = [fact for fact in facts if fact["predicate"]["label"] == "place of birth"]
     assert (born["known"], born["support"], born["confidence"]) == (True, 2, 0.97)
+    assert [len(fact["object"].get("same_as", ())) for fact in facts].count(2) == 1
     assert born["subject"]["aliases"] == ["ADA LOVELACE"]
     assert born["evidence"][0] == {
         **{"source": "corpus", "document": "people/ada.txt", "start": 0, "end": 46, "text": ADA},

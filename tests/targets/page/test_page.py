@@ -268,3 +268,10 @@ def test_empty_graph_gives_a_working_page(visit):
 def test_one_graph_gives_the_same_bytes_with_the_licence_of_its_library(usual):
     assert page_bytes(DOCUMENTS[::-1]) == usual
     assert b"The Cytoscape Consortium" in usual and b"Permission is hereby granted" in usual
+
+
+def test_the_address_of_a_joined_entity_still_opens_it(visit):
+    employers = ["Orvane Labs", "Orvane Labs SAS"]
+    page = visit(page_bytes([stating("Ida Håle", "P108", e, "Organization") for e in employers]))
+    page.evaluate("location.hash = 'entity=https://example.org/kg/thing/orvane_labs'")
+    expect(page.locator("#panel h2")).to_have_text("Orvane Labs SAS")

@@ -2,8 +2,8 @@
 
 const index = JSON.parse(byId("index").textContent);
 const predicates = index.predicates.map(([iri, label], id) => ({ id, iri, label }));
-const ends = index.ends.map(([iri, label, type, aliases], id) => (
-  { id, iri, label, type, aliases, facts: [] }
+const ends = index.ends.map(([iri, label, type, aliases, ...sameAs], id) => (
+  { id, iri, label, type, aliases, sameAs, facts: [] }
 ));
 const entities = ends.filter((end) => end.type !== null);
 const facts = index.facts.subject.map((subject, id) => ({

@@ -11,7 +11,7 @@ const drawnFor = (entity) => passing(entity).slice(0, expanded.get(entity));
 
 function route() {
   const iri = new URLSearchParams(location.hash.slice(1)).get("entity");
-  chosen = entities.find((entity) => entity.iri === iri) ?? null;
+  chosen = entities.find((entity) => entity.iri === iri || entity.sameAs.includes(iri)) ?? null;
   const exploring = chosen !== null || location.hash === "#facts";
   byId("overview").hidden = exploring;
   byId("explore").hidden = !exploring;

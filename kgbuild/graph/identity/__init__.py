@@ -1,0 +1,1 @@
+"""Which of the documents' entities are one thing, and which only share a name."""

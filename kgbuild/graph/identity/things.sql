@@ -1,0 +1,63 @@
+-- A row for each entity that some fact names, under a number. `root` is the one that it has joined.
+
+CREATE OR REPLACE TABLE step AS
+SELECT term, key, linked, type, label, count(*) AS uses FROM named WHERE datatype = '' AND key IS NOT NULL GROUP BY ALL;
+
+CREATE OR REPLACE TABLE step AS
+SELECT * EXCLUDE (uses), sum(uses) OVER (PARTITION BY term)::INT AS documents FROM step
+QUALIFY row_number() OVER (
+    PARTITION BY term ORDER BY length(label) > 6 AND label = upper(label), uses DESC, label, type, key, linked
+) = 1;
+
+CREATE TABLE stated AS SELECT subject AS term FROM claims UNION SELECT object FROM claims;
+CREATE OR REPLACE TABLE step AS FROM step SEMI JOIN stated USING (term);
+CREATE OR REPLACE TABLE step AS SELECT row_number() OVER (ORDER BY term)::INT AS id, * FROM step;
+
+-- A key is a segment, a name, and after a full stop a place's region or a document's digest.
+CREATE TABLE things AS
+WITH keyed AS (
+    SELECT *, if(starts_with(term, getvariable('base')) AND NOT linked,
+        term[length(getvariable('base')) + 1:], key) AS path
+    FROM step JOIN kinds USING (type)
+), split AS (
+    SELECT *, regexp_matches(path, '\.[0-9a-f]{10}$') AS is_local,
+        split_part(split_part(path, '/', 2), '~', 1) AS slug FROM keyed
+), spelt AS (
+    SELECT *, plain(url_decode(replace(split_part(slug, '.', 1), '_', ' '))) AS written FROM split
+)
+SELECT id, id AS root, term, type, label, documents, kind, is_local, written,
+    split_part(path, '/', 1) AS segment,
+    if(kind = 'organisation', regexp_replace(written, legal_form(), ''), written) AS name,
+    if(is_local, '', plain(url_decode(replace(split_part(slug, '.', 2), '_', ' ')))) AS within,
+    linked OR contains(path, '~') OR NOT starts_with(term, getvariable('base')) AS is_fixed,
+    term IN (FROM whole) AS is_chosen, NULL::TEXT AS reason, false AS takes_label
+FROM spelt;
+
+UPDATE things SET name = value FROM gazetteer WHERE kind = 'place' AND list = 'usual name' AND place = name
+    AND (within = '' OR value NOT IN (FROM regions));
+UPDATE things SET within = value FROM gazetteer WHERE list IN ('usual name', 'abbreviation') AND place = within;
+
+CREATE OR REPLACE TABLE step AS SELECT DISTINCT subject, object FROM claims WHERE datatype = '';
+CREATE OR REPLACE TABLE step AS SELECT id, object FROM step JOIN things ON term = subject;
+CREATE TABLE edges AS SELECT step.id AS a, things.id AS b FROM step JOIN things ON term = object;
+
+CREATE OR REPLACE TABLE step AS FROM years;
+CREATE TABLE dated AS SELECT id, hash(relation) AS relation, year FROM step JOIN things USING (term);
+
+CREATE TABLE kept_apart AS
+SELECT line, s.id AS a, o.id AS b FROM apart JOIN things s ON s.term = subject JOIN things o ON o.term = object;
+
+-- Each of the documents' other names for an entity.
+CREATE OR REPLACE TABLE step AS
+SELECT DISTINCT term, alias FROM (SELECT term, label, unnest(names) AS alias FROM named WHERE datatype = '')
+WHERE alias != label OR contains(alias, ' ') AND regexp_matches(plain(alias), womans_title() || '|' || mans_title());
+CREATE TABLE aliases AS SELECT id, plain(alias) AS alias, alias = upper(alias) AS in_capitals FROM step JOIN things USING (term);
+
+CREATE VIEW roots AS FROM things WHERE id = root;
+
+-- The neighbours that two entities would not share by chance: no region, and no much named place.
+CREATE TABLE neighbours AS SELECT a AS id, b AS other FROM edges UNION ALL SELECT b, a FROM edges;
+
+DELETE FROM neighbours WHERE other IN (
+    SELECT id FROM things WHERE kind = 'place' AND (
+        documents > 20 OR within = '' AND name IN (SELECT place FROM gazetteer WHERE list IN ('region', 'abbreviation'))));
