@@ -21,7 +21,7 @@ _PAGE = "nullif(len(list_filter(pages, lambda page: page <= start)), 0) AS page"
 # instead of spilling. So each of these is a step of its own.
 _FACT_STEPS = f"""
 CREATE TABLE {{id}}_facts AS
-SELECT {KEY}, object_label, confidence, support, known, qualifiers AS spells,
+SELECT {KEY}, object_label, confidence, support, known, conflict, qualifiers AS spells,
     s.label, s.type, s.type_iri, s.aliases, s.same_as,
     o.label, o.type, o.type_iri, o.aliases, o.same_as
 FROM {{facts}} JOIN nodes s ON s.iri = subject
@@ -109,6 +109,9 @@ class Graph:
     def datatypes(self) -> set[str]:
         return {name for (name,) in self.db.rows("SELECT DISTINCT datatype FROM facts")} - {""}
 
+    def count_conflicts(self) -> int:
+        return self.db.count("facts WHERE conflict")
+
     def has_qualifiers(self) -> bool:
         return self.db.count("facts WHERE qualifiers IS NOT NULL") > 0
 
@@ -144,11 +147,12 @@ class Graph:
         rows = self.db.rows(f"FROM {table} ORDER BY {KEY}, rank")
         for (subject, predicate, end, datatype), group in groupby(rows, itemgetter(0, 1, 2, 3)):
             some = list(group)
-            written, confidence, support, known, spells, *ends = some[0][4:19]
+            written, confidence, support, known, conflict, spells, *ends = some[0][4:20]
             object_ = Value(end, datatype, written) if datatype else _node([end, *ends[5:]])
             triple = _node([subject, *ends]), predicates[predicate], object_
-            evidence = tuple(_evidence(*row[20:]) for row in some if row[19])
-            yield Fact(*triple, confidence, support, known, evidence, spells_from_json(spells))
+            evidence = tuple(_evidence(*row[21:]) for row in some if row[20])
+            said = evidence, spells_from_json(spells), bool(conflict)
+            yield Fact(*triple, confidence, support, known, *said)
         self.db.execute(f"DROP TABLE {table}")
 
     def dropped(self) -> dict[str, int]:

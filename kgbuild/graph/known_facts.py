@@ -4,10 +4,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from kgbuild.graph.graph import KEY, KEY_COLUMNS, Graph
-from kgbuild.knowledge.index import KnowledgeIndex
+from kgbuild.knowledge.index import KnowledgeIndex, agrees
 from kgbuild.records.facts import Node
 
 _LINKED = "SELECT iri FROM namings WHERE linked"
+# Not "parent", under which both a father and a mother are written.
+_SINGLE_VALUED = """SELECT predicate FROM rules GROUP BY predicate
+    HAVING count(DISTINCT relation) = 1 AND NOT bool_or(flip)
+        AND min(relation) IN (SELECT relation FROM exclusions WHERE how = 'one')"""
 
 
 def count_linked(graph: Graph) -> int:
@@ -28,6 +32,7 @@ def mark_known(graph: Graph, index: KnowledgeIndex, only_new: bool, add_known: b
     )
     graph.db.load("held", KEY_COLUMNS, held)
     graph.db.execute(f"UPDATE facts SET known = true WHERE ({KEY}) IN (SELECT ({KEY}) FROM held)")
+    _mark_contradicted(graph, index)
     if only_new:
         graph.db.execute(
             f"""DELETE FROM facts WHERE known;
@@ -39,6 +44,28 @@ def mark_known(graph: Graph, index: KnowledgeIndex, only_new: bool, add_known: b
     if add_known:
         _copy_direct_facts(graph, index)
     return graph.db.count("held")
+
+
+def _mark_contradicted(graph: Graph, index: KnowledgeIndex) -> None:
+    """An unlinked object may be the input graph's under another name, so it contradicts nothing."""
+    candidates = graph.db.rows(
+        f"""SELECT {KEY}, label FROM facts JOIN predicates ON iri = predicate
+        WHERE NOT known AND subject IN ({_LINKED}) AND (datatype != '' OR object IN ({_LINKED}))
+            AND predicate IN ({_SINGLE_VALUED})"""
+    )
+
+    def is_contradicted(subject: str, predicate: str, value: str, label: str) -> bool:
+        verbs = index.same_predicates(predicate, label)
+        held = [end for _, verb, end in index.direct_facts(subject) if verb.iri in verbs]
+        # A table's "1815" may be a node. Its label is then the value.
+        values = [end.label if isinstance(end, Node) else end.value for end in held]
+        return bool(held) and not any(agrees(one, value) for one in values)
+
+    rows = (row[:4] for row in candidates if is_contradicted(*row[:3], row[4]))
+    graph.db.load("contradicted", KEY_COLUMNS, rows)
+    graph.db.execute(
+        f"UPDATE facts SET conflict = true WHERE ({KEY}) IN (SELECT ({KEY}) FROM contradicted)"
+    )
 
 
 def _copy_direct_facts(graph: Graph, index: KnowledgeIndex) -> None:

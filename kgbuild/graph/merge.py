@@ -56,7 +56,7 @@ def merge(
         _view(connection, "scores", scores, shards.SCORES)
         _load_rules(db, settings)
         db.load("corpora", "corpus TEXT, source TEXT", sources.items())
-        entities, findings, facts = re.split("-- Corrections .*apply here.", script("merge"))
+        entities, findings, facts = re.split("-- Corrections.* apply here.", script("merge"))
         db.execute(entities)
         corrector = Corrector(
             db, settings.corrections or Corrections(), settings.base, settings.rules.kinds
@@ -66,6 +66,7 @@ def merge(
         if db.count("documents") > 1:
             resolve(db, settings.rules)
         corrector.follow_resolution()
+        db.run("conflicts")
         db.execute(facts + script("identity/same_as") + script("vote"))
         _add_qualifiers(db)
         yield Graph(db, settings.base, sources, corrector)
@@ -104,6 +105,7 @@ def _load_rules(db: Database, settings: MergeSettings) -> None:
     columns = ", ".join(f"{name} {kinds[kind]}" for name, kind in Rule.__annotations__.items())
     db.load("rules", columns, rules.rules)
     db.load("switched_off", "relation TEXT", [[name] for name in settings.switched_off])
+    db.load("exclusions", "relation TEXT, other TEXT, how TEXT", rules.exclusions)
     db.load("implied", "said TEXT, implied TEXT", rules.implied)
     db.load("predicates", "iri TEXT, label TEXT", rules.predicates.items())
     classes = [(name, *written) for name, written in rules.classes.items()]

@@ -6,6 +6,9 @@
 -- several together fail instead of spilling. Aggregates of strings and lists cannot spill at all,
 -- so windows stand in for them. `step` holds what one statement hands to the next.
 
+CREATE MACRO is_date(datatype) AS regexp_matches(datatype, '#(date|gYear|gYearMonth)$');
+CREATE MACRO year_of(date) AS TRY_CAST(regexp_extract(date, '^-?\d+') AS INT);
+
 -- A file's records that share an id and a text are one document. With another text, the id gets a number.
 CREATE TABLE step AS
 SELECT corpus, document, content, file, sequence, fields, pages, title, date, url FROM texts
@@ -70,7 +73,8 @@ WITH ruled AS (
     JOIN named o ON o.content = c.content AND o.entity = c.object
     LEFT JOIN rules r ON r.relation = c.relation AND r.subject_type = s_type AND r.object_type = o.type
 )
-SELECT content, relation, predicate, excludes_reverse, one_way, datatype, confidence, excerpt, reason,
+SELECT content, relation, predicate, excludes_reverse, one_way, flip, datatype, confidence, excerpt,
+    reason, NULL::BOOL AS conflict,
     CASE WHEN datatype != '' THEN label END AS object_label,
     CASE WHEN keeps_qualifiers THEN nullif(qualifiers, '[]') END AS qualifiers,
     if(flip, o_term, s_term) AS subject, if(flip, s_term, o_term) AS object,
@@ -95,11 +99,11 @@ WHERE f.reason IS NULL AND r.reason IS NULL AND r.content = f.content
     AND r.predicate = i.said AND f.predicate = i.implied
     AND r.subject = f.object AND r.object = f.subject;
 
--- Corrections and resolution apply here.
+-- Corrections, resolution and conflicts.sql apply here.
 
 -- A text's evidence for a triple is its best finding, and the best for each other set of qualifiers.
 CREATE OR REPLACE TABLE step AS
-SELECT * EXCLUDE (reason, relation, excludes_reverse, one_way), row_number() OVER (
+SELECT * EXCLUDE (reason, relation, excludes_reverse, one_way, flip), row_number() OVER (
     PARTITION BY content, subject_entity, predicate, object_entity
     ORDER BY confidence DESC, subject_start, object_start, qualifiers NULLS LAST
 ) AS place
@@ -137,15 +141,17 @@ QUALIFY row_number() OVER (PARTITION BY subject, predicate, object, datatype ORD
 
 -- Repeats of one wording support a fact once.
 CREATE OR REPLACE TABLE step AS
-SELECT subject, predicate, object, datatype, md5_number(text), max(confidence) AS confidence
+SELECT subject, predicate, object, datatype, md5_number(text), max(confidence) AS confidence,
+    bool_or(conflict) AS conflict
 FROM evidence GROUP BY ALL;
 
 CREATE OR REPLACE TABLE step AS
-SELECT subject, predicate, object, datatype, max(confidence) AS confidence, count(*) AS support
+SELECT subject, predicate, object, datatype, max(confidence) AS confidence, count(*) AS support,
+    bool_or(conflict) AS conflict
 FROM step GROUP BY ALL;
 
 CREATE TABLE facts AS
-SELECT subject, predicate, object, datatype, object_label, confidence, support, false AS known
+SELECT subject, predicate, object, datatype, object_label, confidence, support, false AS known, conflict
 FROM step LEFT JOIN value_labels USING (subject, predicate, object, datatype);
 
 DROP TABLE step;

@@ -1,5 +1,6 @@
 """A DuckDB database, as the merge and the Neo4j load use one."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,8 @@ import pyarrow as pa
 
 from kgbuild.io.batches import batches
 
+_CONDITION = re.compile(r"-- The rest is for when (\w+) has rows\.")
+
 
 @dataclass(frozen=True)
 class Database:
@@ -18,6 +21,16 @@ class Database:
 
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
         return self.connection.execute(sql, parameters).fetchall()
+
+    def run(self, name: str) -> bool:
+        """Whether the script ran to its end. A statement takes time even where it finds no row."""
+        first, *rest = _CONDITION.split(script(name))
+        self.execute(first)
+        for table, statements in zip(rest[::2], rest[1::2], strict=True):
+            if not self.count(table):
+                return False
+            self.execute(statements)
+        return True
 
     def rows(self, sql: str, parameters: Sequence[object] = ()) -> Iterator[Any]:
         """Stream any query. Several streams may be open at once."""

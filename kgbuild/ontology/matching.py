@@ -7,6 +7,7 @@ from functools import cache
 from itertools import product
 from typing import NamedTuple
 
+from kgbuild.ontology.exclusions import Exclusion, exclusions_of
 from kgbuild.ontology.hierarchy import Hierarchy, key
 from kgbuild.ontology.terms import OWL, RDF, RDFS, SCHEMA, Ontology, Property, kinds_of, local_name
 from kgbuild.records.analysis import Kinds
@@ -47,7 +48,7 @@ class Rules:
     unmatched: tuple[Property, ...]  # what the ontology asks for and the model cannot extract
     unchecked: tuple[str, ...]  # domain and range classes that no type of the model is tied to
     kinds: Kinds
-    single_valued: tuple[str, ...] = ()  # the model's relations that give a subject one object
+    exclusions: tuple[Exclusion, ...] = ()
 
 
 def match(
@@ -82,7 +83,6 @@ def match(
                 how = flip and not one_way, one_way, asymmetric, key(prop.iri) not in unqualified
                 rules.add(Rule(relation, *pair, prop.iri, *how))
     used = [wanted[iri] for iri in sorted({rule.predicate for rule in rules})]
-    functional = {iri for iri, prop in own.properties.items() if prop.functional}
     return Rules(
         tuple(sorted(rules)),
         {prop.iri: prop.label for prop in used},
@@ -95,7 +95,7 @@ def match(
         tuple(prop for iri, prop in sorted(wanted.items()) if iri not in extracted),
         tuple(sorted(allowed.unchecked)),
         kinds,
-        tuple(sorted(name for name, iri in relations.items() if iri in functional)),
+        tuple(sorted(exclusions_of(relations, own))),
     )
 
 

@@ -62,6 +62,8 @@ class Property:
     takes_adjective: bool  # "French" is its object as written, and does not stand for France
     functional: bool = False  # a subject has one object at most
     qualifiers: frozenset[str] = frozenset()
+    disjoint: frozenset[str] = frozenset()  # properties that cannot hold between the same two
+    not_after: frozenset[str] = frozenset()  # properties whose date is never before this one's
 
 
 @dataclass(frozen=True)
@@ -217,6 +219,8 @@ def _property(iri: str, types: set[str], triples: _Triples) -> Property:
         takes_adjective="true" in triples.values([iri], f"{KG}takesAdjective"),
         functional=f"{OWL}FunctionalProperty" in types,
         qualifiers=_chosen(iri, "qualifier", (*QUALIFIERS, "ended"), triples),
+        disjoint=_named(triples.values([iri], f"{OWL}propertyDisjointWith")),
+        not_after=_named(triples.values([iri], f"{KG}notAfter")),
     )
 
 

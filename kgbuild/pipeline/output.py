@@ -124,6 +124,7 @@ def _local_shards(
 
 def _count(graph: Graph, plan: Plan, summary: Summary) -> None:
     summary.facts, summary.entities, summary.documents = graph.totals()
+    summary.conflicts = graph.count_conflicts()
     summary.words, repeated, left_out = 0, 0, Counter[str]()
     for document in graph.documents():
         summary.words += document.words

@@ -127,6 +127,7 @@ class Fact:
     known: bool
     evidence: tuple[Evidence, ...]
     qualifiers: tuple[Spell, ...] = ()  # those of all its evidence, joined
+    conflict: bool = False  # another fact, or the input graph, contradicts it
 
     @property
     def ended(self) -> bool:
@@ -139,6 +140,8 @@ class Fact:
 
     def to_json(self) -> dict[str, Any]:
         """As one line of a `.jsonl` target."""
+        origin = {"origin": "input graph"} if self.from_input_graph else {}
+        marks = origin | ({"conflict": True} if self.conflict else {})
         return {
             "subject": _end(self.subject),
             "predicate": {"iri": self.predicate.iri, "label": self.predicate.label},
@@ -149,7 +152,7 @@ class Fact:
             "qualifiers": [spell.to_json() for spell in self.qualifiers],
             "evidence": [evidence.to_json() for evidence in self.evidence],
             "format": FORMAT_VERSION,
-        } | ({"origin": "input graph"} if self.from_input_graph else {})
+        } | marks
 
 
 def _end(end: Node | Value) -> dict[str, Any]:

@@ -26,6 +26,7 @@ class Summary:
     # Of the entities in extracted facts, before --only-new and --add-known. None without --kg.
     linked: int | None = None
     unlinked: int | None = None
+    conflicts: int = 0  # the facts that are marked as contradicted
 
     def to_json(self) -> dict[str, Any]:
         return {"format": 1} | redacted_values(asdict(self))
@@ -41,6 +42,8 @@ class Summary:
         if self.linked is not None:
             found = _count(self.linked + (self.unlinked or 0), "entity", "entities")
             lines.append(f"Linked to the input graph: {self.linked:,} of the {found} found")
+        if self.conflicts:
+            lines.append(f"Marked as in conflict: {_count(self.conflicts, 'fact')}")
         if self.skipped:
             reasons = Counter(skip.reason for skip in self.skipped).most_common()
             lines.append("Skipped: " + ", ".join(f"{n:,} {reason}" for reason, n in reasons))

@@ -172,6 +172,13 @@ def test_a_correction_undoes_a_parting(tmp_path, row):
     assert {iri for iri, _ in triples(tmp_path, OKAFORS, row)} == {ELDER}
 
 
+def test_corrections_part_by_document_and_drop_an_entity(tmp_path):
+    rows = f"""namesake,Dan Okafor,The vet,b\nnamesake,Dan Okafor,the vet,corpus/e
+        drop,{DEFAULT_BASE}{YOUNGER}\ndrop,Kiln Works\nwrong,Dan Okafor,P569,1961-02"""
+    vet = "person/dan_okafor~the_vet"
+    assert triples(tmp_path, OKAFORS, rows) == {(ELDER, "1961"), (vet, "Ely"), (vet, "Metz")}
+
+
 def test_corrections_undo_joins_and_follow_them(tmp_path):
     documents = [
         stating("a", based("Corbel SAS", town("Lyon", "France")), based("Corbel SAS", "Ely")),

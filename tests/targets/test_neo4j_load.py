@@ -204,6 +204,8 @@ def test_any_history_of_loads_equals_one_fresh_load(neo4j, monkeypatch):
         if prune := step % 3 == 2:
             held = new = dict(chance.sample(sorted(held.items()), len(held) - 2))
         put(neo4j, *new.values(), prune=prune)
+        if step == 4:  # only a load that names all the documents sees their conflicts
+            put(neo4j, *held.values())
         history.append((list(held.values()), neo4j.snapshot()))
     for documents, snapshot in history[2::3] + history[4:5]:
         assert snapshot == fresh(neo4j, *documents)
@@ -391,7 +393,7 @@ def test_spells_are_joined_across_loads_and_answer_the_docs_queries(neo4j):
     put(neo4j, *career[::2])
     put(neo4j, *career[1::2])
     assert neo4j.snapshot() == expected[1]
-    held, lasting = documented_queries()[5:]
+    held, lasting = documented_queries()[6:]
     days = {"2020-06-01": ["Ute Brandis"], "2019-02-28": ["Ivo Brandt"], "2019-03-01": []}
     for day, names in days.items():
         assert [row["person"] for row in neo4j.query(held.replace("2020-06-01", day))] == names
@@ -402,9 +404,10 @@ def test_spells_are_joined_across_loads_and_answer_the_docs_queries(neo4j):
 
 def test_the_queries_in_the_docs_give_the_right_answers(neo4j):
     put(neo4j, A, B, C, D)
-    answers = [[list(row.values()) for row in neo4j.query(q)] for q in documented_queries()[:5]]
+    answers = [[list(row.values()) for row in neo4j.query(q)] for q in documented_queries()[:6]]
     orvane = "Orvane Labs Inc."
-    found, sentences, repeated, path, older = answers
+    found, stored, sentences, repeated, path, older = answers
+    assert stored == [[MARIT]]
     assert found == [[orvane, ["ORVANE LABS", "Orvane Labs"]]]
     assert sentences == [
         ["date of birth", "1971-03-02", A[1], "a.txt"],

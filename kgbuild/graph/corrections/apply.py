@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from kgbuild.english.cell_dates import date_in
 from kgbuild.graph.corrections.entities import EntityEditor, Variant, lookups, not_joined
+from kgbuild.graph.corrections.namesakes import part_by_document
 from kgbuild.graph.corrections.table import Correction, Corrections
 from kgbuild.graph.sql import Database
 from kgbuild.knowledge.index import KnowledgeIndex, agrees
@@ -15,10 +16,12 @@ from kgbuild.records.analysis import Kinds
 from kgbuild.records.facts import Node, Predicate, Value
 
 WRONG = "marked wrong by a correction"
+DROPPED = "its entity was dropped by a correction"
 
 _VARIANTS = """
     CREATE TABLE variants AS
-    SELECT row_number() OVER (ORDER BY term, type, label, names, linked, key, former) AS id, * FROM (
+    SELECT row_number() OVER (ORDER BY term, type, label, names, linked, key, former) AS id, *
+    FROM (
         SELECT term, type, label, names, linked, if(datatype = '', key, NULL) AS key,
             regexp_matches(term, '\\.[0-9a-f]{10}$') AND ends_with(term, key) AS is_local, count(*),
             former
@@ -38,6 +41,15 @@ _DECIDE = """INSERT INTO decisions
 _FOLLOW = """
     UPDATE wrong SET subject = new_term FROM joined WHERE term = subject;
     UPDATE wrong SET object = new_term FROM joined WHERE term = object"""
+# A name also means its parted namesakes, where an IRI means one of them.
+_DROP = """
+    WITH listed AS (SELECT unnest($1) AS term), meant AS (
+        FROM listed UNION SELECT new_term FROM joined SEMI JOIN listed USING (term)
+        UNION SELECT iri FROM decisions WHERE $2 AND other IN (FROM listed)
+    )
+    UPDATE findings SET reason = $3
+    WHERE reason IS NULL AND (subject IN (FROM meant) OR datatype = '' AND object IN (FROM meant))
+"""
 # A symmetric property is either written one way only, or both ways from one relation.
 _SYMMETRIC = """
     SELECT predicate FROM rules GROUP BY relation, predicate
@@ -68,6 +80,8 @@ class Corrector:
         if rows := [_renamed(variant) for variant in variants if variant.key]:
             db.load("renamed", _RENAMED, rows)
             db.execute(f"{_RENAME}; {_DECIDE}")
+        self._namesakes = part_by_document(db, corrections.of("namesake"), editor, self._notes)
+        self._dropped: set[str] = set()
         # What resolution must leave as it is. It lists in `heeded` each rule that stopped a join.
         apart = {r: editor.already_apart(r) for r in different if r.line not in self._notes}
         self._notes |= {rule.line: [not_joined(rule)] for rule in apart}
@@ -82,6 +96,15 @@ class Corrector:
         if self._corrections.of("wrong"):
             self._db.execute(_FOLLOW)
             self._mark()
+        for rule in self._corrections.of("drop"):
+            self._drop(rule)
+
+    def _drop(self, rule: Correction) -> None:
+        meanings = self._meanings(rule.subject, aliases=False)
+        self._dropped |= meanings
+        by_iri = rule.subject in {variant.term for variant in self._editor.called(rule.subject)}
+        ((count,),) = self._db.execute(_DROP, [sorted(meanings), not by_iri, DROPPED])
+        self._notes[rule.line] = [] if count else [f'no fact has an entity called "{rule.subject}"']
 
     def mark_wrong_findings(self) -> None:
         """Give each its reason, by which it is left out and counted."""
@@ -112,6 +135,12 @@ class Corrector:
         self, index: KnowledgeIndex, subject: Node, predicate: Predicate, end: Node | Value
     ) -> bool:
         """For a fact of the input graph, which has its own predicates and names."""
+        if (
+            self._dropped
+            and isinstance(end, Node)
+            and self._dropped & {end.iri, *lookups(end.label)}
+        ):
+            return True
         lines = [
             rule.line
             for name in (_names(subject) if self._denials else ())
@@ -128,9 +157,10 @@ class Corrector:
         file, notes = self._corrections.file, sorted(self._notes.items())
         return [f"{file}, line {line}: {text}." for line, texts in notes for text in texts]
 
-    def _meanings(self, name: str) -> set[str]:
-        called = self._editor.called(name, aliases=True)
+    def _meanings(self, name: str, aliases: bool = True) -> set[str]:
+        called = self._editor.called(name, aliases)
         meanings = {variant.term for variant in called}
+        meanings |= {new for v in called if v.term != name for new in self._namesakes[v.term]}
         if not any(variant.parted for variant in called):  # those answer to one spelling alone
             meanings |= lookups(name)
         if date := date_in(name):  # a spreadsheet may have rewritten it

@@ -16,7 +16,7 @@ from kgbuild.io.tables import Cells, sniff, split_rows
 from kgbuild.io.text import decode
 
 _COLUMNS = ("rule", "subject", "relation", "object")
-_RULES = ("same", "different", "wrong")
+_RULES = ("same", "different", "namesake", "wrong", "drop")
 _SWALLOWED_RULE = re.compile(rf"[\r\n](?:{'|'.join(_RULES)})[,;\t]", re.IGNORECASE)
 _FORM = """A table of corrections is CSV or TSV, like this:
   rule,subject,relation,object,note
@@ -27,7 +27,7 @@ _FORM = """A table of corrections is CSV or TSV, like this:
 
 @dataclass(frozen=True)
 class Correction:
-    """One row. `relation` is empty unless the rule is "wrong"."""
+    """One row. For "namesake", `relation` is a tag and `object` is a document."""
 
     line: int
     rule: str
@@ -152,16 +152,20 @@ def _correction(line: int, where: str, rule: str, *cells: str) -> Correction:
         subject = object_ = stems.pop()
     row = Correction(line, rule.casefold(), subject, relation, object_)
     if row.rule not in _RULES:
-        problem = f'the rule is "{rule}", but must be same, different or wrong'
+        problem = f'the rule is "{rule}", but must be same, different, namesake, wrong or drop'
     elif row.rule == "wrong" and not (subject and relation and object_):
         problem = '"wrong" needs a subject, a relation and an object'
-    elif row.rule != "wrong" and (relation or not (subject and object_)):
+    elif row.rule == "drop" and (relation or object_ or not subject):
+        problem = '"drop" needs a name under subject, and no relation or object'
+    elif row.rule == "namesake" and not (subject and object_):
+        problem = '"namesake" needs a name under subject, and a document under object'
+    elif row.rule in ("same", "different") and (relation or not (subject and object_)):
         problem = (
             f'"{row.rule}" needs a name under subject and under object, and no relation. '
             "A name with a comma needs quotes"
         )
     elif row.rule == "different" and subject == object_:
-        problem = '"different" needs two spellings, since only spelling tells the entities apart'
+        problem = '"different" needs two spellings. To part by document, use "namesake"'
     else:
         return row
     raise UsageError(f"{where}: {problem}.\n{_FORM}")

@@ -26,7 +26,7 @@ UNION ALL SELECT content, object, subject FROM claims WHERE datatype = '';
 -- The year of what happens only once, such as a birth, where a document is sure of one.
 CREATE VIEW years AS
 SELECT content, subject AS term, relation, min(year) AS year
-FROM (SELECT *, TRY_CAST(regexp_extract(object, '^-?\d+') AS INT) AS year FROM claims)
-SEMI JOIN single_valued USING (relation)
-WHERE regexp_matches(datatype, '#(date|gYear|gYearMonth)$') AND confidence >= 0.7 AND NOT is_wrong
+FROM (SELECT *, year_of(object) AS year FROM claims)
+SEMI JOIN (FROM exclusions WHERE how = 'one') USING (relation)
+WHERE is_date(datatype) AND confidence >= 0.7 AND NOT is_wrong
 GROUP BY ALL HAVING NOT far_apart(min(year), max(year));

@@ -1,41 +1,26 @@
 """Parts namesakes and joins entities, by what all the run's documents say of them."""
 
-import re
-
 from kgbuild.english import gazetteer
 from kgbuild.english.countries import ADJECTIVES
 from kgbuild.english.name_parts import PATTERNS, REPLACEMENTS
 from kgbuild.english.spelling import common_words
-from kgbuild.graph.sql import Database, script
+from kgbuild.graph.sql import Database
 from kgbuild.ontology.matching import Rules
 
 # Each proposes joins, and sees those of the ones before it.
 _PASSES = ("spellings", "regions", "abbreviations", "parties", "short_names", "surnames")
-_CONDITION = re.compile(r"-- The rest is for when (\w+) has rows\.")
 
 
 def resolve(db: Database, rules: Rules) -> None:
     """Edits `named` and `findings`, and leaves each change with its reason in `decisions`."""
     _load_words(db)
     db.load("kinds", "type TEXT, kind TEXT", rules.kinds.items())
-    db.load("single_valued", "relation TEXT", [[name] for name in rules.single_valued])
     for name in ("claims", "namesakes", "things"):
-        _run(db, name)
+        db.run(f"identity/{name}")
     for name in _PASSES:
-        if _run(db, name) and db.count("proposals"):
-            _run(db, "accept")
-    _run(db, "rename")
-
-
-def _run(db: Database, name: str) -> bool:
-    """Whether the script ran to its end. Even a statement with no rows costs a small merge time."""
-    first, *rest = _CONDITION.split(script(f"identity/{name}"))
-    db.execute(first)
-    for table, statements in zip(rest[::2], rest[1::2], strict=True):
-        if not db.count(table):
-            return False
-        db.execute(statements)
-    return True
+        if db.run(f"identity/{name}") and db.count("proposals"):
+            db.run("identity/accept")
+    db.run("identity/rename")
 
 
 def _load_words(db: Database) -> None:

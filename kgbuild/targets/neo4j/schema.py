@@ -37,7 +37,8 @@ DOCUMENT = _properties(
 )
 PREDICATE = _properties("predicate original_label relationship_type")
 FACT = _properties(
-    "fact_id:long predicate label confidence:double support:long known:boolean written origin"
+    "fact_id:long predicate label confidence:double support:long known:boolean written origin "
+    "conflict:boolean"
 )
 MENTION = _properties("name names:string[] kg_type kg_same_as:string[]")
 EVIDENCE = _properties(

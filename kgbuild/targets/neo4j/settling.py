@@ -41,7 +41,7 @@ WITH f, named AND f.origin IS NOT NULL AS copied WHERE support = 0
 CALL (f, copied) {{ WITH f WHERE copied REMOVE f.kg_withdrawn }}
 WITH f, endNode(f).iri AS object, {only_ours("f", schema.FACT)} AS ours WHERE NOT copied
 CALL (f, ours) {{ WITH f WHERE NOT ours
-    SET f.kg_withdrawn = true, f.support = 0 REMOVE f.confidence, f.origin }}
+    SET f.kg_withdrawn = true, f.support = 0 REMOVE f.confidence, f.origin, f.conflict }}
 CALL (f, ours) {{ WITH f WHERE ours DELETE f }}
 WITH object WHERE object IS NOT NULL RETURN DISTINCT object"""
 

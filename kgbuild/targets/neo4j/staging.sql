@@ -11,7 +11,7 @@ SELECT iri, {name_columns}, aliases, same_as, kg_label FROM graph.entities JOIN 
 CREATE TABLE facts AS
 SELECT id_of_fact(subject, predicate, object, datatype) AS fact_id, subject, predicate, label,
     datatype != '' AS is_literal, if(is_literal, md5(datatype || ' ' || object), object) AS target,
-    confidence::DOUBLE AS confidence, support, known, object_label AS written,
+    confidence::DOUBLE AS confidence, support, known, conflict, object_label AS written,
     if(support = 0, 'input graph', NULL) AS origin, qualifiers
 FROM graph.facts JOIN predicates USING (predicate);
 
@@ -47,7 +47,7 @@ WITH copied AS (
     UNION ALL
     SELECT doc, short_hash(to_json(row(fact_id, text, e.confidence, start, "end",
         subject_start, subject_end, object_start, object_end, page, e.written, label, known))
-        || concat(subject_name::TEXT, object_name::TEXT, e.qualifiers))
+        || concat(subject_name::TEXT, object_name::TEXT, e.qualifiers, conflict::TEXT))
     FROM evidence e JOIN facts USING (subject, fact_id)
 ), summed AS (
     SELECT doc, count(*) AS links, sum(hash) AS hash FROM links GROUP BY doc

@@ -8,7 +8,16 @@ from kgbuild.graph.graph import Graph
 from kgbuild.records.facts import Evidence, Fact, Node, Predicate, Value
 
 _SKIPS_LISTED = 200  # for each reason
-_COLUMNS = ("subject", "predicate", "object", "confidence", "support", "known", "copied")
+_COLUMNS = (
+    "subject",
+    "predicate",
+    "object",
+    "confidence",
+    "support",
+    "known",
+    "copied",
+    "conflict",
+)
 
 
 class Index:
@@ -25,7 +34,7 @@ class Index:
             subject = self._ends.setdefault(fact.subject, len(self._ends))
             object_ = self._ends.setdefault(fact.object, len(self._ends))
             triple = (subject, self._predicates[fact.predicate], object_)
-            flags = (int(fact.known), int(fact.from_input_graph))
+            flags = (int(fact.known), int(fact.from_input_graph), int(fact.conflict))
             if fact.qualifiers:
                 self._spells[len(self._rows)] = [spell.to_json() for spell in fact.qualifiers]
             self._rows.append((*triple, round(fact.confidence, 4), fact.support, *flags))

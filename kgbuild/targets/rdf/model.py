@@ -100,6 +100,8 @@ def _statement(fact: Fact, base: str) -> Description:
         properties.append((f"{KG}objectLabel", end.label))
     if fact.from_input_graph:
         properties.append((f"{KG}origin", "input graph"))
+    if fact.conflict:
+        properties.append((f"{KG}conflict", True))
     if fact.ended:
         properties.append((_ENDED, True))
     properties += map(_spell, fact.qualifiers)

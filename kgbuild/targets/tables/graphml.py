@@ -14,9 +14,11 @@ from kgbuild.targets.settings import WriteSettings
 _ATTRIBUTES = {
     "graph": ["kgbuild_format"],
     "node": ["label", "type", "aliases", "same_as", "value", "datatype", "exact"],
-    "edge": "label predicate confidence support known origin qualifiers evidence exact".split(),
+    "edge": "label predicate confidence support known origin qualifiers evidence exact".split()
+    + ["conflict"],
 }
-_TYPES = {"kgbuild_format": "int", "confidence": "double", "support": "int", "known": "boolean"}
+_TYPES = {"kgbuild_format": "int", "confidence": "double", "support": "int"}
+_TYPES |= {"known": "boolean", "conflict": "boolean"}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
@@ -59,6 +61,7 @@ def _fact(fact: Fact, base: str) -> Iterator[str]:
         "qualifiers": to_json([spell.to_json() for spell in fact.qualifiers]),
         "evidence": to_json([evidence.to_json() for evidence in fact.evidence]),
     } | ({"origin": "input graph"} if fact.from_input_graph else {})
+    data |= {"conflict": "true"} if fact.conflict else {}
     ends = f"source={quoteattr(fact.subject.iri)} target={quoteattr(target)}"
     yield f"<edge id={quoteattr(iri)} {ends}>{_data('edge', data)}</edge>"
 

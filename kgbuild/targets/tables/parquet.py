@@ -54,6 +54,7 @@ _SCHEMA = pa.schema(
         "qualifiers": _QUALIFIERS,
         "subject_same_as": pa.list_(_TEXT),
         "object_same_as": pa.list_(_TEXT),
+        "conflict": pa.bool_(),
     },
     metadata={"kgbuild_format": str(FORMAT_VERSION)},
 )
@@ -76,6 +77,7 @@ def _row(fact: Fact) -> dict[str, Any]:
         "confidence": fact.confidence,
         "support": fact.support,
         "known": fact.known,
+        "conflict": fact.conflict,
         "origin": "input graph" if fact.from_input_graph else None,
         "evidence": [
             e.to_json() | {"qualifiers": list(map(_spell, e.qualifiers))} for e in fact.evidence

@@ -89,6 +89,7 @@ def _parquet(path):
             **ends,
             "predicate": {"iri": row["predicate"], "label": row["predicate_label"]},
             **_present(**{k: row[k] for k in ("confidence", "support", "known", "origin")}),
+            **_present(conflict=row["conflict"] or None),
             "evidence": [_present(**evidence) | _spells(evidence) for evidence in row["evidence"]],
             **_spells(row),
         }
@@ -157,7 +158,7 @@ class _Rdf:
             )
             assert self.said[subject][predicate.value].count(end) == 1, "the plain fact"
             evidence = map(self.evidence, self.all(node, "prov:wasDerivedFrom"))
-            names = ("confidence", "support", "known", "origin")
+            names = ("confidence", "support", "known", "origin", "conflict")
             yield {
                 "subject": self.entity(subject),
                 "predicate": {"iri": predicate.value, "label": self.value(predicate, "rdfs:label")},

@@ -81,6 +81,7 @@ def with_input_graph(documents):
             ],
         )
         graph.db.execute("UPDATE facts SET known = true WHERE predicate LIKE '%P19'")
+        graph.db.execute("UPDATE facts SET conflict = true WHERE predicate LIKE '%P569'")
         yield graph
 
 
@@ -108,6 +109,7 @@ def test_each_format_holds_the_whole_graph(graph, tmp_path, extension):
     (born,) = [fact for fact in facts if fact["predicate"]["label"] == "place of birth"]
     assert (born["known"], born["support"], born["confidence"]) == (True, 2, 0.97)
     assert [len(fact["object"].get("same_as", ())) for fact in facts].count(2) == 1
+    assert [fact.get("conflict") for fact in facts].count(True) == 1
     assert born["subject"]["aliases"] == ["ADA LOVELACE"]
     assert born["evidence"][0] == {
         **{"source": "corpus", "document": "people/ada.txt", "start": 0, "end": 46, "text": ADA},

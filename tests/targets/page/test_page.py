@@ -275,3 +275,9 @@ def test_the_address_of_a_joined_entity_still_opens_it(visit):
     page = visit(page_bytes([stating("Ida Håle", "P108", e, "Organization") for e in employers]))
     page.evaluate("location.hash = 'entity=https://example.org/kg/thing/orvane_labs'")
     expect(page.locator("#panel h2")).to_have_text("Orvane Labs SAS")
+
+
+def test_facts_in_conflict_have_a_badge(visit):
+    documents = [stating("Ida Håle", "P569", year, "Date") for year in ("1990", "1991")]
+    page = visit(page_bytes([*documents, DOCUMENTS[1]]), "Ida Håle")
+    assert sum("conflict" in row for row in rows(page, "#panel summary")) == 2

@@ -15,6 +15,7 @@ const facts = index.facts.subject.map((subject, id) => ({
   support: index.facts.support[id],
   known: index.facts.known[id],
   copied: index.facts.copied[id],
+  conflict: index.facts.conflict[id],
   spells: index.spells[id] ?? [],
 }));
 facts.sort((a, b) => b.support - a.support || b.confidence - a.confidence);

@@ -42,6 +42,7 @@ function factItem(fact, entity, actions) {
     make("span", {}, subject, relation, " ", end(fact.object), fact.spells.map(spellLine)),
     counted(
       fact.known && badge("known", "The input graph holds this fact"),
+      fact.conflict && badge("conflict", "Another fact, or the input graph, contradicts this one"),
       fact.support > 1 && badge(`×${digits(fact.support)}`, "Distinct texts that state it"),
       !fact.copied && percent(fact.confidence),
     ),
