@@ -83,9 +83,8 @@ class Corrector:
         self._namesakes = part_by_document(db, corrections.of("namesake"), editor, self._notes)
         self._dropped: set[str] = set()
         # What resolution must leave as it is. It lists in `heeded` each rule that stopped a join.
-        apart = {r: editor.already_apart(r) for r in different if r.line not in self._notes}
-        self._notes |= {rule.line: [not_joined(rule)] for rule in apart}
-        pairs = [(rule.line, *pair) for rule, some in apart.items() for pair in some]
+        self._notes = {rule.line: [not_joined(rule)] for rule in different} | self._notes
+        pairs = [(rule.line, *pair) for rule in different for pair in editor.already_apart(rule)]
         db.load("apart", "line INT, subject TEXT, object TEXT", pairs)
         db.load("whole", "term TEXT", [[term] for term in editor.chosen])
         db.load("heeded", "line INT", [])
