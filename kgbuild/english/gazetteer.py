@@ -1,6 +1,6 @@
 """Regions, their other names, and the towns that a reader knows with no region after them."""
 
-from kgbuild.english.countries import COUNTRIES
+from kgbuild.english.countries import CONTINENTS, COUNTRIES
 
 # Each country's divisions, with their abbreviations.
 _DIVISIONS = {
@@ -32,7 +32,6 @@ Saudi Arabia:Kingdom of Saudi Arabia; Slovakia:Slovak Republic; Kyrgyzstan:Kyrgy
 Soviet Union:Union of Soviet Socialist Republics; New York City:NYC; Mumbai:Bombay;
 Kolkata:Calcutta; Chennai:Madras; Bangalore:Bengaluru; Beijing:Peking; Kyiv:Kiev
 """
-_CONTINENTS = {"Africa", "Asia", "Europe", "North America", "South America", "Latin America"}
 # Left out are names that two large towns share, such as Birmingham, Cambridge and Portland.
 _TOWNS = """
 England:London,Liverpool,Manchester,Leeds,Sheffield,Bristol,Oxford,Nottingham,Leicester,Coventry;
@@ -84,7 +83,7 @@ def _rows(text: str) -> list[tuple[str, list[str]]]:
 
 COUNTRY_OF = {name: country for country, text in _DIVISIONS.items() for name, _ in _rows(text)}
 REGIONS = frozenset([*COUNTRIES.values(), *COUNTRY_OF])
-COUNTRY_OF |= {name: name for name in REGIONS - COUNTRY_OF.keys() - _CONTINENTS}
+COUNTRY_OF |= {name: name for name in REGIONS - COUNTRY_OF.keys() - set(CONTINENTS)}
 USUAL_NAMES = {other: name for name, others in _rows(_OTHER_NAMES) for other in others}
 # Only after a town: alone, "LA" is not Louisiana.
 ABBREVIATIONS = {

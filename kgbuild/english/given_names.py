@@ -29,7 +29,7 @@ _SHORT_FOR = {
 
 
 def is_given_name(word: str) -> bool:
-    return _plain(word) in _names()
+    return _plain(word) in sexes_by_name()
 
 
 def is_initial(word: str) -> bool:
@@ -38,7 +38,7 @@ def is_initial(word: str) -> bool:
 
 def sex_of(given_name: str) -> str:
     """`MEN`, `WOMEN`, or "" for a name that is unknown or that names both."""
-    sex = _names().get(_plain(given_name))
+    sex = sexes_by_name().get(_plain(given_name))
     return sex if sex in (MEN, WOMEN) else ""
 
 
@@ -53,7 +53,7 @@ def _plain(word: str) -> str:
 
 
 @cache
-def _names() -> dict[str, str]:
+def sexes_by_name() -> dict[str, str]:
     text = files(__package__).joinpath("given_names.txt").read_text("utf-8")
     lists = re.findall(r"\[(\w+)\]([^\[]+)", text)
     return {name: sex for sex, names in lists for name in names.split()}

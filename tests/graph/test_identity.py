@@ -46,6 +46,7 @@ JOINED = {
         [works("Voss", "Ness Oil")],
         [works("Ute Voss", "Ness Oil"), works("Jon Voss", "Fell Gas")],
     ],
+    "s title": [[lives(Called("Kay", "Ms Kay"), "Ely")], [lives("Mary Kay", "Hull")]],
     "s years close": [[born("Ayn Rand", "1905")], [born("Ayn Rand", "1906")]],
     "s one employer": [
         [born("Eva Lund", "1950"), works("Eva Lund", "Kiln Works")],
@@ -78,6 +79,7 @@ APART = {
         [lives("Orr", "Ely")],
         [born("Mabel Orr", "1901"), born("Tom Orr", "1902")],
     ],
+    "s husband": [[lives(Called("Fry", "Mr Fry"), "Ely")], [lives("Mary Fry", "Ely")]],
     "s wife": [[lives(Called("Pell", "Mrs Pell"), "Ely")], [lives("John Pell", "Ely")]],
     "s spellings born apart": [[born("José Mar", "1931")], [born("Jose Mar", "1984")]],
     "s namesakes": [[born("Dan Okafor", "1961")], [born("Dan Okafor", "1984-05-02")]],

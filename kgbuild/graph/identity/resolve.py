@@ -2,6 +2,7 @@
 
 from kgbuild.english import gazetteer
 from kgbuild.english.countries import ADJECTIVES
+from kgbuild.english.given_names import WOMEN, sexes_by_name
 from kgbuild.english.name_parts import PATTERNS, REPLACEMENTS
 from kgbuild.english.spelling import common_words
 from kgbuild.graph.sql import Database
@@ -31,6 +32,8 @@ def _load_words(db: Database) -> None:
         letters = f"replace({letters}, '{old}', '{new}')"
     db.execute(f"CREATE MACRO unaccented(name) AS {letters}")
     db.load("common_words", "word TEXT", [[word] for word in common_words()])
+    given = [(name, sex == WOMEN) for name, sex in sexes_by_name().items() if sex]
+    db.load("given_names", "given TEXT, is_womans BOOL", given)
     lists = {
         "region": dict.fromkeys(gazetteer.REGIONS, ""),
         "country of": gazetteer.COUNTRY_OF,

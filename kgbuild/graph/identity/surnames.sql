@@ -10,10 +10,10 @@ CREATE OR REPLACE TABLE people AS FROM people SEMI JOIN (FROM people WHERE is_lo
 -- The rest is for when people has rows.
 
 CREATE TABLE titled AS
-SELECT root AS id, bool_or(regexp_matches(alias, womans_title())) AS is_woman,
-    bool_or(regexp_matches(alias, mans_title())) AS is_man
+SELECT root AS id, bool_or(regexp_matches(alias, womans_title()) OR is_womans) AS is_woman,
+    bool_or(regexp_matches(alias, mans_title()) OR NOT is_womans) AS is_man
 FROM (SELECT id, alias FROM aliases UNION ALL SELECT id, plain(label) FROM things WHERE kind = 'person')
-JOIN (SELECT id, root FROM things WHERE kind = 'person') USING (id) GROUP BY ALL HAVING is_woman OR is_man;
+JOIN people USING (id) LEFT JOIN given_names ON given = regexp_extract(alias, '^(\S+) ', 1) GROUP BY ALL;
 
 -- In a large folder, being the only one of a name is chance.
 CREATE OR REPLACE TABLE step AS
