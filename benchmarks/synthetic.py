@@ -28,8 +28,9 @@ WITH numbered AS (
     FROM range($first, $last) AS documents(d), range({_FACTS_A_DOCUMENT}) AS places(k)
 ), worded AS (
     SELECT *, 'Marit Oskarsen ' || person AS subject,
-        CASE type WHEN 'Place' THEN 'Tromsø ' || other WHEN 'Date' THEN born
-            ELSE 'Orvane Labs ' || other END AS object,
+        $respelt AND d % 3 = 0 AS respelt,
+        CASE type WHEN 'Place' THEN if(respelt, 'Tromso ', 'Tromsø ') || other WHEN 'Date' THEN born
+            ELSE 'Orvane Labs ' || other || if(respelt, ' SAS', '') END AS object,
         subject || [' was born in ', ' works for ', ' lives in ', ' studied at ', ' was born on ']
             [k % 5 + 1] AS opening,
         CASE WHEN $spells AND relation = 'P108'
@@ -77,7 +78,11 @@ GROUP BY d ORDER BY d"""
 
 
 def write_shards(
-    folder: Path, facts: int, evidence_per_fact: int = 1, spells: bool = False
+    folder: Path,
+    facts: int,
+    evidence_per_fact: int = 1,
+    spells: bool = False,
+    respelt: bool = False,
 ) -> tuple[list[str], list[str], dict[str, str]]:
     """The first three arguments of `merge`. A threshold of 0.5 keeps exactly `facts` facts."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -89,7 +94,14 @@ def write_shards(
         for first in range(0, documents, _DOCUMENTS_A_SHARD):
             span = {"first": first, "last": min(first + _DOCUMENTS_A_SHARD, documents)}
             db.execute(
-                _SENTENCES, span | {"facts": facts, "copies": evidence_per_fact, "spells": spells}
+                _SENTENCES,
+                span
+                | {
+                    "facts": facts,
+                    "copies": evidence_per_fact,
+                    "spells": spells,
+                    "respelt": respelt,
+                },
             )
             for name, paths, query, schema in (
                 ("texts", texts, _TEXTS, shards.TEXTS),

@@ -2,7 +2,7 @@
 
 from kgbuild.english import gazetteer
 from kgbuild.english.countries import ADJECTIVES
-from kgbuild.english.given_names import WOMEN, sexes_by_name
+from kgbuild.english.given_names import MEN, WOMEN, sexes_by_name
 from kgbuild.english.name_parts import PATTERNS, REPLACEMENTS
 from kgbuild.english.spelling import common_words
 from kgbuild.graph.sql import Database
@@ -32,7 +32,7 @@ def _load_words(db: Database) -> None:
         letters = f"replace({letters}, '{old}', '{new}')"
     db.execute(f"CREATE MACRO unaccented(name) AS {letters}")
     db.load("common_words", "word TEXT", [[word] for word in common_words()])
-    given = [(name, sex == WOMEN) for name, sex in sexes_by_name().items() if sex]
+    given = [(name, sex == WOMEN) for name, sex in sexes_by_name().items() if sex in (MEN, WOMEN)]
     db.load("given_names", "given TEXT, is_womans BOOL", given)
     lists = {
         "region": dict.fromkeys(gazetteer.REGIONS, ""),
