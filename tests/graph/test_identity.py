@@ -131,6 +131,7 @@ def test_the_fuller_name_keeps_its_iri_and_label(facts):
     node, _ = meant(facts, "short name")
     assert (node.label, node.aliases) == ("Walt Disney Company", ("Disney",))
     assert node.same_as == (f"{DEFAULT_BASE}thing/disney",)
+    assert next(meant(facts, "s accents")).label == "Béranger Søn"
 
 
 def test_neither_the_order_of_documents_nor_the_ontology_changes_an_entity(facts):

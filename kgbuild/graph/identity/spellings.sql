@@ -10,7 +10,9 @@ WINDOW by_worth AS (
 ) QUALIFY id != target;
 
 CREATE OR REPLACE TABLE proposals AS
-SELECT step.id, target, t.is_chosen OR step.kind = 'place' AND step.written != t.written AS takes_label,
+SELECT step.id, target,
+    t.is_chosen OR t.label != strip_accents(t.label) OR step.kind = 'place' AND step.written != t.written
+        AS takes_label,
     CASE WHEN step.written = t.written THEN 'another spelling'
         WHEN step.kind = 'place' THEN 'another name of the place'
         ELSE 'the same name but for its legal form' END AS reason
