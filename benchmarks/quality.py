@@ -54,6 +54,11 @@ def main() -> None:
         "--cases", type=Path, help="JSON lines of texts with present and absent triples"
     )
     options = parser.parse_args()
+    for path in sorted((PREPARED / "statements").glob("tune-*")):
+        scores = evaluate(str(path), options.model, end_to_end=True)
+        show(f"{path.name}, from raw text", scores)
+        for name, one in scores["qualifiers"].items():
+            show(f"  {name} ({one['gold']} labelled)", one)
     redocred = str(public("redocred/test_revised.json.gz"))
     show("Re-DocRED test, from raw text", evaluate(redocred, options.model, end_to_end=True))
     if options.cases:
