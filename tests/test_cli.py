@@ -114,5 +114,5 @@ def test_a_terminal_gets_a_progress_bar():
 
 def test_info_lists_what_the_bundled_model_knows(capsys):
     code, out, _ = call(capsys, "info")
-    assert code == 0 and "97 relations" in out and "Licence: " in out
+    assert code == 0 and "108 relations" in out and "Licence: " in out
     assert "officer <http://www.wikidata.org/prop/direct/P169>\n      Organization -> Person" in out

@@ -9,7 +9,10 @@ import kgbuild
 from tests.corpora import assert_as_with_int8, command, write_corpus
 from tests.ray_cluster import ray_environment
 
-pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")
+pytestmark = [
+    pytest.mark.heavy,
+    pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device"),
+]
 
 
 def test_a_run_takes_the_gpu_unasked():
