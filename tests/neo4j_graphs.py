@@ -56,7 +56,7 @@ def rules_for(relations, kind="Thing"):
     iris = {name: f"urn:relation:{name.encode().hex()}" for name in relations}
     rules = tuple(Rule(name, kind, kind, iri, False, False, False) for name, iri in iris.items())
     labels = {iri: name for name, iri in iris.items()}
-    return Rules(rules, labels, {kind: (kind, None)}, (), (), ())
+    return Rules(rules, labels, {kind: (kind, None)}, (), (), (), {kind: "other"})
 
 
 def awkward_graph(names=NAMES, relations=RELATIONS, kind="Thing", text="\\", far=()):
