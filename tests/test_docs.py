@@ -22,12 +22,12 @@ def blocks(page, language):
 
 
 def test_the_readmes_sentences_give_its_turtle():
-    [text], [turtle] = blocks("README.md", "text"), blocks("README.md", "turtle")
-    assert text.split() == (ROOT / "examples/ada.txt").read_text().split()
-    kgbuild.run(ROOT / "examples/ada.txt", "graph.ttl")
+    [text], [turtle, spell] = blocks("README.md", "text"), blocks("README.md", "turtle")
+    assert text.split() == (ROOT / "examples/brandis.txt").read_text().split()
+    kgbuild.run(ROOT / "examples/brandis.txt", "graph.ttl")
     written = Path("graph.ttl").read_text()
-    assert turtle in written
-    facts = [p for p in rdflib.Graph().parse("graph.ttl").predicates() if "wikidata" in p]
+    assert turtle in written and spell in written
+    facts = [p for p in rdflib.Graph().parse("graph.ttl").predicates() if "prop/direct" in p]
     assert len(facts) == turtle.count("wdt:") > 0
 
 

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import accumulate
 
 from kgbuild.extract.references import Owner, owners
 from kgbuild.extract.spells import SpellReader
@@ -20,7 +21,7 @@ def group(analysis: Analysis, properties: Mapping[str, Property]) -> Analysis:
     owner = {index: index for index in range(len(entities))}
     owner |= {participant: to.entity for participant, to in followed.items()}
     facts: dict[Triple, list[Pair]] = defaultdict(list)
-    for pair in analysis.scored:
+    for pair in _within_reach(analysis):
         one, other = pair.subject.entity, pair.object.entity
         stated = pair.channel in properties and one in owner and other in owner
         if stated and (owner[one] != owner[other] or one == other):
@@ -38,6 +39,19 @@ def group(analysis: Analysis, properties: Mapping[str, Property]) -> Analysis:
     findings = list(_without_rivals(findings, properties))
     relations = tuple(dict.fromkeys(finding.triple for finding in findings))
     return replace(analysis, entities=entities, findings=tuple(findings), relations=relations)
+
+
+def _within_reach(analysis: Analysis) -> Iterator[Pair]:
+    """Two items of a list are unrelated, and so are places in two paragraphs. A title is exempt."""
+    paragraphs = list(accumulate(int(sentence.opens_paragraph) for sentence in analysis.sentences))
+    places = {index for index, entity in enumerate(analysis.entities) if entity.kind == "place"}
+    for pair in analysis.scored:
+        ends = pair.subject, pair.object
+        first, last = sorted(end.sentence for end in ends)
+        are_items = all(end.span == analysis.sentences[end.sentence][:2] for end in ends)
+        are_places = all(end.entity in places for end in ends)
+        if not (first and paragraphs[first] != paragraphs[last] and (are_items or are_places)):
+            yield pair
 
 
 def _with_references(analysis: Analysis, followed: Mapping[int, Owner]) -> tuple[Entity, ...]:

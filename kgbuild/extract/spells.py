@@ -14,6 +14,7 @@ from kgbuild.records.facts import Amount, Spell
 
 _LEAST = -0.5  # the logit that both ends must give a value
 _LEAST_FOR_RELATION = -2.0  # this channel only chooses among the facts of one pair
+_MOST_SUPPORT = 3.0
 _KINDS = {"role": None, "start": "date", "end": "date", "date": "date", "amount": "number"}
 
 
@@ -75,8 +76,11 @@ class SpellReader:
             if name in allowed and self._fits(slot, name)
         ]
         best = max(options, default=None)
-        relevant = max(scores(relation)) > _LEAST_FOR_RELATION
-        return best if best and best.logit > _LEAST and relevant else None
+        if not best or max(scores(relation)) < _LEAST_FOR_RELATION:
+            return None
+        # The relation's channel also says that a value belongs here, whatever its name is.
+        support = min(max(min(scores(relation)), 0), _MOST_SUPPORT)
+        return best if best.logit + support > _LEAST else None
 
     def _fits(self, slot: Slot, name: str) -> bool:
         entities = self._analysis.entities

@@ -13,7 +13,14 @@ from kgbuild.records.analysis import Analysis, Mention, Pair, Slot
 from tests.graphs import ONTOLOGIES
 from tests.tiny import kinds
 
-TYPES = {"P": "Person", "O": "Organization", "D": "Date", "R": "Reference", "T": "Role"}
+TYPES = {
+    "P": "Person",
+    "O": "Organization",
+    "L": "Place",
+    "D": "Date",
+    "R": "Reference",
+    "T": "Role",
+}
 GENERAL = read_ontology(str(ONTOLOGIES / "general.ttl")).properties
 PROPERTIES = {local_name(iri): prop for iri, prop in GENERAL.items()}
 
@@ -26,7 +33,7 @@ def grouped(marked, *scores):
             mentions.append(Mention(len(text), len(text) + len(part) - 2, TYPES[part[0]]))
         text += part[2:] if index % 2 else part
     start = Analysis("", text, sentences=split_sentences(text), detected=mentions)
-    linked = link(start, kinds("Person", "Organization", "Date"), None)
+    linked = link(start, kinds("Person", "Organization", "Place", "Date"), None)
     owners = {span: n for n, one in enumerate(linked.participants) for span in one.mentions}
     slots = [
         Slot(0, 0, sum(s.end <= m.start for s in linked.sentences), owners[m[:2]], m.type, m[:2])
@@ -111,3 +118,9 @@ def test_of_two_fathers_the_likelier_stays_but_two_siblings_do():
         ("P3373", "Bo Berg"),
         ("P3373", "Cy Cole"),
     ]
+
+
+def test_items_of_a_list_and_places_in_two_paragraphs_are_related_only_to_the_title():
+    text = "[L Norway]\n\n[O Lyon]\n\n[L Sweden]\n\nIt has [L Oslo]. So has [L Viken]."
+    found = grouped(text, "1 P17 2 5", "3 P17 2 5", "3 P17 0 5", "3 P131 4 5")
+    assert sorted(facts(found)) == [("Oslo", "P131", "Viken"), ("Oslo", "P17", "Norway")]
