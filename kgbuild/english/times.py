@@ -27,6 +27,11 @@ TIME = re.compile(
     + r")\b(?<!\.)",
     re.IGNORECASE,
 )
+# In "from August to November 2007", the first month takes the year of the second.
+_UP_TO_A_YEAR = re.compile(
+    rf"\s*(?:to|through|until|and|[-–—])\s*(?:\d\d? )?{MONTH}(?: \d\d?)?,? (?P<year>\d{{4}})\b",
+    re.I,
+)
 _AHEAD = re.compile(r"\b(?:will|is to|to take|takes|effective)\b")
 _MOST_DAYS_AHEAD = {False: 14, True: 200}  # by whether the sentence speaks of the future
 
@@ -39,6 +44,10 @@ def time_at(text: str, span: Span, today: str | None) -> str | None:
         year = int(written[:2] + words)
         return str(year if year > int(written[:4]) else year + 100)
     if literal := parse_date(words):
+        return None if literal[0].startswith("-") else literal[0]  # targets have no dates BC
+    if (later := _UP_TO_A_YEAR.match(text, end)) and (
+        literal := parse_date(f"{words} {later['year']}")
+    ):
         return literal[0]
     match = next(filter(None, (form.fullmatch(words) for form in _RELATIVE_FORMS)), None)
     if not (match and today):

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import accumulate
 
 from kgbuild.extract.references import Owner, owners
 from kgbuild.extract.spells import SpellReader
@@ -11,6 +10,7 @@ from kgbuild.ontology.terms import Property
 from kgbuild.records.analysis import LITERAL_KINDS, Analysis, Entity, Finding, Pair, Triple
 
 _AS_GOOD = 1.5  # mentions within this many logits of the best pair state the fact as well
+_LONGEST_OPENING = 2500  # characters; few of DocRED's documents are longer
 _DOUBT = 2.0  # a fact is at most this many logits likelier than the reference that it rests on
 
 
@@ -21,7 +21,7 @@ def group(analysis: Analysis, properties: Mapping[str, Property]) -> Analysis:
     owner = {index: index for index in range(len(entities))}
     owner |= {participant: to.entity for participant, to in followed.items()}
     facts: dict[Triple, list[Pair]] = defaultdict(list)
-    for pair in _within_reach(analysis):
+    for pair in _within_reach(analysis, properties):
         one, other = pair.subject.entity, pair.object.entity
         stated = pair.channel in properties and one in owner and other in owner
         if stated and (owner[one] != owner[other] or one == other):
@@ -41,16 +41,16 @@ def group(analysis: Analysis, properties: Mapping[str, Property]) -> Analysis:
     return replace(analysis, entities=entities, findings=tuple(findings), relations=relations)
 
 
-def _within_reach(analysis: Analysis) -> Iterator[Pair]:
-    """Two items of a list are unrelated, and so are places in two paragraphs. A title is exempt."""
-    paragraphs = list(accumulate(int(sentence.opens_paragraph) for sentence in analysis.sentences))
-    places = {index for index, entity in enumerate(analysis.entities) if entity.kind == "place"}
+def _within_reach(analysis: Analysis, properties: Mapping[str, Property]) -> Iterator[Pair]:
+    """The opening is about one subject. Past it, some relations need both ends in one sentence."""
+    starts = [start for start, _, opens in analysis.sentences[1:] if opens]
+    has_title = bool(starts) and starts[0] == analysis.sentences[1].start
+    opening = min([*starts[has_title:][:1], _LONGEST_OPENING])
+    local = {name for name, prop in properties.items() if prop.within_sentence}
     for pair in analysis.scored:
-        ends = pair.subject, pair.object
-        first, last = sorted(end.sentence for end in ends)
-        are_items = all(end.span == analysis.sentences[end.sentence][:2] for end in ends)
-        are_places = all(end.entity in places for end in ends)
-        if not (first and paragraphs[first] != paragraphs[last] and (are_items or are_places)):
+        one, other = pair.subject, pair.object
+        is_far = one.sentence != other.sentence and max(one.span, other.span)[0] >= opening
+        if not (is_far and pair.channel in local):
             yield pair
 
 

@@ -60,6 +60,7 @@ class Property:
     asymmetric: bool
     implied: bool  # not written where a fact in the other direction already says it
     takes_adjective: bool  # "French" is its object as written, and does not stand for France
+    within_sentence: bool = False  # each end must be named or referred to where it is stated
     functional: bool = False  # a subject has one object at most
     qualifiers: frozenset[str] = frozenset()
     disjoint: frozenset[str] = frozenset()  # properties that cannot hold between the same two
@@ -217,6 +218,7 @@ def _property(iri: str, types: set[str], triples: _Triples) -> Property:
         asymmetric=f"{OWL}AsymmetricProperty" in types,
         implied="true" in triples.values([iri], f"{KG}implied"),
         takes_adjective="true" in triples.values([iri], f"{KG}takesAdjective"),
+        within_sentence="true" in triples.values([iri], f"{KG}withinSentence"),
         functional=f"{OWL}FunctionalProperty" in types,
         qualifiers=_chosen(iri, "qualifier", (*QUALIFIERS, "ended"), triples),
         disjoint=_named(triples.values([iri], f"{OWL}propertyDisjointWith")),

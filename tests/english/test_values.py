@@ -23,6 +23,8 @@ def times(text, today=THURSDAY):
         ("It was sold last month, or last year.", ["2019-02", "2018"]),
         ("Controller, 1998–02 and 2011–19", ["1998", "2002", "2011", "2019"]),
         ("From May 2004 to Sept. 3, 2008.", ["2004-05", "2008-09-03"]),
+        ("From August to November 2007.", ["2007-08", "2007-11"]),
+        ("From March 4 through May 9, 2007.", ["2007-03-04", "2007-05-09"]),
         ("They may march 2,019 miles for $2000.", []),
     ],
 )

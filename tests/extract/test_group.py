@@ -120,7 +120,7 @@ def test_of_two_fathers_the_likelier_stays_but_two_siblings_do():
     ]
 
 
-def test_items_of_a_list_and_places_in_two_paragraphs_are_related_only_to_the_title():
-    text = "[L Norway]\n\n[O Lyon]\n\n[L Sweden]\n\nIt has [L Oslo]. So has [L Viken]."
-    found = grouped(text, "1 P17 2 5", "3 P17 2 5", "3 P17 0 5", "3 P131 4 5")
-    assert sorted(facts(found)) == [("Oslo", "P131", "Viken"), ("Oslo", "P17", "Norway")]
+def test_past_the_opening_a_country_must_stand_in_its_facts_sentence_and_an_employer_need_not():
+    text = "[L Norway]\n\nIt has [L Oslo].\n\n[L Lyon] and [O Aker] grew. [P Ann Lee] is a clerk."
+    found = grouped(text, "1 P17 0 5", "2 P17 0 5", "4 P27 0 5", "4 P108 3 5")
+    assert facts(found) == [("Oslo", "P17", "Norway"), ("Ann Lee", "P108", "Aker")]
