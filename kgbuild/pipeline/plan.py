@@ -41,7 +41,10 @@ class Plan:
             setup.max_mentions,
             setup.index and setup.index.name,
         ]
-        if model.reads_context:  # then its ontology decides which qualifiers a fact may have
+        decisive = (
+            p.qualifiers or p.functional or p.within_sentence for p in model.properties.values()
+        )
+        if any(decisive):  # the group stage reads these from the ontology
             choices.append(checksum(model.folder / ONTOLOGY_FILE))
         return digest(setup.detector, json.dumps(choices), *model.checksums(RELATIONS))
 
