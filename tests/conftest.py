@@ -29,6 +29,9 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if HEAVY_FIXTURES.isdisjoint(item.fixturenames) and not item.get_closest_marker("heavy"):
             item.add_marker("quick")
+    # Files with servers start first, so that the other process has work while they wait.
+    heavy = {item.path for item in items if not item.get_closest_marker("quick")}
+    items.sort(key=lambda item: item.path not in heavy)
 
 
 @pytest.hookimpl(wrapper=True)
