@@ -63,8 +63,8 @@ def main(earlier: str) -> None:
     model = open_model(earlier)
     unknown = {name: 0.0 for name in LABELLED if name not in model.manifest.relations}
     for name in _REPLAYED:
-        documents = (replace(d, coverage={**d.coverage, **unknown}) for d in prepared(name))
-        write(f"replayed/{name}", documents)
+        replayed = (replace(d, coverage={**d.coverage, **unknown}) for d in prepared(name))
+        write(f"replayed/{name}", replayed)
     batches = {name: read_labels(name) for name in labelled_batches() if "." not in name}
     lexicon = Lexicon.of([p for name in batches if "tune" not in name for p in batches[name]])
     for name, passages in batches.items():

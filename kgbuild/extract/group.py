@@ -7,7 +7,7 @@ from dataclasses import replace
 from kgbuild.extract.references import Owner, owners
 from kgbuild.extract.spells import SpellReader
 from kgbuild.ontology.terms import Property
-from kgbuild.records.analysis import LITERAL_KINDS, Analysis, Entity, Finding, Pair, Triple
+from kgbuild.records.analysis import LITERAL_KINDS, Analysis, Entity, Finding, Pair, Span, Triple
 
 _AS_GOOD = 1.5  # mentions within this many logits of the best pair state the fact as well
 _LONGEST_OPENING = 2500  # characters; few of DocRED's documents are longer
@@ -56,7 +56,7 @@ def _within_reach(analysis: Analysis, properties: Mapping[str, Property]) -> Ite
 
 def _with_references(analysis: Analysis, followed: Mapping[int, Owner]) -> tuple[Entity, ...]:
     entities, participants = list(analysis.entities), analysis.participants
-    references = defaultdict(list)
+    references: dict[int, list[Span]] = defaultdict(list)
     for participant, (index, _) in sorted(followed.items()):
         entity, short = entities[index], participants[participant]
         if participant < len(entities):
@@ -86,7 +86,7 @@ def _findings(
         ),
     )
     allowed = prop.qualifiers
-    sentences = set()
+    sentences: set[int] = set()
     for pair in ranked if allowed else ranked[:1]:
         sentence = max(pair.subject.sentence, pair.object.sentence)
         if sentence not in sentences:

@@ -61,7 +61,7 @@ def _mark_contradicted(graph: Graph, index: KnowledgeIndex) -> None:
         values = [end.label if isinstance(end, Node) else end.value for end in held]
         return bool(held) and not any(agrees(one, value) for one in values)
 
-    rows = (row[:4] for row in candidates if is_contradicted(*row[:3], row[4]))
+    rows = (row[:4] for row in candidates if is_contradicted(row[0], row[1], row[2], row[4]))
     graph.db.load("contradicted", KEY_COLUMNS, rows)
     graph.db.execute(
         f"UPDATE facts SET conflict = true WHERE ({KEY}) IN (SELECT ({KEY}) FROM contradicted)"

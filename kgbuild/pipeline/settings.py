@@ -25,7 +25,7 @@ SHARED_KEYS = {
 Settings = TypeVar("Settings", bound=BaseModel)
 
 
-class RunSettings(ReadSettings):
+class RunSettings(ReadSettings, frozen=True):
     """docs/reference.md says what each one does."""
 
     corpus: list[str] = []

@@ -65,8 +65,8 @@ def _any_of(phrases: Iterable[str]) -> str:
 class _Placed:
     def __init__(self, passage: Passage) -> None:
         self.text, self.sentences = "", []
-        for number, sentence in enumerate(passage.sentences):
-            self.text += ("\n\n" if number in passage.opening else " ") if self.text else ""
+        for index, sentence in enumerate(passage.sentences):
+            self.text += ("\n\n" if index in passage.opening else " ") if self.text else ""
             self.sentences.append((len(self.text), len(self.text) + len(sentence)))
             self.text += sentence
         self.types = {number: TYPES[kind] for number, (kind, _) in passage.entities.items()}
@@ -147,7 +147,8 @@ def document_of(passage: Passage, lexicon: Lexicon) -> Analysis:
     ):
         for found in pattern.finditer(text):
             placed.mark(found.span(), kind)
-    names, references = defaultdict(list), defaultdict(list)
+    names: dict[str, list[Span]] = defaultdict(list)
+    references: dict[str, list[Span]] = defaultdict(list)
     for span, kind in sorted(placed.marked.items()):
         key = f"={text[slice(*span)]}" if kind in _VALUES else placed.owners.get(span, "")
         if key:

@@ -94,7 +94,7 @@ class EntityEditor:
     def already_apart(self, row: Correction) -> list[tuple[str, str]]:
         """The pairs of IRIs that the rule means, where only resolution could join them."""
         ends = [{v.term for v in self.called(name) if v.key} for name in (row.subject, row.object)]
-        return [] if ends[0] & ends[1] else sorted(product(*ends))
+        return [] if ends[0] & ends[1] else sorted(product(ends[0], ends[1]))
 
     def part(self, row: Correction) -> Iterator[str]:
         exact = _spelling(row.subject, False) == _spelling(row.object, False)

@@ -34,7 +34,7 @@ class GeneralEncoder(nn.Module):
         self._shape = shape
 
     @property
-    def tokens(self) -> nn.Module:
+    def tokens(self) -> nn.Embedding:
         return self.model.get_input_embeddings()
 
     def forward(self, batch: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
