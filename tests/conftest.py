@@ -20,6 +20,11 @@ def data():
     return Path(os.environ["KGBUILD_DATA"])
 
 
+def pytest_make_parametrize_id(val, argname):
+    """An archive's bytes hold the time, and both test processes must find the same names."""
+    return argname if isinstance(val, bytes) else None
+
+
 HEAVY_FIXTURES = {"neo4j_database", "s3", "browser", "cluster", "tiny_encoder"}
 
 
