@@ -50,8 +50,7 @@ class PairSets:
         self._detect = Stages(Setup(model)).detector
         self._kinds = model.kinds
         self._ends: dict[str, list[list[str]]] = {}
-        for name, iri in model.manifest.relations.items():
-            prop = model.ontology.properties[iri]
+        for name, prop in model.properties.items():
             self._ends[name] = [
                 [kind for kind, own in model.manifest.types.items() if own in classes]
                 for classes in (prop.domain, prop.range)

@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from decimal import Decimal
 
-from kgbuild.records.analysis import Kinds, Mention
+from kgbuild.records.analysis import LITERAL_KINDS, Kinds, Mention
 from kgbuild.records.facts import XSD
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
@@ -90,7 +90,7 @@ def add_values(
     found = set(mentions)
     for match in pattern.finditer(text):
         touched = mentions[bisect_right(ends, match.start()) : bisect_left(starts, match.end())]
-        if all(kinds.get(mention.type) in ("date", "number") for mention in touched):
+        if all(kinds.get(mention.type) in LITERAL_KINDS for mention in touched):
             found.difference_update(touched)
             found.add(Mention(*match.span(), type_))
     return sorted(found)

@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 
 from kgbuild.english.personal_names import goes_by_title
-from kgbuild.records.analysis import REFERENCE, Kind, Mention, Span
+from kgbuild.records.analysis import LITERAL_KINDS, REFERENCE, Kind, Mention, Span
 
 _PERSONAL = frozenset("he she him his her i me my".split())
 _OURS = frozenset("we us our".split())
@@ -39,13 +39,13 @@ def is_first_plural(words: str) -> bool:
 def can_stand_for(words: str, kind: Kind) -> bool:
     if words.casefold() in _PERSONAL:
         return kind == "person"
-    return kind not in ("date", "number") and (kind, words.casefold()[:2]) != ("person", "it")
+    return kind not in LITERAL_KINDS and (kind, words.casefold()[:2]) != ("person", "it")
 
 
 def is_defined_at(text: str, span: Span) -> bool:
     """As in `(the "Buyer")`."""
-    opens = _OPENS_TERM.search(text, max(0, span[0] - 70), span[0])
-    return bool(opens and _CLOSES_TERM.match(text, span[1]))
+    closes = _CLOSES_TERM.match(text, span[1])
+    return bool(closes and _OPENS_TERM.search(text, max(0, span[0] - 70), span[0]))
 
 
 def defines(text: str, name: Span, term: Span) -> bool:

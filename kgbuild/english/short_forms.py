@@ -9,7 +9,7 @@ from kgbuild.english.alike import Spelling
 from kgbuild.english.bodies import is_generic
 from kgbuild.english.names import coarse, tidy
 from kgbuild.english.same_person import short_names
-from kgbuild.records.analysis import Kinds, Sentence
+from kgbuild.records.analysis import LITERAL_KINDS, Kinds, Sentence
 
 _SMALL_WORDS = {"of", "the", "and", "for", "&", "de", "on", "in", "to"}
 _DIRECTORS = re.compile(r"board\s+of\s+directors", re.IGNORECASE)
@@ -51,7 +51,7 @@ def _acronyms(text: str, spellings: Sequence[Spelling]) -> Iterator[tuple[Spelli
                     bracketed[bracket.end()] = full
     for short in spellings:
         written_as = text[short.start : short.mentions[0].end]
-        if len(short.words) != 1 or not written_as.isupper() or short.kind in ("date", "number"):
+        if len(short.words) != 1 or not written_as.isupper() or short.kind in LITERAL_KINDS:
             continue
         letters = short.words[0]
         before = bracketed.get(short.start)
