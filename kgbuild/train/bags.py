@@ -2,13 +2,14 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import permutations
 
 import numpy as np
 
 from kgbuild.models.architecture import ENDED, SAME, SPELL, VALUE_CHANNELS, Architecture
 from kgbuild.models.heads import Input, Targets
+from kgbuild.ontology.terms import Property
 from kgbuild.records.analysis import LITERAL_KINDS, REFERENCE, Analysis, Finding, Span
 
 _UNSTATED = 0.3  # the coverage where a true fact's ends meet, far from where it was labelled
@@ -46,16 +47,18 @@ class Bags:
         self._weights = np.where(np.arange(count) < len(architecture.relations), 1, _LINK_WEIGHT)
         self._added: list[tuple[float, bool, float]] = []  # each bag's weight, truth and coverage
 
-    def targets(self, timed: Collection[str]) -> Targets:
-        """`timed` are the relations that can have ended."""
+    def targets(self, properties: Mapping[str, Property]) -> Targets:
         document = self._document
         self._cover()
         self._facts()
         if document.has_references and SAME in self._channel:
             self._references()
         if document.has_qualifiers and ENDED in self._channel:
-            self._values()
-            self._endings([f for f in document.findings if f.relation in timed and not f.doubtful])
+            allowed = {name: prop.qualifiers for name, prop in properties.items()}
+            qualified = [f for f in document.findings if f.spells or allowed.get(f.relation)]
+            self._values(qualified)
+            timed = (f for f in qualified if "ended" in allowed.get(f.relation, ()))
+            self._endings([finding for finding in timed if not finding.doubtful])
         weights, true, coverage = np.array(self._added).reshape(-1, 3).T
         placed = any(finding.stated_at for finding in document.findings) or document.has_references
         scale = _PLACED_SCALE if placed else len(document.entities)
@@ -153,8 +156,8 @@ class Bags:
             elif slot.type == REFERENCE:
                 self._add(SAME, self._cells(own, is_name), False, _UNLISTED)
 
-    def _values(self) -> None:
-        for finding in sorted(self._document.findings, key=lambda finding: not finding.doubtful):
+    def _values(self, findings: Sequence[Finding]) -> None:
+        for finding in sorted(findings, key=lambda finding: not finding.doubtful):
             ends = np.isin(self._owner, finding.triple[::2])
             if (
                 finding.doubtful

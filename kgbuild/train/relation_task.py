@@ -35,7 +35,7 @@ class Example:
         """False only where labels say which sentences state facts, and it holds none of them."""
         document = self.document
         starts = [slot.span[0] for item in self.inputs for slot in item.slots]
-        stated = (f.stated_at for f in document.findings if document.covers(f.relation) == 1)
+        stated = (finding.stated_at for finding in document.findings if not finding.doubtful)
         return not document.has_references or any(
             not span
             or sum(span[0] <= start < span[1] for start in starts) > 1
@@ -92,9 +92,8 @@ class RelationTask:
         return network(network.tensors(batch), list(map(self._targets, examples)))
 
     def _targets(self, example: Example) -> Targets:
-        timed = [name for name, prop in self.properties.items() if "ended" in prop.qualifiers]
         bags = Bags(example.document, self.network.architecture, example.inputs)
-        sizes, *arrays, undirected = bags.targets(timed)
+        sizes, *arrays, undirected = bags.targets(self.properties)
         return Targets._make([sizes, *map(self.network.tensor, arrays), undirected])
 
     def score(self) -> float:

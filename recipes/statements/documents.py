@@ -19,11 +19,30 @@ from kgbuild.records.analysis import (
     Span,
     SpellWords,
 )
-from recipes.implied import INVERSES
+from recipes.implied import INVERSES, REVERSED
 from recipes.statements.labels import RELATIONS, Passage, Statement
 
 NAMED = ("Person", "Organization", "Place", "Thing")
-LABELLED = [*(name.removeprefix("kg:") for name in RELATIONS), "P355"]
+CORE = [*(name.removeprefix("kg:") for name in RELATIONS), "P355"]
+# What a fact neither states nor denies. A leading ^ swaps its ends.
+_LEFT_OPEN = {
+    relation: others.split()
+    for relations, others in [
+        ("acquired", "^P749 ^P127"),
+        ("P749", "P127 P361"),
+        ("P1951", "P127"),
+        ("P463", "P361"),
+        ("P159", "P131 P17 P740"),
+        ("P17", "P131 ^P150 P1001"),
+        ("P131 P205 P706", "^P150 P17 P131 P361"),
+        ("P36 P194", "^P131 ^P17 ^P1001 P150"),
+        ("officeIn", "P27 P937"),
+        ("P6 P35", "^P27 ^P937"),
+        ("P607", "P1344"),
+        ("P58 P86 P161 P162 P170 P175 P676", "^P800"),
+    ]
+    for relation in relations.split()
+}
 _VALUES: Kinds = {"Date": "date", "Number": "number"}
 _DETERMINER = re.compile(r"^(?:the|this|that|an?|its|his|her|our|their) ", re.IGNORECASE)
 _DIGITS = re.compile(r"(?<![\w.,-])\d[\d,]*(?:\.\d+)?(?<!,)%?(?![\w-])")
@@ -170,6 +189,7 @@ def document_of(passage: Passage, lexicon: Lexicon) -> Analysis:
         for statement, object_, spell in stated
         if statement.subject in index and object_ in index
     ]
+    findings += list(_left_open(findings))
     findings += list(_turned(findings))
     cues = (
         Mention(*span, kind) for span, kind in placed.marked.items() if kind in (ROLE, REFERENCE)
@@ -179,7 +199,6 @@ def document_of(passage: Passage, lexicon: Lexicon) -> Analysis:
         text,
         entities,
         tuple(dict.fromkeys(finding.triple for finding in findings if not finding.doubtful)),
-        dict.fromkeys(LABELLED, 1.0),
         cues=tuple(sorted(cue for cue in cues if not is_pronoun(text[cue.start : cue.end]))),
         findings=tuple(findings),
         has_references=True,
@@ -200,14 +219,18 @@ def _values(placed: _Placed, statement: Statement) -> tuple[str, SpellWords]:
     return object_, spell
 
 
+def _left_open(findings: Sequence[Finding]) -> Iterator[Finding]:
+    for finding in findings:
+        for name in _LEFT_OPEN.get(finding.relation, ()):
+            subject, object_ = finding.triple[::-2] if name[0] == "^" else finding.triple[::2]
+            yield Finding(subject, name.lstrip("^"), object_, finding.stated_at, doubtful=True)
+
+
 def _turned(findings: Sequence[Finding]) -> Iterator[Finding]:
-    """The guide writes one direction. A purchase neither states nor denies a parent."""
+    """The guide writes one direction."""
     for finding in findings:
         turned = replace(finding, subject=finding.object, object=finding.subject)
-        if finding.relation == "acquired":
-            yield replace(turned, relation="P749", spells=(), doubtful=True)
-            yield replace(finding, relation="P355", spells=(), doubtful=True)
-        elif (inverse := INVERSES.get(finding.relation)) == finding.relation:
+        if INVERSES.get(finding.relation) == finding.relation:
             yield turned
-        elif inverse:
-            yield replace(turned, relation=inverse, spells=())
+        elif finding.relation in REVERSED and finding.relation != "acquired":
+            yield replace(turned, relation=REVERSED[finding.relation], spells=())

@@ -39,6 +39,22 @@ RELATIONS = {
     ]
     for relation in relations.split()
 }
+_ANY = "PER ORG LOC MISC"
+FURTHER = {
+    relation: (subject.split(), object_.split(), list[str]())
+    for relations, subject, object_ in [
+        ("P27", "PER", "LOC"),
+        ("P17 P131 P30 P706 P206 P1001 P740 P276 P495 P840", "ORG LOC MISC", "LOC"),
+        ("P150 P36 P190 P1336 P403 P205", "LOC", "LOC"),
+        ("P551 P937", "PER", "LOC"),
+        ("P576 P577 P585 P580 P582", "ORG LOC MISC", "="),
+        ("P57 P58 P162 P161 P175 P86 P676 P170", "MISC PER LOC", "PER ORG"),
+        ("P37 P194 P140 P172 P1412 P241 P607 P39 P737 P127 P137 P1365 P807 P118", _ANY, _ANY),
+        ("P361 P176 P178 P1056 P400 P179 P155 P123 P264 P272 P449 P364 P136 P674", _ANY, _ANY),
+        ("P800 P710 P31 P279 P171", _ANY, _ANY),
+    ]
+    for relation in relations.split()
+}
 _ENTITY = re.compile(r"(\d+) (PER|ORG|LOC|MISC) (.+)")
 _FACT = re.compile(r"(\? )?s(\d+) (\d+) (\S+) (\d+|=.+)")
 _SPELLING = re.compile(r"(~?)(.+?)(?:@([\d,-]+))?")
@@ -137,10 +153,11 @@ def faults(passage: Passage) -> Iterator[str]:
 
 
 def _statement_faults(statement: Statement, passage: Passage) -> Iterator[str]:
-    if statement.relation not in RELATIONS or statement.sentence >= len(passage.sentences):
+    known = RELATIONS | FURTHER
+    if statement.relation not in known or statement.sentence >= len(passage.sentences):
         yield "no such relation or sentence"
         return
-    subjects, objects, allowed = RELATIONS[statement.relation]
+    subjects, objects, allowed = known[statement.relation]
     for end, types in ((statement.subject, subjects), (statement.object, objects)):
         type_ = "=" if end[0] == "=" else passage.entities.get(end, ("not listed",))[0]
         if type_ not in types:

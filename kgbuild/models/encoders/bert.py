@@ -55,7 +55,7 @@ class Layer(nn.Module):
             # On a CPU, the fused kernel's backward pass is 2 to 6 times slower than these lines.
             scores = (query * query.shape[-1] ** -0.5) @ key.transpose(2, 3)
             hidden = torch.where(visible[:, None], 0.0, -torch.inf).to(scores.dtype)
-            seen = functional.dropout((scores + hidden).softmax(-1), dropped) @ value
+            seen = functional.dropout(scores.add_(hidden).softmax(-1), dropped) @ value
         else:
             seen = functional.scaled_dot_product_attention(
                 query, key, value, visible[:, None], dropped
