@@ -46,6 +46,12 @@ def employed(name, person, *spells, confidence=0.9):
     return (name, f"{name}: {person}, Halden Marine."), [said]
 
 
+def dated(date, *findings, name=None, note=""):
+    """A document of this date, whose text holds the names of its findings."""
+    text = " ".join(f"{said.subject} / {said.object}." for said in findings)
+    return Document(name or str(date), f"{text} {date}{note}", date=date), findings
+
+
 def _owned(company, *spells):
     said = Said(company, "Organization", "P749", "Halden Marine", "Organization", 0.9, spells)
     return (company, f"{company}, Halden Marine."), [said]

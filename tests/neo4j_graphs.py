@@ -86,6 +86,7 @@ def facts_of(graph):
             [_node(fact.subject), fact.predicate.iri, fact.predicate.label, _node(fact.object)]
             + [fact.confidence, fact.support, fact.known, fact.from_input_graph]
             + [fact.conflict]
+            + [seen and f"{seen}-01-01"[:10] for seen in (fact.first_seen, fact.last_seen)]
             + [sorted((spell.to_json() for spell in fact.qualifiers), key=_order)]
             + [sorted((e.to_json() for e in fact.evidence), key=_order)]
             for fact in graph.facts()
@@ -108,6 +109,7 @@ def facts_in(database):
             [_stored(row["s"], f), f["predicate"], f["label"], _stored(row["o"], f)]
             + [f["confidence"], f["support"], f["known"], f.get("origin") == "input graph"]
             + [f.get("conflict", False)]
+            + [f[key].iso_format() if key in f else None for key in ("first_seen", "last_seen")]
             + [sorted(map(_spell, row["spells"]), key=_order)]
             + [sorted((_evidence(*pair) for pair in row["evidence"]), key=_order)]
             for row in rows

@@ -22,7 +22,7 @@ _PAGE = "nullif(len(list_filter(pages, lambda page: page <= start)), 0) AS page"
 _FACT_STEPS = f"""
 CREATE TABLE {{id}}_facts AS
 SELECT {KEY}, object_label, confidence, support, known, conflict, qualifiers AS spells,
-    s.label, s.type, s.type_iri, s.aliases, s.same_as,
+    first_seen, last_seen, s.label, s.type, s.type_iri, s.aliases, s.same_as,
     o.label, o.type, o.type_iri, o.aliases, o.same_as
 FROM {{facts}} JOIN nodes s ON s.iri = subject
 LEFT JOIN nodes o ON o.iri = if(datatype = '', object, NULL);
@@ -147,12 +147,13 @@ class Graph:
         rows = self.db.rows(f"FROM {table} ORDER BY {KEY}, rank")
         for (subject, predicate, end, datatype), group in groupby(rows, itemgetter(0, 1, 2, 3)):
             some = list(group)
-            written, confidence, support, known, conflict, spells, *ends = some[0][4:20]
+            written, confidence, support, known, conflict, spells = some[0][4:10]
+            seen, ends = some[0][10:12], some[0][12:22]
             object_ = Value(end, datatype, written) if datatype else _node([end, *ends[5:]])
             triple = _node([subject, *ends]), predicates[predicate], object_
-            evidence = tuple(_evidence(*row[21:]) for row in some if row[20])
+            evidence = tuple(_evidence(*row[23:]) for row in some if row[22])
             said = evidence, spells_from_json(spells), bool(conflict)
-            yield Fact(*triple, confidence, support, known, *said)
+            yield Fact(*triple, confidence, support, known, *said, *seen)
         self.db.execute(f"DROP TABLE {table}")
 
     def dropped(self) -> dict[str, int]:

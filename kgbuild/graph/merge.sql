@@ -8,6 +8,9 @@
 
 CREATE MACRO is_date(datatype) AS regexp_matches(datatype, '#(date|gYear|gYearMonth)$');
 CREATE MACRO year_of(date) AS TRY_CAST(regexp_extract(date, '^-?\d+') AS INT);
+-- A document's date as a number in the same order, and back: 2019-03 is 20190300.
+CREATE MACRO day_number(date) AS rpad(replace(date, '-', ''), 8, '0')::INT;
+CREATE MACRO day_text(n) AS replace(printf('%d-%02d-%02d', n // 10000, n // 100 % 100, n % 100), '-00', '');
 
 -- A file's records that share an id and a text are one document. With another text, the id gets a number.
 CREATE TABLE step AS
@@ -114,7 +117,7 @@ SELECT * EXCLUDE (place) FROM step QUALIFY row_number() OVER (
     PARTITION BY content, subject_entity, predicate, object_entity, qualifiers ORDER BY place
 ) = 1;
 
-CREATE OR REPLACE TABLE step AS SELECT doc, step.* FROM step JOIN documents USING (content);
+CREATE OR REPLACE TABLE step AS SELECT doc, day_number(date) AS day, step.* FROM step JOIN documents USING (content);
 
 CREATE TABLE excerpts AS
 SELECT content, place - 1 AS excerpt, e.*
@@ -142,16 +145,17 @@ QUALIFY row_number() OVER (PARTITION BY subject, predicate, object, datatype ORD
 -- Repeats of one wording support a fact once.
 CREATE OR REPLACE TABLE step AS
 SELECT subject, predicate, object, datatype, md5_number(text), max(confidence) AS confidence,
-    bool_or(conflict) AS conflict
+    bool_or(conflict) AS conflict, min(day) AS first_day, max(day) AS last_day
 FROM evidence GROUP BY ALL;
 
 CREATE OR REPLACE TABLE step AS
 SELECT subject, predicate, object, datatype, max(confidence) AS confidence, count(*) AS support,
-    bool_or(conflict) AS conflict
+    bool_or(conflict) AS conflict, min(first_day) AS first_day, max(last_day) AS last_day
 FROM step GROUP BY ALL;
 
 CREATE TABLE facts AS
-SELECT subject, predicate, object, datatype, object_label, confidence, support, false AS known, conflict
+SELECT subject, predicate, object, datatype, object_label, confidence, support, false AS known, conflict,
+    day_text(first_day) AS first_seen, day_text(last_day) AS last_seen
 FROM step LEFT JOIN value_labels USING (subject, predicate, object, datatype);
 
 DROP TABLE step;

@@ -4,7 +4,7 @@ CREATE VIEW graph.entities AS SELECT iri, label, type, aliases, same_as FROM {me
 CREATE VIEW graph.predicates AS SELECT iri, min(label) AS label,
     iri IN (SELECT predicate FROM {merge}.rules) AS in_ontology FROM {merge}.predicates GROUP BY iri;
 CREATE VIEW graph.facts AS SELECT subject, predicate, object, datatype, object_label, confidence,
-    support, known, conflict, qualifiers FROM {merge}.facts;
+    support, known, conflict, qualifiers, first_seen, last_seen FROM {merge}.facts;
 CREATE VIEW graph.documents AS SELECT doc, corpus, source, file, document, copy, content, fields,
     title, date, url FROM {merge}.documents;
 CREATE VIEW graph.mentions AS SELECT doc, iri, label, names, type, same_as FROM {merge}.namings;

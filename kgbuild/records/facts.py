@@ -128,6 +128,9 @@ class Fact:
     evidence: tuple[Evidence, ...]
     qualifiers: tuple[Spell, ...] = ()  # those of all its evidence, joined
     conflict: bool = False  # another fact, or the input graph, contradicts it
+    # The earliest and latest date among the documents of all its evidence.
+    first_seen: str | None = None
+    last_seen: str | None = None
 
     @property
     def ended(self) -> bool:
@@ -141,7 +144,9 @@ class Fact:
     def to_json(self) -> dict[str, Any]:
         """As one line of a `.jsonl` target."""
         origin = {"origin": "input graph"} if self.from_input_graph else {}
-        marks = origin | ({"conflict": True} if self.conflict else {})
+        marks: dict[str, Any] = origin | ({"conflict": True} if self.conflict else {})
+        if self.first_seen:
+            marks |= {"first_seen": self.first_seen, "last_seen": self.last_seen}
         return {
             "subject": _end(self.subject),
             "predicate": {"iri": self.predicate.iri, "label": self.predicate.label},

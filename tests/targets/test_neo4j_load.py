@@ -15,7 +15,7 @@ from kgbuild.io.neo4j import Connection
 from kgbuild.records.documents import Document
 from kgbuild.targets.neo4j.load import load
 from kgbuild.targets.settings import WriteSettings
-from tests.graphs import CAREER, Said, graph_of
+from tests.graphs import CAREER, Said, dated, graph_of
 from tests.neo4j_graphs import (
     NAMES,
     RELATIONS,
@@ -209,6 +209,20 @@ def test_any_history_of_loads_equals_one_fresh_load(neo4j, monkeypatch):
         history.append((list(held.values()), neo4j.snapshot()))
     for documents, snapshot in history[2::3] + history[4:5]:
         assert snapshot == fresh(neo4j, *documents)
+
+
+def test_first_and_last_seen_follow_the_evidence_of_all_loads(neo4j):
+    span = "toString(f.first_seen) + '/' + toString(f.last_seen)"
+
+    def seen_after(*dates, prune=False):
+        with graph_of([dated(date, works(MARIT, "Orvane Labs")) for date in dates]) as graph:
+            load(graph, neo4j.uri, WriteSettings(prune=prune))
+        return column(neo4j, "MATCH ()-[f:EMPLOYER]->() RETURN " + span)
+
+    assert seen_after("2020-05-06") == ["2020-05-06/2020-05-06"]
+    assert seen_after("2019") == ["2019-01-01/2020-05-06"]
+    assert seen_after(None) == ["2019-01-01/2020-05-06"]
+    assert seen_after(None, prune=True) == [None]
 
 
 def test_a_missing_document_stays_without_prune(neo4j):

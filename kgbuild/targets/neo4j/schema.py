@@ -38,7 +38,7 @@ DOCUMENT = _properties(
 PREDICATE = _properties("predicate original_label relationship_type")
 FACT = _properties(
     "fact_id:long predicate label confidence:double support:long known:boolean written origin "
-    "conflict:boolean"
+    "conflict:boolean first_seen:date last_seen:date"
 )
 MENTION = _properties("name names:string[] kg_type kg_same_as:string[]")
 EVIDENCE = _properties(

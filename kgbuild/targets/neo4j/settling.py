@@ -22,26 +22,30 @@ _MENTION = "(n)<-[m:MENTIONS WHERE m.kg_type IS NOT NULL AND m.kg_withdrawn IS N
 _FACTS = f"""{_EACH}
 WITH n, EXISTS {{ {_MENTION} }} AS named
 CALL (n) {{
-    MATCH (n)-[e:STATED_IN]->(:Document) WHERE e.fact_id IS NOT NULL
-    RETURN e.fact_id AS id, e, null AS f
+    MATCH (n)-[e:STATED_IN]->(d:Document) WHERE e.fact_id IS NOT NULL
+    RETURN e.fact_id AS id, e, d.document_date AS day, null AS f
     UNION ALL
     MATCH (n)-[f]->(:Entity|Literal) WHERE f.fact_id IS NOT NULL AND type(f) IN $types
-    RETURN f.fact_id AS id, null AS e, f
+    RETURN f.fact_id AS id, null AS e, null AS day, f
 }}
 WITH n, named, id, collect(f) AS facts, count(DISTINCT e.text) AS support,
-    max(e.confidence) AS confidence, min(e.written) AS written
+    max(e.confidence) AS confidence, min(e.written) AS written, min(day) AS first, max(day) AS last
 UNWIND facts AS f
-CALL (f, support, confidence, written) {{
+CALL (f, support, confidence, written, first, last) {{
     WITH f WHERE support > 0 AND (f.support <> support OR f.confidence <> confidence
-        OR f.written <> written OR f.kg_withdrawn)
-    SET f.support = support, f.confidence = confidence, f.written = written
+        OR f.written <> written OR f.kg_withdrawn
+        OR NOT coalesce(f.first_seen = first AND f.last_seen = last,
+            f.first_seen IS NULL AND first IS NULL))
+    SET f.support = support, f.confidence = confidence, f.written = written,
+        f.first_seen = first, f.last_seen = last
     REMOVE f.origin, f.kg_withdrawn
 }}
 WITH f, named AND f.origin IS NOT NULL AS copied WHERE support = 0
 CALL (f, copied) {{ WITH f WHERE copied REMOVE f.kg_withdrawn }}
 WITH f, endNode(f).iri AS object, {only_ours("f", schema.FACT)} AS ours WHERE NOT copied
 CALL (f, ours) {{ WITH f WHERE NOT ours
-    SET f.kg_withdrawn = true, f.support = 0 REMOVE f.confidence, f.origin, f.conflict }}
+    SET f.kg_withdrawn = true, f.support = 0
+    REMOVE f.confidence, f.origin, f.conflict, f.first_seen, f.last_seen }}
 CALL (f, ours) {{ WITH f WHERE ours DELETE f }}
 WITH object WHERE object IS NOT NULL RETURN DISTINCT object"""
 

@@ -2,6 +2,7 @@
 -- for the properties in schema.py. Ids and digests are stored, so a change needs a new format.
 
 CREATE MACRO short_hash(text) AS ('0x' || left(md5(text), 15))::BIGINT;
+CREATE MACRO first_day(date) AS left(date || '-01-01', 10);
 CREATE MACRO id_of_fact(s, p, o, datatype) AS
 short_hash(concat_ws(' ', s, p, datatype, o));
 
@@ -12,7 +13,8 @@ CREATE TABLE facts AS
 SELECT id_of_fact(subject, predicate, object, datatype) AS fact_id, subject, predicate, label,
     datatype != '' AS is_literal, if(is_literal, md5(datatype || ' ' || object), object) AS target,
     confidence::DOUBLE AS confidence, support, known, conflict, object_label AS written,
-    if(support = 0, 'input graph', NULL) AS origin, qualifiers
+    if(support = 0, 'input graph', NULL) AS origin, qualifiers,
+    first_day(first_seen) AS first_seen, first_day(last_seen) AS last_seen
 FROM graph.facts JOIN predicates USING (predicate);
 
 CREATE VIEW literals AS
@@ -54,7 +56,7 @@ WITH copied AS (
 )
 SELECT doc, corpus || ':' || md5(copy || ' ' || document) AS kg_id, source, document, file, fields,
     content AS kg_content, location AS kg_location, title AS document_title, url AS document_url,
-    date AS document_date_text, left(date || '-01-01', 10) AS document_date,
+    date AS document_date_text, first_day(date) AS document_date,
     md5(to_json([source, file, fields, hash::TEXT, content, location, title, date, url])) AS kg_digest,
     coalesce(links, 0) AS links, corpus, hash::TEXT AS links_digest
 FROM graph.documents LEFT JOIN summed USING (doc) LEFT JOIN locations USING (corpus);

@@ -35,6 +35,7 @@ TYPE, LABEL, ALIAS = f"{RDF}type", f"{RDFS}label", f"{SKOS}altLabel"
 _SUBJECT, _PREDICATE, _OBJECT = f"{RDF}subject", f"{RDF}predicate", f"{RDF}object"
 _CONFIDENCE, _SUPPORT, _KNOWN = f"{KG}confidence", f"{KG}support", f"{KG}known"
 _SPELL, _ENDED = f"{KG}spell", f"{KG}ended"
+_FIRST_SEEN, _LAST_SEEN = f"{KG}firstSeen", f"{KG}lastSeen"
 _CORPUS, _DOCUMENT = f"{KG}source", f"{KG}document"
 _SUBJECT_MENTION, _OBJECT_MENTION = f"{KG}subjectMention", f"{KG}objectMention"
 _DERIVED_FROM, _HAS_SOURCE = f"{PROV}wasDerivedFrom", f"{OA}hasSource"
@@ -104,6 +105,8 @@ def _statement(fact: Fact, base: str) -> Description:
         properties.append((f"{KG}conflict", True))
     if fact.ended:
         properties.append((_ENDED, True))
+    if fact.first_seen and fact.last_seen:
+        properties += [(_FIRST_SEEN, _date(fact.first_seen)), (_LAST_SEEN, _date(fact.last_seen))]
     properties += map(_spell, fact.qualifiers)
     properties += [(_DERIVED_FROM, _evidence(evidence, base)) for evidence in fact.evidence]
     return statement_iri(fact, base), properties

@@ -15,7 +15,7 @@ _ATTRIBUTES = {
     "graph": ["kgbuild_format"],
     "node": ["label", "type", "aliases", "same_as", "value", "datatype", "exact"],
     "edge": "label predicate confidence support known origin qualifiers evidence exact".split()
-    + ["conflict"],
+    + ["conflict", "first_seen", "last_seen"],
 }
 _TYPES = {"kgbuild_format": "int", "confidence": "double", "support": "int"}
 _TYPES |= {"known": "boolean", "conflict": "boolean"}
@@ -62,6 +62,8 @@ def _fact(fact: Fact, base: str) -> Iterator[str]:
         "evidence": to_json([evidence.to_json() for evidence in fact.evidence]),
     } | ({"origin": "input graph"} if fact.from_input_graph else {})
     data |= {"conflict": "true"} if fact.conflict else {}
+    if fact.first_seen and fact.last_seen:
+        data |= {"first_seen": fact.first_seen, "last_seen": fact.last_seen}
     ends = f"source={quoteattr(fact.subject.iri)} target={quoteattr(target)}"
     yield f"<edge id={quoteattr(iri)} {ends}>{_data('edge', data)}</edge>"
 

@@ -55,6 +55,8 @@ _SCHEMA = pa.schema(
         "subject_same_as": pa.list_(_TEXT),
         "object_same_as": pa.list_(_TEXT),
         "conflict": pa.bool_(),
+        "first_seen": _TEXT,
+        "last_seen": _TEXT,
     },
     metadata={"kgbuild_format": str(FORMAT_VERSION)},
 )
@@ -78,6 +80,8 @@ def _row(fact: Fact) -> dict[str, Any]:
         "support": fact.support,
         "known": fact.known,
         "conflict": fact.conflict,
+        "first_seen": fact.first_seen,
+        "last_seen": fact.last_seen,
         "origin": "input graph" if fact.from_input_graph else None,
         "evidence": [
             e.to_json() | {"qualifiers": list(map(_spell, e.qualifiers))} for e in fact.evidence

@@ -90,6 +90,7 @@ def _parquet(path):
             "predicate": {"iri": row["predicate"], "label": row["predicate_label"]},
             **_present(**{k: row[k] for k in ("confidence", "support", "known", "origin")}),
             **_present(conflict=row["conflict"] or None),
+            **_present(first_seen=row["first_seen"], last_seen=row["last_seen"]),
             "evidence": [_present(**evidence) | _spells(evidence) for evidence in row["evidence"]],
             **_spells(row),
         }
@@ -164,9 +165,13 @@ class _Rdf:
                 "predicate": {"iri": predicate.value, "label": self.value(predicate, "rdfs:label")},
                 "object": self.literal(end, node) if type(end) is ox.Literal else self.entity(end),
                 **_present(**{name: self.value(node, f"kg:{name}") for name in names}),
+                **self.dates(node, first_seen="kg:firstSeen", last_seen="kg:lastSeen"),
                 "evidence": sorted(evidence, key=lambda e: (-e["confidence"], e["document"])),
                 **self.spells(node),
             }
+
+    def dates(self, node, **verbs):
+        return {name: term.value for name, verb in verbs.items() for term in self.all(node, verb)}
 
     def spells(self, owner):
         """Earliest first, which is how the tests' evidence has them too."""
@@ -174,7 +179,7 @@ class _Rdf:
         spells = [
             _present(
                 **{name: self.value(node, f"kg:{name}") for name in ("role", "ended")},
-                **{name: t.value for name, verb in dates.items() for t in self.all(node, verb)},
+                **self.dates(node, **dates),
                 amount=_present(
                     value=self.value(node, "kg:amount"), currency=self.value(node, "kg:currency")
                 ),
@@ -209,6 +214,7 @@ class _Rdf:
         return self.spells(node) | _present(
             **{name: self.value(node, f"kg:{name}") for name in names},
             **dict(zip(("start", "end"), self.span(position), strict=True)),
+            **self.dates(node, date="kg:documentDate"),
             text=self.value(quote, "oa:exact"),
             subject=self.span(self.one(node, "kg:subjectMention")),
             object=self.span(self.one(node, "kg:objectMention")),

@@ -21,7 +21,7 @@ from kgbuild.records.documents import Document
 from kgbuild.records.facts import XSD
 from kgbuild.targets.locations import parse_target
 from kgbuild.targets.settings import WriteSettings
-from tests.graphs import CAREER, ONTOLOGIES, Called, Said, general_rules, graph_of
+from tests.graphs import CAREER, ONTOLOGIES, Called, Said, dated, general_rules, graph_of
 from tests.targets.files import readers
 from tests.targets.files.readers import FORMATS, RDF_FORMATS, in_order, read
 
@@ -117,6 +117,17 @@ def test_each_format_holds_the_whole_graph(graph, tmp_path, extension):
         "qualifiers": [],
         "fields": {"url": "https://example.org/?a=1&b", "by": ""},
     }
+
+
+def test_a_fact_is_first_and_last_seen_in_all_its_evidence_in_each_format(tmp_path):
+    documents = [dated(date, BORN) for date in ("2020-10", None, "2019", "2019-03-04")]
+    documents += [dated("2020-10-10", BORN._replace(subject="Ivo Brandt"))]
+    documents += [dated(None, BORN._replace(subject="Jon Berg"), name="undated")]
+    with graph_of(documents) as graph:
+        seen = [(fact.first_seen, fact.last_seen) for fact in graph.facts(max_evidence=1)]
+        assert seen == [("2019", "2020-10"), ("2020-10-10", "2020-10-10"), (None, None)]
+        for extension in FORMATS:
+            assert read(write(graph, tmp_path, extension)) == facts_of(graph), extension
 
 
 @pytest.mark.parametrize("statements", [True, False])
