@@ -11,6 +11,7 @@ import click
 from kgbuild.cli.evaluate import evaluate
 from kgbuild.cli.info import info
 from kgbuild.cli.run import run
+from kgbuild.cli.teach import teach
 from kgbuild.cli.train import train
 from kgbuild.errors import KgbuildError
 from kgbuild.errors.logins import without_passwords
@@ -18,7 +19,7 @@ from kgbuild.errors.redaction import redacted
 
 
 @click.group(
-    commands=[run, train, evaluate, info],
+    commands=[run, teach, train, evaluate, info],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="kgbuild")

@@ -123,6 +123,12 @@ class KnowledgeIndex:
         """The IRIs under which `holds` looks for a fact."""
         return set(map(self.iri, self._matching(predicate, label)))
 
+    def predicates(self) -> list[Verb]:
+        return sorted(verb for _, verb in self._verbs if verb.iri != TYPE)
+
+    def predicates_named(self, label: str) -> set[str]:
+        return {verb.iri for _, verb in self._verbs if words_of(verb.label) == words_of(label)}
+
     def notes(self) -> list[str]:
         """What the user should know of how the sources were read."""
         if not self._column("SELECT 1 FROM sqlite_master WHERE name = 'note'"):

@@ -50,6 +50,7 @@ class Architecture(BaseModel):
     types: tuple[str, ...]
     relations: tuple[str, ...] = ()
     links: tuple[str, ...] = ()  # the channels that follow the relations
+    taught: tuple[str, ...] = ()  # relations that `teach` added, scored after the channels
     window: int  # text tokens in one pass
     width: int = 0
     pair_width: int = 0
@@ -63,6 +64,10 @@ class Architecture(BaseModel):
     @property
     def channels(self) -> tuple[str, ...]:
         return self.relations + self.links
+
+    @property
+    def outputs(self) -> tuple[str, ...]:
+        return self.channels + self.taught
 
 
 def read_architecture(folder: Path) -> Architecture:

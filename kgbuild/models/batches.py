@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from kgbuild.models import taught
 from kgbuild.models.architecture import Architecture
 from kgbuild.models.heads import Input, head_of
 from kgbuild.models.kbert import sentence_tree
@@ -45,6 +46,8 @@ def collate(architecture: Architecture, inputs: Sequence[Input]) -> dict[str, np
         max=architecture.encoder.positions - 1
     )
     batch = {"tokens": tokens, "positions": positions, "marks": marks, "visible": visible}
+    if architecture.taught:
+        batch |= taught.layout(architecture, inputs)
     return batch | head_of(architecture).layout(inputs)
 
 

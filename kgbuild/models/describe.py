@@ -31,6 +31,8 @@ def describe(model: Model) -> str:
             notes.append(f"with {', '.join(sorted(prop.qualifiers))}")
         if scores := manifest.relation_scores.get(name):
             notes.append(_scores(scores))
+        if name in manifest.estimated_precision:
+            notes.append(f"taught, estimated precision {manifest.estimated_precision[name]:.2f}")
         if name in manifest.switched_off:
             notes.append(
                 "off by default for low precision; an --ontology that names it turns it on"

@@ -58,6 +58,7 @@ class Manifest(BaseModel):
     switched_off: list[str] = []  # relations too imprecise to write unless an ontology asks
     scores: dict[str, dict[str, float]] = {}  # on held-out documents, by data set
     relation_scores: dict[str, dict[str, float]] = {}
+    estimated_precision: dict[str, float] = {}  # of each relation that was taught
     files: dict[str, str]  # the SHA-256 of each file of the networks
 
 

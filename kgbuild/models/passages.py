@@ -170,7 +170,8 @@ class Cutter:
 
 def _name_alone(unit: _Unit, slot: Slot, stop: list[int]) -> _Unit:
     tokens = unit.tokens[slot.first : slot.last][:_NAME_TOKENS]
-    return _Unit(tokens + stop[:1], [slot._replace(first=0, last=len(tokens))], slot.sentence)
+    alone = slot._replace(first=0, last=len(tokens), carried=True)
+    return _Unit(tokens + stop[:1], [alone], slot.sentence)
 
 
 def _shift(slot: Slot, by: int) -> Slot:

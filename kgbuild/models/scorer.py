@@ -60,7 +60,7 @@ class Scorer:
     def _pairs(self, passage: Passage, logits: np.ndarray, floor: float) -> Iterator[Pair]:
         """Pairs within repeated sentences are left out, so that repeats raise no score."""
         architecture, slots = self.architecture, passage.slots
-        channels, above = architecture.channels, logits > floor
+        channels, above = architecture.outputs, logits > floor
         if ENDED in channels:  # it is trained only where some relation holds
             above[channels.index(ENDED)] &= above[: len(architecture.relations)].any(0)
         found = np.nonzero(above)

@@ -5,6 +5,7 @@ import re
 from urllib.parse import quote
 
 DEFAULT_BASE = "https://example.org/kg/"
+DERIVED = f"{DEFAULT_BASE}ontology/"  # of types and relations that come with a name and no IRI
 _UNSAFE = re.compile(r"[^\w\- ]|_|[^\x00-\u024f\u0370-\u04ff\u3041-\u30ff\u4e00-\u9fff]")
 _LONGEST_SLUG = 200  # far below the 8 kB at which Neo4j refuses an index key
 

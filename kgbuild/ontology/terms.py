@@ -13,6 +13,7 @@ from kgbuild.english.names import usual_kind
 from kgbuild.errors import UsageError
 from kgbuild.errors.redaction import shown
 from kgbuild.io import storage
+from kgbuild.ontology.short_form import turtle_of
 from kgbuild.records.analysis import QUALIFIERS, Kind
 
 RDF = "http://www.w3.org/1999/02/22-rdf-syntax-ns#"
@@ -30,7 +31,14 @@ _INVERSE = (f"{OWL}inverseOf", f"{SCHEMA}inverseOf")
 _SUBPROPERTY, _SAME_PROPERTY = f"{RDFS}subPropertyOf", f"{OWL}equivalentProperty"
 _SUBCLASS, _SAME_CLASS = f"{RDFS}subClassOf", f"{OWL}equivalentClass"
 _UNION, _INTERSECTION = f"{OWL}unionOf", f"{OWL}intersectionOf"
-_LABELS = (f"{RDFS}label", "http://www.w3.org/2004/02/skos/core#prefLabel")
+_SKOS = "http://www.w3.org/2004/02/skos/core#"
+_LABELS = (f"{RDFS}label", f"{_SKOS}prefLabel")
+_DESCRIPTIONS = (
+    f"{RDFS}comment",
+    f"{_SKOS}definition",
+    f"{SCHEMA}description",
+    "http://purl.org/dc/terms/description",
+)
 _SYNTAXES = {"owl": "rdf", "xml": "rdf", "rdfs": "rdf", "json": "jsonld"}
 # OWL/XML, the functional syntax and the Manchester syntax, which editors also save as .owl.
 _NOT_RDF = re.compile(r"\s*(<\?xml[^>]*>\s*)?(<Ontology\s|(Prefix|Ontology)(\(|: ))")
@@ -43,6 +51,7 @@ class Class:
     parents: frozenset[str]
     equivalents: frozenset[str]
     kind: Kind | None = None
+    description: str = ""
 
 
 @dataclass(frozen=True)
@@ -65,6 +74,8 @@ class Property:
     qualifiers: frozenset[str] = frozenset()
     disjoint: frozenset[str] = frozenset()  # properties that cannot hold between the same two
     not_after: frozenset[str] = frozenset()  # properties whose date is never before this one's
+    description: str = ""
+    examples: tuple[str, ...] = ()  # "[Kerrow Mills] has engaged {Pell LLP} as its auditor."
 
 
 @dataclass(frozen=True)
@@ -85,22 +96,28 @@ def kinds_of(types: Mapping[str, str], ontology: Ontology) -> dict[str, Kind]:
     return {name: stated.get(iri) or usual_kind(name) for name, iri in types.items()}
 
 
-def read_ontology(location: str) -> Ontology:
-    """From a file or a URL. Its imports are never fetched."""
-    return _collect(_Triples(read_quads(location)))
+def read_ontology(location: str, known: Ontology | None = None) -> Ontology:
+    """From a file or a URL. Its imports are never fetched.
+
+    The TOML form has names for IRIs, and they may stand for the terms of a `known` ontology.
+    """
+    return _collect(_Triples(read_quads(location, known)))
 
 
 def parse_ontology(turtle: str) -> Ontology:
     return _collect(_Triples(ox.parse(turtle, ox.RdfFormat.TURTLE, base_iri=f"{KG}ontology/")))
 
 
-def read_quads(location: str) -> list[ox.Quad]:
+def read_quads(location: str, known: Ontology | None = None) -> list[ox.Quad]:
     """All that an ontology's file says, whatever its syntax."""
     name = shown(location)
-    with storage.trying_to("read this ontology", location, "Give the path of an RDFS or OWL file."):
+    advice = "Give the path of an RDFS, OWL or TOML file."
+    with storage.trying_to("read this ontology", location, advice):
         content = storage.read_bytes(location)
     try:
         text = content.decode("utf-8-sig")
+        if name.lower().endswith(".toml"):
+            return list(ox.parse(turtle_of(text, name, known), ox.RdfFormat.TURTLE))
         return list(ox.parse(text, _syntax(text, name), base_iri=f"{KG}ontology/"))
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
@@ -123,7 +140,9 @@ def _syntax(text: str, name: str) -> ox.RdfFormat:
         return ox.RdfFormat.TURTLE  # editors save either syntax under this extension
     syntax = ox.RdfFormat.from_extension(_SYNTAXES.get(suffix, suffix))
     if syntax is None:
-        raise UsageError(f"{name}: unknown ontology syntax.\nUse .ttl, .owl, .rdf, .nt or .jsonld.")
+        raise UsageError(
+            f"{name}: unknown ontology syntax.\nUse .ttl, .owl, .rdf, .nt, .jsonld or .toml."
+        )
     return syntax
 
 
@@ -147,6 +166,9 @@ class _Triples:
 
     def label(self, iri: str) -> str:
         return min(self._labels[iri])[2] if iri in self._labels else local_name(iri)
+
+    def description(self, iri: str) -> str:
+        return " ".join(sorted(self.values([iri], *_DESCRIPTIONS)))
 
     def values(self, subjects: Iterable[str], *predicates: str) -> set[str]:
         return {v for s in subjects for p in predicates for v in self._said.get(s, {}).get(p, ())}
@@ -192,7 +214,8 @@ def _class(iri: str, triples: _Triples) -> Class:
     same = triples.values([iri], _SAME_CLASS)
     wider = triples.values([iri], _SUBCLASS, _INTERSECTION) | (same - _named(same))
     kind: Any = min(_chosen(iri, "kind", get_args(Kind), triples), default=None)
-    return Class(iri, triples.label(iri), triples.members(wider, _INTERSECTION), _named(same), kind)
+    parents = triples.members(wider, _INTERSECTION)
+    return Class(iri, triples.label(iri), parents, _named(same), kind, triples.description(iri))
 
 
 def _chosen(iri: str, term: str, allowed: Sequence[str], triples: _Triples) -> frozenset[str]:
@@ -223,6 +246,8 @@ def _property(iri: str, types: set[str], triples: _Triples) -> Property:
         qualifiers=_chosen(iri, "qualifier", (*QUALIFIERS, "ended"), triples),
         disjoint=_named(triples.values([iri], f"{OWL}propertyDisjointWith")),
         not_after=_named(triples.values([iri], f"{KG}notAfter")),
+        description=triples.description(iri),
+        examples=tuple(sorted(triples.values([iri], f"{_SKOS}example"))),
     )
 
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from kgbuild.errors import UsageError
+from kgbuild.errors.redaction import shown
 from kgbuild.extract.stages import FLOOR, VERSION, Setup
 from kgbuild.graph.corrections.table import read_corrections
 from kgbuild.graph.merge import MergeSettings
@@ -85,16 +86,19 @@ def make_plan(settings: RunSettings) -> Plan:
 def _rules(model: Model, ontology: str | None) -> tuple[Rules, list[str]]:
     if not ontology:
         return model.rules(), []
-    target = read_ontology(ontology)
+    target = read_ontology(ontology, model.ontology)
     rules = model.rules(target)
     missing = ", ".join(f"{prop.label} <{prop.iri}>" for prop in rules.unmatched)
+    teach = (
+        f"To add a relation, run `kgbuild teach CORPUS --ontology {shown(ontology)} --out MODEL`."
+    )
     if not rules.rules:
         raise UsageError(
             f"{ontology}: the model can extract none of its properties ({missing or 'none found'})."
             "\nA property matches by its IRI or by owl:equivalentProperty, within the model's "
-            "domains and ranges. `kgbuild info` lists the model's."
+            f"domains and ranges. `kgbuild info` lists the model's.\n{teach}"
         )
-    warnings = [f"The model cannot extract {missing}."] if missing else []
+    warnings = [f"The model cannot extract {missing}. {teach}"] if missing else []
     if target.imports:
         warnings.append(f"Imports are never fetched: {', '.join(sorted(target.imports))}.")
     if rules.unchecked:

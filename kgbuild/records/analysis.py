@@ -72,6 +72,7 @@ class Slot(NamedTuple):
     type: str
     span: Span  # in the document's text
     repeat: bool = False  # whether the document has had this very sentence before
+    carried: bool = False  # a name put before the passage, without the rest of its sentence
 
 
 @dataclass(frozen=True, slots=True)

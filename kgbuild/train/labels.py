@@ -10,7 +10,7 @@ import pyoxigraph as ox
 from kgbuild.errors import UsageError
 from kgbuild.io import storage
 from kgbuild.models.folder import Model
-from kgbuild.ontology.iris import slug
+from kgbuild.ontology.iris import DERIVED, slug
 from kgbuild.ontology.terms import (
     KG,
     OWL,
@@ -26,7 +26,6 @@ from kgbuild.ontology.terms import (
 )
 from kgbuild.records.analysis import Analysis, Kinds
 
-_DERIVED = "https://example.org/kg/ontology/"
 _PREFIXES = {"kg": KG, "owl": OWL, "rdfs": RDFS}
 
 
@@ -113,7 +112,7 @@ def _terms(documents: Sequence[Analysis], ontology: str | None, old: Model | Non
 
 
 def _iris(names: Iterable[str], known: Mapping[str, str], segment: str) -> dict[str, str]:
-    return {name: known.get(name, f"{_DERIVED}{segment}{slug(name)}") for name in names}
+    return {name: known.get(name, f"{DERIVED}{segment}{slug(name)}") for name in names}
 
 
 def _classes(types: Mapping[str, str]) -> str:

@@ -3,12 +3,17 @@
 import importlib.util
 import os
 import shutil
+from typing import TYPE_CHECKING
 
 from kgbuild.errors import UsageError
 from kgbuild.models.architecture import read_network
 from kgbuild.models.folder import RELATIONS, Model
 from kgbuild.models.heads import TypePairs, head_of
-from kgbuild.models.scorer import MAX_MENTIONS, Backend, Scorer, referable
+from kgbuild.models.scorer import MAX_MENTIONS, Scorer, referable
+
+if TYPE_CHECKING:
+    from kgbuild.models.backends.onnx import CpuBackend
+    from kgbuild.models.backends.torch import TorchBackend
 
 
 def usable_cores() -> int:
@@ -51,7 +56,9 @@ def load_scorer(model: Model, max_mentions: int = MAX_MENTIONS) -> Scorer:
     return Scorer(*network, max_mentions, type_pairs(model), referable(model.kinds))
 
 
-def load_backend(model: Model, device: str, threads: int, batch_tokens: int = 32_768) -> Backend:
+def load_backend(
+    model: Model, device: str, threads: int, batch_tokens: int = 32_768
+) -> "CpuBackend | TorchBackend":
     folder = model.folder / RELATIONS
     if device == "cpu":
         from kgbuild.models.backends.onnx import CpuBackend

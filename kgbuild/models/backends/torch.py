@@ -25,6 +25,12 @@ class TorchBackend:
         for start in range(0, len(inputs), _AT_ONCE):
             yield from self._in_batches(inputs[start : start + _AT_ONCE])
 
+    @torch.inference_mode()
+    def encode(self, batch: dict[str, np.ndarray]) -> list[np.ndarray]:
+        """The last layer but one, and the last."""
+        layers = self.network.encoder(self.network.tensors(batch))
+        return [layer.float().cpu().numpy() for layer in layers]
+
     def _in_batches(self, inputs: Sequence[Input]) -> Iterator[np.ndarray]:
         outputs: dict[int, np.ndarray] = {}
         while left := [index for index in range(len(inputs)) if index not in outputs]:

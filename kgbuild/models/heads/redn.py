@@ -6,6 +6,7 @@ from types import ModuleType
 
 import numpy as np
 
+from kgbuild.models import taught
 from kgbuild.models.architecture import Architecture
 from kgbuild.models.heads import (
     Array,
@@ -44,7 +45,7 @@ class Redn:
             "pair_sentence_gap": (len(_SENTENCE_GAPS) + 1, pair_width),
             "relation_pair": (channels, pair_width),
         }
-        return {**kernel, **pair_layer} if pair_width else {**kernel}
+        return {**kernel, **(pair_layer if pair_width else {}), **taught.shapes(architecture)}
 
     def split(
         self,
@@ -82,21 +83,12 @@ class Redn:
         batch: Arrays,
         dropout: object = None,
     ) -> Array:
-        """Score every ordered pair of mentions: (batch, channels, mentions, mentions).
-
-        The paper averages probabilities over a block. The pooled variant averages logits, which
-        for a bilinear kernel is the same as pooling each mention first, at a fraction of the work.
-        """
-        pool, (previous, last) = batch["pool"], states
-        if not architecture.pooled:
-            cells = (1 + xp.tanh(cell_logits(weights, previous, last) / 2)) / 2
-            mean = block_means(cells, pool).clip(1e-7, 1 - 1e-7)
-            return xp.log(mean / (1 - mean))
-        tails = pool @ last
-        scores = kernel(weights, pool @ previous + last[:, :1], tails)
-        if "relation_pair" in weights:
-            scores = scores + _pair_layer(weights, tails, last, batch)
-        return scores
+        """Score every ordered pair of mentions: (batch, outputs, mentions, mentions)."""
+        scores, hidden = trained_logits(xp, architecture, weights, states, batch)
+        if not architecture.taught:
+            return scores
+        features = taught.features(xp, scores, hidden, states.last, batch)
+        return xp.concatenate([scores, taught.logits(xp, weights, features, batch)], 1)
 
     def result(self, architecture: Architecture, logits: np.ndarray, item: Input) -> np.ndarray:
         return logits[:, : len(item.slots), : len(item.slots)]
@@ -127,6 +119,28 @@ class Redn:
 
 
 HEAD: RelationHead = Redn()
+
+
+def trained_logits(
+    xp: ModuleType, architecture: Architecture, weights: Arrays, states: States, batch: Arrays
+) -> tuple[Array, Array]:
+    """The channels' logits, and the pair layer's units: (batch, mentions, mentions, pair width).
+
+    The paper averages probabilities over a block. The pooled variant averages logits, which
+    for a bilinear kernel is the same as pooling each mention first, at a fraction of the work.
+    """
+    pool, (previous, last) = batch["pool"], states
+    no_units = batch["per_token"][..., None][..., :0]
+    if not architecture.pooled:
+        cells = (1 + xp.tanh(cell_logits(weights, previous, last) / 2)) / 2
+        mean = block_means(cells, pool).clip(1e-7, 1 - 1e-7)
+        return xp.log(mean / (1 - mean)), no_units
+    tails = pool @ last
+    scores = kernel(weights, pool @ previous + last[:, :1], tails)
+    if "relation_pair" not in weights:
+        return scores, no_units
+    hidden = _pair_layer(weights, tails, last, batch)
+    return scores + (hidden @ weights["relation_pair"].T).swapaxes(1, 3).swapaxes(2, 3), hidden
 
 
 def _cells(xp: ModuleType, logits: Array, examples: Sequence[Targets]) -> Iterator[Array]:
@@ -186,4 +200,4 @@ def _pair_layer(weights: Arrays, mentions: Array, states: Array, where: Arrays) 
         + weights["pair_token_gap"][where["token_gap"]]
         + weights["pair_sentence_gap"][where["sentence_gap"]]
     )
-    return (hidden.clip(min=0) @ weights["relation_pair"].T).swapaxes(1, 3).swapaxes(2, 3)
+    return hidden.clip(min=0)

@@ -1,0 +1,158 @@
+"""Reads passages with the frozen model, and keeps each reading so that none is made twice."""
+
+import json
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from safetensors.numpy import load, load_file, save
+from threadpoolctl import threadpool_limits
+
+from kgbuild.extract.references import owners
+from kgbuild.extract.stages import FLOOR, VERSION, Setup, Stages
+from kgbuild.io.batches import batches
+from kgbuild.io.digest import digest
+from kgbuild.io.progress import progress
+from kgbuild.models import taught
+from kgbuild.models.architecture import HEAD_FILE
+from kgbuild.models.batches import collate
+from kgbuild.models.folder import RELATIONS
+from kgbuild.models.heads import Input, States
+from kgbuild.models.heads.redn import trained_logits
+from kgbuild.models.taught import Features
+from kgbuild.records.analysis import LITERAL_KINDS, ROLE, Analysis, Mention, Slot
+
+Reading = dict[str, np.ndarray]
+"""A passage's `Features`, and `mentions`, a row of `MENTION` for each. Empty if it has no pair."""
+
+MENTION = np.dtype(
+    [
+        ("span", np.int32, 2),
+        ("sentence", np.int32, 2),
+        ("name", np.int32, 2),  # of what a reference stands for; otherwise its own span
+        ("type", np.int32),  # among the model's; -1 for a reference that was not followed
+    ]
+)
+_FORMAT = 1  # raise it when the same passage would give another reading
+_AT_ONCE = 32  # a kill loses no more passages
+
+
+class Reader:
+    def __init__(self, stages: Stages, setup: Setup, cache: Path, with_values: bool) -> None:
+        """Dates and numbers are objects only `with_values`, as they double the pairs."""
+        self._stages, self._cache, self._threads = stages, cache, setup.threads
+        self._model, self._with_values = setup.model, with_values
+        head = load_file(self._model.folder / RELATIONS / HEAD_FILE)
+        self._head = {name: weight.astype(np.float32) for name, weight in head.items()}
+        self._architecture = self._model.architecture.model_copy(update={"taught": ()})
+        choices = [_FORMAT, VERSION, with_values, setup.device]
+        self._version = digest(json.dumps(choices), *self._model.checksums(""))
+
+    def read(self, passages: Sequence[Analysis]) -> Iterator[Reading]:
+        """A passage's labelled entities take the place of the names that the model finds there."""
+        with closing(sqlite3.connect(self._cache)) as db, progress("Reading passages") as advance:
+            db.execute("CREATE TABLE IF NOT EXISTS readings (key PRIMARY KEY, version, content)")
+            db.execute("DELETE FROM readings WHERE version != ?", [self._version])
+            for done, some in enumerate(batches(passages, _AT_ONCE)):
+                keys = [digest(p.text, repr([p.subject, p.entities])) for p in some]
+                marks = ", ".join("?" * len(keys))
+                query = f"SELECT key, content FROM readings WHERE key IN ({marks})"
+                held = dict(db.execute(query, keys))
+                if new := {key: p for key, p in zip(keys, some, strict=True) if key not in held}:
+                    advance(done * _AT_ONCE / len(passages))
+                    held |= zip(new, map(save, self._read(list(new.values()))), strict=True)
+                    rows = ((key, self._version, held[key]) for key in new)
+                    db.executemany("INSERT OR REPLACE INTO readings VALUES (?, ?, ?)", rows)
+                db.commit()
+                yield from (load(held[key]) for key in keys)
+
+    def _read(self, passages: list[Analysis]) -> list[Reading]:
+        prepared = list(map(self._prepared, passages))
+        encode = self._stages.backend.encode
+        with threadpool_limits(1, "blas"), ThreadPoolExecutor(self._threads) as threads:
+            return list(threads.map(partial(self._reading, encode), prepared))
+
+    def _prepared(self, passage: Analysis) -> Analysis:
+        given = [
+            Mention(*span, e.type) for e in passage.entities for span in e.mentions + e.references
+        ]
+        plain = self._stages.detect(Analysis(passage.id, passage.text, subject=passage.subject))
+        mentions, kinds = list(plain.detected), self._model.kinds
+        for start, end, kind in given:
+            under = [m for m in mentions if m.start < end and start < m.end]
+            # The student must see the type that a run would give it.
+            usual = [
+                m.type for m in under if m.type in kinds or m[:2] == (start, end) and m.type != ROLE
+            ]
+            catch_all = min(kinds, key=lambda name: kinds[name] != "other")
+            mention = Mention(start, end, [*usual, kind if kind in kinds else catch_all][0])
+            mentions = [*(m for m in mentions if m not in under), mention]
+        return self._stages.scorer.cut(self._stages.link(replace(plain, detected=sorted(mentions))))
+
+    def _reading(self, encode: Callable[..., list[np.ndarray]], passage: Analysis) -> Reading:
+        parts: list[Features] = []
+
+        def backend(inputs: Sequence[Input]) -> Iterator[np.ndarray]:
+            for item in inputs:
+                batch = collate(self._architecture, [item])
+                states = States(*encode(batch))
+                batch |= taught.layout(self._architecture, [item])
+                scores, hidden = trained_logits(np, self._architecture, self._head, states, batch)
+                parts.append(taught.features(np, scores, hidden, states.last, batch))
+                yield scores[0]
+
+        scorer = replace(self._stages.scorer, architecture=self._architecture)
+        [passage] = scorer.score(backend, [passage], self._model.manifest.calibration.logit(FLOOR))
+        if not parts:
+            return {}
+        slots = [slot for part in passage.passages for slot in part.slots]
+        return self._worth_keeping(joined(parts), self._mentions(passage, slots))
+
+    def _mentions(self, passage: Analysis, slots: Sequence[Slot]) -> np.ndarray:
+        types, followed = list(self._model.kinds), owners(passage)
+        rows = []
+        for slot in slots:
+            name, kind = slot.span, slot.type
+            if slot.entity in followed:
+                owner = passage.entities[followed[slot.entity].entity]
+                name, kind = owner.mentions[0], owner.type
+            sentence = passage.sentences[slot.sentence][:2]
+            rows.append((slot.span, sentence, name, types.index(kind) if kind in types else -1))
+        return np.array(rows, MENTION)
+
+    def _worth_keeping(self, features: Features, mentions: np.ndarray) -> Reading:
+        is_value = np.array(
+            [*(kind in LITERAL_KINDS for kind in self._model.kinds.values()), False]
+        )
+        ends = mentions[features.ends]
+        values, names = is_value[ends["type"]], ends["name"][..., 0]
+        fits = ~values[:, 0] & (self._with_values | ~values[:, 1]) & (names[:, 0] != names[:, 1])
+        # Overlapping windows hold a sentence twice.
+        _, first = np.unique(ends["span"][..., 0], axis=0, return_index=True)
+        kept = np.sort(first[fits[first]])
+        if not len(kept):
+            return {}
+        used, places = np.unique(features.ends[kept], return_inverse=True)
+        return {
+            "states": features.states[used].astype(np.float16),
+            "words": features.words[used].astype(np.int32),
+            "shares": features.shares[used].astype(np.float16),
+            "pairs": features.pairs[kept].astype(np.float16),
+            "ends": places.reshape(-1, 2),
+            "mentions": mentions[used].view(np.int32),
+        }
+
+
+def joined(parts: Sequence[Features]) -> Features:
+    starts = np.cumsum([0, *(len(part.states) for part in parts[:-1])])
+    states, words, shares, pairs, ends = zip(*parts, strict=True)
+    floats = partial(np.concatenate, dtype=np.float32)
+    ends = tuple(some + start for some, start in zip(ends, starts, strict=True))
+    return Features(
+        floats(states), np.concatenate(words), floats(shares), floats(pairs), np.concatenate(ends)
+    )
