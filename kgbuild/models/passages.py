@@ -83,8 +83,9 @@ class Cutter:
                 first = bisect_right(ends, span[0] - start)
                 last = min(bisect_left(starts, span[1] - start), first + self.window // 8)
                 if first < last:
-                    kind = entities[index].type
-                    slots.append(Slot(first, last, number, index, kind, span, earlier is not None))
+                    kind, room = entities[index].type, (first, len(tokens) - last)
+                    repeat = earlier is not None
+                    slots.append(Slot(first, last, number, index, kind, span, repeat, room))
             done = upto
             if slots and earlier == number - 1:
                 continue  # said twice running, it would sway the score of its first copy

@@ -14,7 +14,7 @@ from kgbuild.models.heads import Array, Arrays, Input
 from kgbuild.records.analysis import ROLE
 
 NAME_TOKENS = 8  # the last ones of a name, as "Bridge" and "LLP" tell the most
-_AROUND = 20  # tokens on each side of a name
+_AROUND = 20  # tokens on each side of a name, within its sentence
 _FADE = 12  # at this distance a token counts 1/e
 _FARTHEST = 96  # tokens between a subject and its object
 _NEVER = -100.0  # the logit of a pair that does not share a sentence
@@ -59,7 +59,9 @@ def layout(architecture: Architecture, inputs: Sequence[Input]) -> dict[str, np.
         first, last, sentence, entity = np.array([slot[:4] for slot in slots]).T[..., None]
         name = last - 1 - np.arange(NAME_TOKENS)
         places = np.hstack([np.where(name < first, -1, name), first - 1 - steps, last + steps])
-        share = fading * ((places >= 0) & (places < len(tokens)))
+        before, after = np.array([slot.room for slot in slots]).T[..., None]
+        start, end = (first - before).clip(min=0), (last + after).clip(max=len(tokens))
+        share = fading * ((start <= places) & (places < end))
         share[:, :NAME_TOKENS] /= np.sqrt(share[:, :NAME_TOKENS].sum(1, keepdims=True))
         shares[index, : len(slots)] = share
         offset = is_around * architecture.encoder.vocabulary

@@ -72,6 +72,7 @@ class Slot(NamedTuple):
     type: str
     span: Span  # in the document's text
     repeat: bool = False  # whether the document has had this very sentence before
+    room: Span = (0, 0)  # how many tokens of its sentence come before it, and after it
     carried: bool = False  # a name put before the passage, without the rest of its sentence
 
 
