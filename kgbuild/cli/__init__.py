@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import click
 
+from kgbuild.cli.ask import ask, serve
 from kgbuild.cli.evaluate import evaluate
 from kgbuild.cli.info import info
 from kgbuild.cli.run import run
@@ -19,7 +20,7 @@ from kgbuild.errors.redaction import redacted
 
 
 @click.group(
-    commands=[run, teach, train, evaluate, info],
+    commands=[run, ask, serve, teach, train, evaluate, info],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(package_name="kgbuild")

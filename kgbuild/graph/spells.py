@@ -68,10 +68,10 @@ def _agree(a: Spell, b: Spell) -> bool:
             return False
     ordered = [(a.start, b.start), (a.end, b.end), (a.date, b.date)]
     ordered += [pair[::-1] for pair in ordered] + [(a.start, b.end), (b.start, a.end)]
-    return not any(_before(later, earlier) for earlier, later in ordered)
+    return not any(is_before(later, earlier) for earlier, later in ordered)
 
 
-def _before(one: str | None, other: str | None) -> bool:
+def is_before(one: str | None, other: str | None) -> bool:
     """Certainly so: 2019 is neither before nor after 2019-03."""
     return bool(one and other and one[: len(other)] < other[: len(one)])
 
@@ -83,7 +83,7 @@ def _interrupted(a: Spell, b: Spell, spells: Set[Spell]) -> bool:
         return False
     roles = (None, a.role, b.role)
     days = (day for spell in spells if spell.role in roles for day in (spell.start, spell.end))
-    return any(_before(first.start, day) and _before(day, last.end) for day in days)
+    return any(is_before(first.start, day) and is_before(day, last.end) for day in days)
 
 
 def _both(a: Spell, b: Spell) -> Spell:

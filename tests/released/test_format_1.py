@@ -10,6 +10,8 @@ import pytest
 
 import kgbuild
 from kgbuild.pipeline.work import WorkFolder
+from kgbuild.targets.questions.answers import Answers
+from kgbuild.targets.questions.graph_file import open_graph
 from tests.corpora import read_facts, triples
 
 HERE = Path(__file__).parent
@@ -38,6 +40,16 @@ def test_the_work_folder_gives_a_fresh_runs_graph_with_nothing_scored_again():
             del fact["confidence"], fact["evidence"][0]["confidence"]
         assert old == new
     assert Path("work").stat().st_mode & 0o777 == 0o700
+
+
+@pytest.mark.parametrize("file", ["graph.parquet", "graph.jsonl"])
+def test_the_graph_files_answer_questions(file):
+    first = read_facts("graph.jsonl")[0]
+    with open_graph(file) as graph:
+        answer = Answers(graph).facts(first["subject"]["label"].lower(), day="2020")
+    assert first["evidence"][0]["text"] in [
+        e["text"] for f in answer["facts"] for e in f["evidence"]
+    ]
 
 
 def test_a_migration_that_is_cut_off_loses_nothing(monkeypatch):

@@ -1,0 +1,1 @@
+"""Questions to a graph file: `kgbuild ask` and `kgbuild serve`."""
