@@ -1,4 +1,7 @@
-"""Times a large page in Chromium: python -m benchmarks.open_page [--facts N] [--evidence N]"""
+"""Times a large page in Chromium: python -m benchmarks.open_page [--facts N] [--evidence N]
+
+The times are CPU times, of the page's own thread: other work on the machine hardly changes them.
+"""
 
 import shutil
 import statistics
@@ -25,25 +28,35 @@ def visit(page: Page, file: Path, seconds: dict[str, list[float]]) -> None:
     tools = page.context.new_cdp_session(page)
     tools.send("Performance.enable", {"timeDomain": "threadTicks"})
 
+    def spent() -> float:
+        metrics = tools.send("Performance.getMetrics")["metrics"]
+        return float(next(m["value"] for m in metrics if m["name"] == "TaskDuration"))
+
     @contextmanager
     def timed(step: str, shown: str) -> Iterator[None]:
-        start = time.perf_counter()
+        start = 0 if step == "open" else spent()  # the count starts anew with each document
         yield
         page.wait_for_selector(shown)
         page.evaluate(_PAINTED)
-        seconds[step].append(time.perf_counter() - start)
+        seconds[step].append(spent() - start)
 
     with timed("open", "#top-entities a"):
         page.goto(file.as_uri())
-    # What opening cost the page's own thread, which other work on the machine hardly changes.
-    metrics = {m["name"]: m["value"] for m in tools.send("Performance.getMetrics")["metrics"]}
-    seconds["open, CPU"].append(metrics["TaskDuration"])
-    with timed("search", "#matches [role=option]"):
+    with timed("search", "[role=option]"):
         page.fill("#search", "orvane labs 1")
     with timed("draw", "#panel summary"):
         page.keyboard.press("Enter")
     with timed("evidence", "mark"):
         page.press("#panel summary", "Enter")
+    with timed("filter", "#reset"):
+        page.fill("#confidence", "55")
+    page.click("#panel nav >> text=Paths")
+    page.fill("#path-to", "marit oskarsen 7")
+    with timed("paths", "#path-count"):
+        page.keyboard.press("Enter")
+    page.click("#to-facts")
+    with timed("show all", "#panel summary >> nth=100"):
+        page.click("#panel >> text=Show all")
 
 
 @click.command()
@@ -59,9 +72,9 @@ def main(facts: int, evidence: int, visits: int) -> None:
             merge(*shards, MergeSettings(general_rules(), 0.5)) as graph,
             file.open("wb") as stream,
         ):
-            start = time.perf_counter()
+            start = time.process_time()
             write(graph, stream, WriteSettings())
-            seconds["write"].append(time.perf_counter() - start)
+            seconds["write"].append(time.process_time() - start)
         with sync_playwright() as playwright:
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
             for _ in range(visits):

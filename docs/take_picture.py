@@ -8,12 +8,12 @@ from playwright.sync_api import sync_playwright
 
 with sync_playwright() as playwright:
     browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-    page = browser.new_page(viewport={"width": 1360, "height": 780})
+    page = browser.new_page(viewport={"width": 1440, "height": 890})
     page.goto(Path(sys.argv[1]).resolve().as_uri())
-    page.fill("#search", "Tideline Software")
+    page.fill("#search", "Kestrel Marine")
     page.keyboard.press("Enter")
-    page.click("#panel summary:has-text('Kestrel Marine')")
-    page.click("text=Expand Kestrel Marine")
-    page.click("#panel summary:has-text('founded by') >> nth=0")
+    for name in ("Tideline Software", "Ingrid Solvang", "Kestrel Marine"):
+        page.click(f".card[title='{name}']")
+    page.click("#panel summary:has-text('Ute Brandis')")
     page.wait_for_selector("mark")
     page.screenshot(path=Path(__file__).with_name("page.png"))

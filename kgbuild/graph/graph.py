@@ -78,6 +78,17 @@ class Account(NamedTuple):
     decisions: list[Decision]
 
 
+class Naming(NamedTuple):
+    """One document's own label for an entity, and the IRI that resolution joined into it."""
+
+    iri: str
+    label: str
+    joined: str | None
+    reason: str | None
+    source: str
+    document: str
+
+
 class Totals(NamedTuple):
     facts: int
     entities: int
@@ -130,6 +141,16 @@ class Graph:
             decisions = [Decision(*row[-2:]) for row in rows if row[-1]]
             yield Account(_node(rows[0]), rows[0][-4], rows[0][-3], decisions)
         self.db.execute(f"DROP TABLE {table}")
+
+    def other_namings(self) -> Iterator[Naming]:
+        """Where a document has an entity under another label or IRI than the graph has."""
+        query = """SELECT n.iri, n.label, other, reason, source, document
+            FROM (SELECT doc, iri, label, unnest(coalesce(same_as, [NULL])) AS own FROM namings) n
+            JOIN nodes USING (iri) LEFT JOIN decisions d ON d.iri = n.iri AND other = own
+                AND reason LIKE 'joined: %' AND reason != 'joined: a correction'
+            JOIN documents USING (doc) WHERE n.label != nodes.label OR other IS NOT NULL
+            ORDER BY ALL"""
+        return map(Naming._make, self.db.rows(query))
 
     def triples(self) -> Iterator[tuple[Node, list[tuple[str, str, str]]]]:
         """Each entity with the predicate, object and datatype (or "") of each fact about it."""

@@ -4,20 +4,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from kgbuild.graph.graph import Graph
-from kgbuild.records.facts import Evidence, Fact, Node, Predicate, Value
+from kgbuild.graph.graph import Graph, Naming
+from kgbuild.records.facts import XSD, Evidence, Fact, Node, Predicate, Value
 
-_SKIPS_LISTED = 200  # for each reason
-_COLUMNS = (
-    "subject",
-    "predicate",
-    "object",
-    "confidence",
-    "support",
-    "known",
-    "copied",
-    "conflict",
-)
+_DATES = {XSD + name for name in ("date", "gYearMonth", "gYear")}
+_COLUMNS = "subject predicate object confidence support marks first last".split()
 
 
 class Index:
@@ -26,31 +17,53 @@ class Index:
     def __init__(self, predicates: Sequence[Predicate]) -> None:
         self._predicates = {predicate: number for number, predicate in enumerate(predicates)}
         self._ends: dict[Node | Value, int] = {}
+        self._dates: dict[str | None, int] = {}
         self._rows: list[tuple[float, ...]] = []
         self._spells: dict[int, list[dict[str, Any]]] = {}  # by row, as most facts have none
+        self._quoted: set[tuple[str, str]] = set()  # the documents of joined entities
 
     def add(self, facts: Iterable[Fact]) -> None:
         for fact in facts:
             subject = self._ends.setdefault(fact.subject, len(self._ends))
             object_ = self._ends.setdefault(fact.object, len(self._ends))
             triple = (subject, self._predicates[fact.predicate], object_)
-            flags = (int(fact.known), int(fact.from_input_graph), int(fact.conflict))
             if fact.qualifiers:
                 self._spells[len(self._rows)] = [spell.to_json() for spell in fact.qualifiers]
-            self._rows.append((*triple, round(fact.confidence, 4), fact.support, *flags))
+            first = self._dates.setdefault(fact.first_seen, len(self._dates))
+            last = self._dates.setdefault(fact.last_seen, len(self._dates))
+            weight = round(fact.confidence, 4), fact.support
+            self._rows.append((*triple, *weight, _marks(fact), first, last))
+            if fact.subject.same_as or (isinstance(fact.object, Node) and fact.object.same_as):
+                self._quoted.update((one.source, one.document) for one in fact.evidence)
 
     def to_json(self) -> dict[str, Any]:
         return {
             "predicates": [[predicate.iri, predicate.label] for predicate in self._predicates],
             "ends": [
-                [end.iri, end.label, end.type, end.aliases, *end.same_as]
+                [end.iri, end.label, end.type, end.aliases, end.same_as]
                 if isinstance(end, Node)
-                else [end.value, end.label, None, []]
+                else [end.value, end.label, int(end.datatype in _DATES)]
                 for end in self._ends
             ],
             "facts": {name: [row[n] for row in self._rows] for n, name in enumerate(_COLUMNS)},
             "spells": self._spells,
+            "dates": list(self._dates),
         }
+
+    def namings(self, namings: Iterable[Naming]) -> dict[str, Any]:
+        """By IRI: the names that a correction can part from it, and the documents that use each."""
+        held = {end.iri for end in self._ends if isinstance(end, Node)}
+        found: dict[str, dict[tuple[str | None, ...], list[str]]] = defaultdict(dict)
+        for iri, label, joined, reason, source, document in namings:
+            if iri in held:
+                documents = found[iri].setdefault((label, joined, reason), [])
+                if joined and (source, document) in self._quoted:
+                    documents.append(f"{source}/{document}")
+        return {iri: [[*name, names[name]] for name in names] for iri, names in found.items()}
+
+
+def _marks(fact: Fact) -> int:
+    return fact.known | fact.from_input_graph << 1 | fact.conflict << 2 | fact.ended << 3
 
 
 def evidence_row(evidence: Evidence) -> list[object]:
@@ -61,18 +74,19 @@ def evidence_row(evidence: Evidence) -> list[object]:
     return [evidence.text, spans, round(evidence.confidence, 4), *where, *about, spells]
 
 
+def skipped_rows(summary: Mapping[str, Any]) -> list[list[str]]:
+    keys = "reason", "source", "document", "detail"
+    skipped = sorted(summary.get("skipped", ()), key=lambda s: (s["source"], s["document"]))
+    return [[skip[key] for key in keys] for skip in skipped]
+
+
 def overview(graph: Graph, summary: Mapping[str, Any]) -> dict[str, Any]:
     """Of the whole run, also where the page holds only some of its facts."""
-    counts: Counter[str] = Counter()
-    listed = defaultdict(list)
-    for skip in sorted(summary.get("skipped", ()), key=lambda s: (s["source"], s["document"])):
-        counts[skip["reason"]] += 1
-        if counts[skip["reason"]] <= _SKIPS_LISTED:
-            listed[skip["reason"]].append([skip["source"], skip["document"], skip["detail"]])
+    skipped = Counter(skip["reason"] for skip in summary.get("skipped", ()))
     read = {name: summary[name] for name in ("documents", "words") if name in summary}
     return {
         "sources": sorted({document.source for document in graph.documents()}),
         "totals": graph.totals()._asdict() | {"words": None} | read,
-        "skipped": [[reason, counts[reason], listed[reason]] for reason in sorted(counts)],
+        "skipped": sorted(skipped.items()),
         "dropped": list(graph.dropped().items()),
     }

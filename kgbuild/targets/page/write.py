@@ -8,35 +8,37 @@ from pathlib import Path
 from string import Template
 from typing import BinaryIO
 
+from kgbuild.english.name_parts import REPLACEMENTS
 from kgbuild.graph.graph import Graph
 from kgbuild.io.batches import batches
-from kgbuild.targets.page.index import Index, evidence_row, overview
+from kgbuild.targets.page.index import Index, evidence_row, overview, skipped_rows
 from kgbuild.targets.settings import WriteSettings
 
 MAX_FACTS = 100_000  # what benchmarks/open_page.py opens
 _FACTS_A_BLOCK = 500  # the page unpacks one block to show one fact's evidence
 _FOLDER = Path(__file__).parent
-_SCRIPTS = "dom data filters search overview evidence panel layout drawing main"
+_SCRIPTS = """dom data address filters search marks overview evidence fact timeline paths identity
+    panel layout drawing main"""
 
 
 def write(graph: Graph, stream: BinaryIO, settings: WriteSettings, limit: int = MAX_FACTS) -> None:
-    own = "\n".join(_read(f"scripts/{name}.js") for name in _SCRIPTS.split())
-    scripts = [_read("vendor/cytoscape.min.js"), f'"use strict";\n{own}']
-    markup = Template(_read("page.html")).substitute(
-        style=_read("page.css"), hashes=" ".join(map(_hash, scripts))
-    )
+    script = "\n".join(['"use strict";', *(_read(f"scripts/{n}.js") for n in _SCRIPTS.split())])
+    style = _read("page.css") + _read("explore.css")
+    markup = Template(_read("page.html")).substitute(style=style, hash=_hash(script))
     stream.write(markup.encode())
     index = Index(graph.predicates())
     blocks = batches(graph.facts(settings.max_evidence, limit), _FACTS_A_BLOCK)
     for number, facts in enumerate(blocks):
         index.add(facts)
-        packed = zlib.compress(_json([list(map(evidence_row, fact.evidence)) for fact in facts]))
-        stream.write(_data(f"evidence-{number}", "text/plain", base64.b64encode(packed)))
-    whole = index.to_json() | overview(graph, settings.summary) | {"block": _FACTS_A_BLOCK}
+        rows = [list(map(evidence_row, fact.evidence)) for fact in facts]
+        stream.write(_packed(f"evidence-{number}", rows))
+    stream.write(_packed("namings", index.namings(graph.other_namings())))
+    stream.write(_packed("skipped-rows", skipped_rows(settings.summary)))
+    whole = index.to_json() | overview(graph, settings.summary)
+    whole |= {"block": _FACTS_A_BLOCK, "letters": REPLACEMENTS}
     # With no "<" in it, no text can end the element that holds it.
     stream.write(_data("index", "application/json", _json(whole).replace(b"<", rb"\u003c")))
-    stream.write("".join(f"<script>{script}</script>\n" for script in scripts).encode())
-    stream.write(b"</body>\n</html>\n")
+    stream.write(f"<script>{script}</script>\n</body>\n</html>\n".encode())
 
 
 def _read(name: str) -> str:
@@ -50,6 +52,11 @@ def _hash(script: str) -> str:
 
 def _json(value: object) -> bytes:
     return json.dumps(value, separators=(",", ":")).encode()
+
+
+def _packed(name: str, value: object) -> bytes:
+    """For what the page unpacks only when it is asked for."""
+    return _data(name, "text/plain", base64.b64encode(zlib.compress(_json(value))))
 
 
 def _data(name: str, media_type: str, content: bytes) -> bytes:

@@ -1,136 +1,60 @@
-import io
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
 
-from kgbuild.graph.corrections.table import read_corrections
 from kgbuild.records.documents import Document
-from kgbuild.targets.page.write import write
 from kgbuild.targets.settings import WriteSettings
-from tests.graphs import CAREER, Said, graph_of
+from tests.graphs import Said
+from tests.targets.page.pages import (
+    BASE,
+    BORN,
+    FLAWS,
+    NAMES,
+    SMALL,
+    drawn,
+    find,
+    page_bytes,
+    rows,
+    stating,
+)
 
-CYTOSCAPE = "document.getElementById('drawing')._cyreg.cy"
 MARKUP = "</script><!--<script><img src=x onerror=alert(1)> &amp; ${1} $style"
+PHONE = (390, 664)
 
 
-def stating(subject, relation, object_, kind, confidence=0.9, opening=""):
-    text = f"{opening}{subject} and {object_}."
-    return (text, text), [Said(subject, "Person", relation, object_, kind, confidence)]
-
-
-BORN = "😀😀 Early days. Ida Håle was born in 𠮷田 Bay, it is said."
-DOCUMENTS = [
-    (
-        Document("lives/ida.pdf", BORN, {"author": "J. Berg"}, (0, 0)),
-        [Said("Ida Håle", "Person", "P19", "𠮷田 Bay", "Place", 0.97)],
-    ),
-    stating("Ida Håle", "P108", "Orvane Labs", "Organization", 0.8),
-    stating("Ida Håle", "P108", "Orvane Labs", "Organization", 0.7, "Again, "),
-    stating("Ida Håle", "P569", "1990-03-04", "Date", 0.57),
-    stating("Jon Berg", "P108", "Orvane Labs", "Organization", 0.91),
-    stating("Jon Berg", "P19", "Oslo", "Place", 0.62),
-]
-
-
-def page_bytes(documents=DOCUMENTS, options=None, sql=None, source="corpus", **limit):
-    stream = io.BytesIO()
-    with graph_of(documents, source=source) as graph:
-        if sql:
-            graph.db.execute(sql)
-        write(graph, stream, options or WriteSettings(), **limit)
-    return stream.getvalue()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    # Not for the whole session: while Playwright runs, no other test can start an event loop.
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not on PATH")
-    expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
-
-
-@pytest.fixture(scope="module")
-def usual():
-    return page_bytes()
-
-
-@pytest.fixture
-def visit(browser, tmp_path):
-    """Opens a page from a file. Any console message, dialog or other request fails the test."""
-    file, noise = tmp_path / "graph.html", []
-    page = browser.new_page(offline=True, permissions=["clipboard-read"])
-    page.on("console", lambda message: noise.append(message.text))
-    page.on("pageerror", noise.append)
-    page.on("dialog", lambda dialog: (noise.append(dialog.message), dialog.dismiss()))
-    page.on("request", lambda sent: sent.url == file.as_uri() or noise.append(sent.url))
-
-    def open_page(content, name=None):
-        file.write_bytes(content)
-        page.goto(file.as_uri())
-        if name:
-            page.fill("#search", name)
-            page.keyboard.press("Enter")
-            expect(page.locator("#panel h2")).to_be_visible()
-        return page
-
-    yield open_page
-    page.close()
-    assert noise == []
-
-
-def drawn(page, group="nodes"):
-    return sorted(page.evaluate(f"{CYTOSCAPE}.{group}().map((element) => element.data('label'))"))
-
-
-def click_drawn(page, label):
-    spot = page.evaluate(
-        f"""(label) => {{
-            const found = {CYTOSCAPE}.filter((element) => element.data('label') === label)[0];
-            return found.isNode() ? found.renderedPosition() : found.renderedMidpoint();
-        }}""",
-        label,
-    )
-    page.click("#drawing", position=spot)
-
-
-def rows(page, selector):
-    return [" ".join(text.split()) for text in page.locator(selector).all_inner_texts()]
-
-
-def test_overview_counts_the_graph_and_draws_nothing(visit):
+def test_overview_counts_the_graph(visit):
     skip = {"source": "corpus", "document": "scan.pdf", "reason": "no text", "detail": "Run OCR."}
     summary = {"documents": 7, "words": 1234, "skipped": [skip]}
-    page = visit(page_bytes(options=WriteSettings(summary=summary)))
+    page = visit(content=page_bytes(SMALL, WriteSettings(summary=summary)))
     assert rows(page, "#totals dd") == ["5", "5", "3", "7", "1,234", "1"]
-    assert rows(page, "#top-entities li")[0] == "Ida Håle 3"
-    assert rows(page, "#top-relations li") == ["employer 2", "place of birth 2", "date of birth 1"]
+    assert rows(page, "#top-entities a")[0] == "Ida Håle 3"
+    assert rows(page, "#top-relations a") == ["employer 2", "place of birth 2", "date of birth 1"]
     filled = [row for row in rows(page, "#spread li") if " " in row]
     assert filled == ["1 55%", "1 60%", "1 80%", "1 90%", "1 95%"]
     page.click("#skipped summary")
-    assert rows(page, "#skipped li") == ["corpus / scan.pdf Run OCR."]
-    assert page.locator("canvas").count() == 0 and page.is_hidden("#limit")
+    expect(page.locator("#skipped p")).to_have_text(["corpus / scan.pdfRun OCR."])
+    assert page.is_hidden("#limit") and page.is_hidden("#novelty") and page.is_hidden("#state")
     page.click("#top-relations >> text=place of birth")
-    expect(page.locator("#panel h2")).to_have_text("place of birth")
+    assert rows(page, "#panel h2") == ["place of birth"]
     assert drawn(page) == ["Ida Håle", "Jon Berg", "Oslo", "𠮷田 Bay"]
 
 
-def test_search_draws_a_neighbourhood_that_expands_on_a_click(visit, usual):
-    page = visit(usual, "HALE ida")
+def test_search_draws_a_neighbourhood_whose_lines_open_and_whose_entities_expand(visit):
+    page = visit("HALE ida")
     assert drawn(page) == ["1990-03-04", "Ida Håle", "Orvane Labs", "𠮷田 Bay"]
-    colours = page.evaluate(f"{CYTOSCAPE}.nodes().map((node) => node.style('background-color'))")
-    assert len(set(colours)) == 4
-    click_drawn(page, "Orvane Labs")
-    expect(page.locator("#panel h2")).to_have_text("Orvane Labs")
-    assert drawn(page) == ["1990-03-04", "Ida Håle", "Jon Berg", "Orvane Labs", "𠮷田 Bay"]
-    page.go_back()
-    expect(page.locator("#overview")).to_be_visible()
+    colours = "(cards) => cards.map((card) => getComputedStyle(card).borderColor)"
+    assert len(set(page.locator(".card").evaluate_all(colours))) == 4
+    page.click(".card >> text=Orvane Labs")
+    assert rows(page, "#panel h2") == ["Orvane Labs"]
+    assert set(drawn(page)) >= {"1990-03-04", "Jon Berg", "Eli Voss"}
+    page.click(".lane >> text=place of birth")
+    expect(page.locator("blockquote")).to_have_text(BORN)
+    assert page.locator("mark").all_text_contents() == ["Ida Håle", "𠮷田 Bay"]
+    assert rows(page, "figcaption") == ["lives/ida.pdf · page 2 · author: J. Berg 97%"]
 
 
-def test_a_fact_shows_its_roles_dates_and_sums_and_each_sentence_its_own(visit):
-    page = visit(page_bytes(CAREER), "halden")
+def test_facts_show_roles_dates_and_sums_and_those_that_ended_stand_apart(visit):
+    page = visit("halden")
     assert sorted(rows(page, "summary .spell")) == [
         '"Chief" <b>\\ ; 長 · ended',
         "0 EUR",
@@ -140,54 +64,217 @@ def test_a_fact_shows_its_roles_dates_and_sums_and_each_sentence_its_own(visit):
         "Chief Financial Officer · from 2019-03-04",
         "Controller · 2011 – 2019",
     ]
+    assert rows(page, "#ended b") == ["Ivo Brandt", "Jon Berg"]
+    assert len(drawn(page, ".lane.ended")) == 2 and "41.5M USD" in drawn(page, ".note")
     page.click("summary >> text=Ute Brandis")
     said = ["Controller · from 2011", "Controller · until 2019"]
     expect(page.locator("figure .spell")).to_contain_text(said)
 
 
-def test_line_shows_its_sentence_with_both_mentions_and_its_document(visit, usual):
-    page = visit(usual, "ida")
-    click_drawn(page, "place of birth")
-    expect(page.locator("blockquote")).to_have_text(BORN)
-    assert page.locator("mark").all_text_contents() == ["Ida Håle", "𠮷田 Bay"]
-    assert rows(page, "figcaption") == ["lives/ida.pdf · page 2 · author: J. Berg 97%"]
+def test_timeline_orders_starts_ends_events_and_dates(visit):
+    page = visit("halden")
+    page.click("text=Timeline")
+    assert list(zip(rows(page, ".when"), rows(page, ".timeline b"), strict=True)) == [
+        ("2001", "Orvane"),
+        ("2011 began", "Ute Brandis"),
+        ("2015 began", "Ivo Brandt"),
+        ("2018-06", "Sefton Yards"),
+        ("2019 ended", "Ute Brandis"),
+        ("2019-02 ended", "Ivo Brandt"),
+        ("2019-03-04 began", "Ute Brandis"),
+    ]
+    assert rows(page, ".timeline .aside") == ["2 facts with no date"]
+    page.click("text=2019-03-04")
+    assert rows(page, "[open] .when") == ["2019-03-04 began"]
+    page.click(".card >> text=Ute Brandis")
+    page.click("text=Timeline")
+    assert rows(page, ".when")[:2] == ["1968", "2011 began"]
 
 
-def test_filters_narrow_the_drawing_and_the_list(visit):
-    page = visit(page_bytes(sql="UPDATE facts SET known = confidence = 0.97"), "ida")
+def test_paths_are_the_shortest_and_those_one_step_longer(visit):
+    page = visit("halden")
+    page.click("nav >> text=Paths")
+    find(page, "orvane labs", "#path-to")
+    assert rows(page, ".path h3") == [
+        "Through Jon Berg 2 steps",
+        "Through Ada Voss → Eli Voss 3 steps",
+    ]
+    assert drawn(page) == ["Ada Voss", "Eli Voss", "Halden Marine", "Jon Berg", "Orvane Labs"]
+    assert page.evaluate(FLAWS) == []
+    page.select_option("#state", label="Not ended")
+    assert rows(page, ".path h3")[0] == "Through Ada Voss → Eli Voss 3 steps"
+    page.click("#reset")
+    find(page, "lyon", "#path-to")
+    assert rows(page, "#path-count") == ["No path to Lyon"]
+    find(page, "ute")
+    page.click("nav >> text=Paths")
+    find(page, "ivo", "#path-to")  # born in one year, which is no link
+    assert rows(page, ".path h3") == ["Through Halden Marine 2 steps"]
+
+
+def test_conflicts_are_listed_and_lead_to_each_other(visit):
+    page = visit()
+    page.click("text=2 facts in conflict")
+    assert (
+        sum("conflict" in row for row in rows(page, "#panel summary"))
+        == 2
+        == len(drawn(page, ".lane"))
+    )
+    page.click("summary >> text=1980")
+    page.click(".rivals >> text=Kai Lund – date of birth – 1981")
+    expect(page.locator("[open] blockquote")).to_have_text("Kai Lund and 1981.")
+
+
+def test_source_is_its_title_and_date_and_links_only_to_the_web(visit):
+    page = visit("bergen")
+    page.click("summary >> text=Web Ek")
+    expect(page.locator("[open] figcaption")).to_contain_text(["On web · 2024-03-04 · web90%"])
+    assert rows(page, "[open] .proof > p") == ["First seen 2024-03-04, last seen 2024-05"]
+    assert (
+        page.get_by_role("link", name="On web").get_attribute("href") == "https://news.test/a?b=1"
+    )
+    page.click("summary >> text=Script Ek")
+    expect(page.locator("[open] cite")).to_have_text("On script")
+    assert page.locator("[open] a").count() == 0
+    page.click("text=Timeline")
+    assert rows(page, ".when") == ["2024-03-04 first seen"] * 2
+
+
+def test_filters_narrow_the_drawing_and_the_list_and_leave_the_open_fact_open(visit):
+    page = visit("ida")
+    page.click("summary >> text=employer")
     for change, left in [
         (lambda: page.select_option("#relation", label="employer"), ["employer"]),
-        (lambda: page.get_by_label("Place").uncheck(), ["date of birth", "employer"]),
+        (lambda: page.get_by_label("Place", exact=True).uncheck(), ["date of birth", "employer"]),
         (lambda: page.fill("#confidence", "58"), ["employer", "place of birth"]),
-        (lambda: page.select_option("#novelty", label="Known only"), ["place of birth"]),
         (lambda: page.select_option("#novelty", label="New only"), ["date of birth", "employer"]),
     ]:
         change()
-        assert drawn(page, "edges") == sorted(rows(page, "#panel em")) == left
+        assert drawn(page, ".relation") == sorted(rows(page, "#panel em")) == left
+        assert rows(page, "[open] em") == drawn(page, ".open .relation") == ["employer"]
         page.click("#reset")
-        assert len(drawn(page, "edges")) == 3
+        assert len(drawn(page, ".lane")) == 3
+    page.select_option("#novelty", label="Known only")
+    assert drawn(page, ".relation") == ["place of birth"]
+    assert rows(page, "#panel h3") == ["Open fact, which the filters leave out"]
+    expect(page.locator("[open] blockquote").first).to_be_visible()
 
 
-def test_keyboard_alone_reaches_evidence_and_neighbours(visit, usual):
-    page = visit(usual)
-    page.keyboard.type("/b")
-    assert rows(page, "#matches .name") == ["Jon Berg", "𠮷田 Bay", "Orvane Labs"]
-    for key in ("ArrowDown", "ArrowDown", "Enter"):
+def test_search_finds_names_as_a_plain_keyboard_types_them(visit):
+    page = visit()
+    walesa, store, strauss, orourke, muller = NAMES
+    typed = {"walesa": walesa, "store": store, "Stoere": store, "strauss": strauss}
+    typed |= {"O'Rourke": orourke, "orourke": orourke, "muller": muller, "mueller": muller}
+    typed |= {"Wałęsa": walesa, "Trump, Donald": "Donald Trump", f"{BASE}place/oslo": "Oslo"}
+    for text, name in typed.items():
+        page.fill("#search", text)
+        assert rows(page, "[role=option] .name")[0] == name, text
+    page.fill("#search", "?")
+    assert rows(page, ".matches") == ["No entity has this name."]
+
+
+def test_every_result_of_a_search_can_be_reached(visit):
+    page = visit()
+    page.fill("#search", "una no")
+    assert rows(page, ".matches > p") == ["510 entities"]
+    for key in ("PageDown", "ArrowDown"):
         page.keyboard.press(key)
-    expect(page.locator("#panel h2")).to_be_focused()
-    for key in ("Tab", "Enter"):
+    expect(page.locator("[aria-selected=true]", has_text="Una No011")).to_be_in_viewport()
+    page.locator("[role=option]").last.scroll_into_view_if_needed()
+    page.click("[role=option] >> text=Una No507")
+    page.click("#panel summary")  # its evidence is in the second block
+    expect(page.locator("blockquote")).to_have_text("Una No507 and Hub Works.")
+
+
+def test_cut_lists_say_so_and_can_be_shown_whole(visit):
+    page = visit("hub works")
+    assert rows(page, ".more span") == ["The first 16 of 510"] and drawn(page, ".undrawn") == [
+        "+494"
+    ]
+    page.click("text=Show more")
+    assert len(drawn(page, ".lane")) == len(rows(page, ".fact")) == 32
+    expect(page.locator("summary", has_text="Una No016")).to_be_focused()
+    page.click("text=Show all 510")
+    page.locator(".fact").last.scroll_into_view_if_needed()
+    expect(page.locator(".fact")).to_have_count(510)
+    assert "210 more are in the lists" in page.inner_text("#hint")
+    page.click("#to-overview")
+    page.click("#top-entities >> text=Show all")
+    assert len(rows(page, "#top-entities a")) > 100
+    page.click("#skipped summary")
+    page.locator("#skipped p").last.scroll_into_view_if_needed()
+    expect(page.locator("#skipped p")).to_have_count(320)
+
+
+def test_drawings_are_readable(visit):
+    page = visit()
+    page.click("#top-relations >> text=educated at")
+    assert len(drawn(page)) == 32 and page.evaluate(FLAWS) == []
+    assert page.evaluate("drawing.scrollHeight") == page.evaluate("drawing.clientHeight")
+    page.click("#reset")
+    find(page, "hub works")
+    assert page.evaluate(FLAWS) == []
+    find(page, "jon berg")
+    for name in ("Halden Marine", "Oslo", "Orvane Labs", "Ada Voss"):  # these close two circles
+        page.click(f".card >> text='{name}'")
+        assert [flaw for flaw in page.evaluate(FLAWS) if "outside" not in flaw] == []
+    page.select_option("#relation", label="spouse")
+    assert drawn(page) == ["Ada Voss", "Eli Voss"] and page.evaluate(FLAWS) == []
+
+
+def test_the_drawing_zooms_and_a_drag_moves_it_without_choosing(visit):
+    page = visit("hub works")
+    card = page.locator(".card.chosen")
+    width = card.bounding_box()["width"]
+    page.click("#zoom-in")
+    before = card.bounding_box()
+    assert before["width"] == pytest.approx(1.3 * width, abs=1)
+    card.hover()
+    page.mouse.down()
+    page.mouse.move(before["x"] + before["width"] / 2 - 60, before["y"] + 20, steps=6)
+    page.mouse.up()
+    assert card.bounding_box()["x"] == pytest.approx(before["x"] - 60, abs=3)
+    assert len(drawn(page, ".lane")) == 16
+    page.click("#fit")
+    assert card.bounding_box()["width"] <= width + 1
+
+
+def test_keyboard_alone_reaches_evidence_and_neighbours(visit):
+    page = visit()
+    page.keyboard.type("/orvane")
+    assert rows(page, "[role=option] .name") == ["Orvane", "Orvane Labs"]
+    for key in ("ArrowDown", "Enter"):
         page.keyboard.press(key)
-    expect(page.locator("blockquote")).to_have_text(
-        ["Ida Håle and Orvane Labs.", "Again, Ida Håle and Orvane Labs."]
-    )
+    expect(page.locator("#panel h2", has_text="Orvane Labs")).to_be_focused()
+    for key in ["Tab"] * 5 + ["Enter"]:
+        page.keyboard.press(key)
+    said = ["Ida Håle and Orvane Labs.", "Again, Ida Håle and Orvane Labs."]
+    expect(page.locator("blockquote")).to_have_text(said)
     for key in ("Tab", "Enter"):
         page.keyboard.press(key)
     expect(page.locator("#panel h2")).to_have_text("Ida Håle")
 
 
+def test_on_a_phone_facts_come_first_a_swipe_scrolls_and_a_view_starts_at_its_top(visit):
+    page = visit("hub works", size=PHONE)
+    expect(page.locator(".fact").nth(2)).to_be_in_viewport(ratio=1)
+    assert page.evaluate(FLAWS) == []
+    start = page.evaluate("drawing.scrollIntoView(), scrollY")
+    touch = page.context.new_cdp_session(page)
+    for kind, y in [("Start", 200), ("Move", 250), ("Move", 350), ("Move", 450), ("Cancel", None)]:
+        points = [{"x": 200, "y": y}] if y else []
+        touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+    page.wait_for_function("(start) => scrollY < start - 100", arg=start)
+    page.click(".card >> text=Una No002")
+    assert page.evaluate("scrollY") == 0 and rows(page, "#panel h2") == ["Una No002"]
+    page.click("#show-filters")
+    page.select_option("#relation", label="spouse")
+    assert page.inner_text("#show-filters") == "Filters · 1"
+
+
 def test_narrow_window_needs_no_sideways_scrolling(visit):
-    page = visit(page_bytes([stating("Ida " + "W" * 300, "P19", "Oslo", "Place")]))
-    page.set_viewport_size({"width": 340, "height": 700})
+    content = page_bytes([stating("Ida " + "W" * 300, "P19", "Oslo", "Place")])
+    page = visit(content=content, size=(340, 700))
     assert page.evaluate("document.documentElement.scrollWidth") == 340
     page.click("#top-entities a >> nth=0")
     page.click("#panel summary")
@@ -195,49 +282,62 @@ def test_narrow_window_needs_no_sideways_scrolling(visit):
     assert page.evaluate("document.documentElement.scrollWidth") == 340
 
 
+@pytest.mark.parametrize(("scheme", "size"), [("light", (1360, 780)), ("dark", PHONE)])
+def test_axe_finds_no_fault_of_accessibility(visit, scheme, size):
+    page = visit(size=size)
+    page.emulate_media(color_scheme=scheme)
+    page.evaluate(Axe().axe_script)
+
+    def check():
+        faults = "(result) => result.violations.map((v) => [v.id, v.nodes.map((n) => n.html)])"
+        run = f"axe.run({{resultTypes: ['violations']}}).then({faults})"
+        assert page.evaluate(run) == []
+
+    check()
+    find(page, "kai lund")
+    page.click("#panel summary")
+    page.click("text=This is wrong")
+    page.fill("#search", "voss")
+    check()
+    find(page, "orvane labs")
+    page.click("nav >> text='Correct'")
+    page.wait_for_selector("#parting button")
+    check()
+    page.click("#to-corrections")
+    check()
+
+
 def test_markup_in_any_text_stays_text(visit):
     name, text = f"Ida {MARKUP}", f"Ida {MARKUP} was born in Oslo. <b>{MARKUP}</b>"
     skip = dict.fromkeys(("source", "document", "reason", "detail"), MARKUP)
     said = [Said(name, "Person", "P19", "Oslo", "Place")]
     content = page_bytes(
-        [(Document(MARKUP, text, {MARKUP: MARKUP}), said)],
+        [(Document(MARKUP, text, {MARKUP: MARKUP}, title=MARKUP), said)],
         WriteSettings(summary={"skipped": [skip]}),
         sql="UPDATE nodes SET type = label, aliases = [label];"
         "UPDATE predicates SET label = '<img>'",
         source=MARKUP,
     )
-    page = visit(content, "onerror")
+    page = visit("onerror", content, address=f"#entity={MARKUP}")
     page.click("#panel summary")
+    page.click("text=This is wrong")
     expect(page.locator("blockquote")).to_have_text(text)
     expect(page.locator("#panel h2")).to_have_text(name)
     expect(page.locator("figcaption")).to_contain_text(f"{MARKUP} · {MARKUP}: {MARKUP}")
-    assert page.title().startswith(MARKUP)
+    assert page.title() == f"{name} · {MARKUP} · kgbuild"
     assert page.locator("img, blockquote b").count() == 0
 
 
-def test_copied_row_removes_exactly_its_fact_from_the_next_run(visit, usual, tmp_path):
-    page, table = visit(usual, "ida"), "rule,subject,relation,object\n"
-    for relation in ("date of birth", "place of birth"):
-        page.click(f"#panel summary:has-text('{relation}')")
-        page.click(f"#panel details:has-text('{relation}') >> text=This is wrong")
-        table += page.evaluate("navigator.clipboard.readText()")
-    (tmp_path / "fixes.csv").write_text(table, encoding="utf-8")
-    with graph_of(DOCUMENTS, corrections=read_corrections(str(tmp_path / "fixes.csv"))) as graph:
-        assert [f.object.label for f in graph.facts()] == ["Orvane Labs", "Orvane Labs", "Oslo"]
-        assert graph.corrector.warnings() == []
-
-
 def test_fact_from_the_input_graph_says_that_it_has_no_evidence(visit):
-    content = page_bytes(sql="DELETE FROM evidence; UPDATE facts SET known = true, support = 0")
-    page = visit(content, "oslo")
+    sql = "DELETE FROM evidence; UPDATE facts SET known = true, support = 0"
+    page = visit("oslo", page_bytes(SMALL, sql=sql))
     page.click("#panel summary")
     expect(page.locator(".proof")).to_contain_text("From the input graph")
-    assert rows(page, ".proof button") == ["Expand Jon Berg"]
 
 
 def test_past_the_limit_the_best_supported_facts_stay_and_the_page_says_so(visit):
     tied = "UPDATE facts SET confidence = 0.6 WHERE confidence < 0.95"
-    page = visit(page_bytes(options=WriteSettings(max_evidence=1), sql=tied, limit=3))
+    page = visit(content=page_bytes(SMALL, WriteSettings(max_evidence=1), tied, limit=3))
     expect(page.locator("#limit")).to_contain_text("the 3 best-supported of 5 facts")
     page.click("#to-facts")
     expect(page.locator("#panel em")).to_have_text(["employer", "place of birth", "date of birth"])
@@ -245,39 +345,13 @@ def test_past_the_limit_the_best_supported_facts_stay_and_the_page_says_so(visit
     expect(page.locator(".proof")).to_contain_text("1 more text not on this page")
 
 
-def test_hub_is_drawn_in_steps_and_late_facts_keep_their_own_evidence(visit):
-    documents = [stating(f"Ida No{n:03}", "P19", "Oslo", "Place") for n in range(510)]
-    page = visit(page_bytes(documents), "oslo")
-    assert len(drawn(page, "edges")) == 16
-    page.click("text=Show more")
-    assert len(drawn(page, "edges")) == 32
-    page.fill("#search", "no507")
-    page.click("#matches li")
-    expect(page.locator("#panel h2")).to_have_text("Ida No507")
-    page.click("#panel summary")
-    expect(page.locator("blockquote")).to_have_text("Ida No507 and Oslo.")
-
-
 def test_empty_graph_gives_a_working_page(visit):
-    page = visit(page_bytes([]))
+    page = visit(content=page_bytes([]))
     assert rows(page, "#totals dd") == ["0"] * 5
     page.click("#to-facts")
     expect(page.locator("#panel")).to_contain_text("0 facts")
 
 
-def test_one_graph_gives_the_same_bytes_with_the_licence_of_its_library(usual):
-    assert page_bytes(DOCUMENTS[::-1]) == usual
-    assert b"The Cytoscape Consortium" in usual and b"Permission is hereby granted" in usual
-
-
-def test_the_address_of_a_joined_entity_still_opens_it(visit):
-    employers = ["Orvane Labs", "Orvane Labs SAS"]
-    page = visit(page_bytes([stating("Ida Håle", "P108", e, "Organization") for e in employers]))
-    page.evaluate("location.hash = 'entity=https://example.org/kg/thing/orvane_labs'")
-    expect(page.locator("#panel h2")).to_have_text("Orvane Labs SAS")
-
-
-def test_facts_in_conflict_have_a_badge(visit):
-    documents = [stating("Ida Håle", "P569", year, "Date") for year in ("1990", "1991")]
-    page = visit(page_bytes([*documents, DOCUMENTS[1]]), "Ida Håle")
-    assert sum("conflict" in row for row in rows(page, "#panel summary")) == 2
+def test_one_graph_gives_the_same_bytes():
+    documents = [*SMALL, stating("Eli Voss", "P108", "Orvane Labs SAS", "Organization")]
+    assert page_bytes(documents[::-1]) == page_bytes(documents)

@@ -1,4 +1,4 @@
-// What lies behind one fact: its sentences, and the row that would correct it.
+// What lies behind one fact: its sentences, and where they stand.
 
 /** Offsets count code points, where a JavaScript string counts UTF-16 units. */
 function highlighted(fact, { text, spans }) {
@@ -14,64 +14,51 @@ function highlighted(fact, { text, spans }) {
   });
 }
 
+const sumOf = (amount, write = digits) => amount && `${write(amount.value)} ${amount.currency ?? ""}`.trim();
+
 /** Such as "Controller · 2011 – 2019". */
 function spellLine({ role, start, end, ended, date, amount }) {
   const time = start && end ? `${start} – ${end}` : (start && `from ${start}`) || (end && `until ${end}`);
-  const sum = amount && `${digits(amount.value)} ${amount.currency ?? ""}`.trim();
-  const parts = [role && shortened(role, 120), time, ended && !end && "ended", date, sum];
-  return make("small", { class: "spell" }, parts.filter(Boolean).join(" · "));
+  const whole = (text) => text && make("span", { class: "whole" }, text);
+  return make("small", { class: "spell" }, dotted(role, whole(time), ended && !end && "ended", whole(date), sumOf(amount)));
 }
 
-function quotation(fact, evidence) {
-  const where = [
-    evidence.title,
-    evidence.date,
-    index.sources.length > 1 ? `${evidence.source} / ${evidence.name}` : evidence.name,
-    evidence.page && `page ${evidence.page}`,
-    !Object.values(evidence.fields).includes(evidence.url) && evidence.url,
-    ...Object.entries(evidence.fields).map(([name, value]) => `${name}: ${value}`),
-  ].filter(Boolean).join(" · ");
-  return make(
-    "figure",
-    {},
-    make("blockquote", { dir: "auto" }, highlighted(fact, evidence)),
-    evidence.spells.map(spellLine),
-    make("figcaption", { class: "soft" }, where, counted(percent(evidence.confidence))),
-  );
+/** The style shows three, until the fact is open. */
+const spellLines = ({ spells }) => [
+  spells.map(spellLine),
+  spells.length > 3 && make("span", { class: "spells-left" }, `and ${digits(spells.length - 3)} more`),
+];
+
+/** A document's own URL could run a script or open a local file, so only the web's are links. */
+const isWebAddress = (url) => /^https?:\/\/\S/i.test(url ?? "");
+
+function sourceLine({ source, name, title, date, url, page, fields }) {
+  const document = index.sources.length > 1 ? `${source} / ${name}` : name;
+  const cited = isWebAddress(url)
+    ? make("a", { href: url, title: url, target: "_blank", rel: "noopener noreferrer" }, title || document)
+    : title || document;
+  return make("span", {}, dotted(
+    make("cite", {}, cited),
+    date && make("time", {}, date),
+    title && document,
+    page && `page ${page}`,
+    !isWebAddress(url) && !Object.values(fields).includes(url) && url,
+    ...Object.entries(fields).map(([key, value]) => `${key}: ${value}`),
+  ));
 }
+
+const quotation = (fact, evidence) => make(
+  "figure",
+  {},
+  make("blockquote", { dir: "auto" }, highlighted(fact, evidence)),
+  evidence.spells.map(spellLine),
+  make("figcaption", { class: "soft" }, sourceLine(evidence), counted(percent(evidence.confidence))),
+);
 
 async function quotations(fact) {
   if (fact.copied) return [soft("From the input graph. No document states it.")];
-  const evidence = await evidenceOf(fact);
+  const evidence = await evidenceOf([fact]);
   const rest = fact.support - new Set(evidence.map(({ text }) => text)).size;
   const note = `${plural(rest, "more text")} not on this page: raise --max-evidence to keep more.`;
   return [...evidence.map((one) => quotation(fact, one)), ...(rest > 0 ? [soft(note)] : [])];
-}
-
-/** IRIs name one fact exactly. No cell starts so that a spreadsheet sees a formula or a date. */
-function wrongCells({ subject, predicate, object }) {
-  const [from, to] = [subject, object].map((end) => shortened(nameOf(end), 80));
-  const target = object.type === null ? `<${object.iri}>` : object.iri;
-  return ["wrong", subject.iri, predicate.iri, target, `# ${from} – ${predicate.label} – ${to}`];
-}
-
-/** A text editor pastes the row as CSV, and a spreadsheet as cells. */
-function offerWrongRow(fact, place) {
-  const cells = wrongCells(fact);
-  const quoted = (cell) => (/[",;\n]/.test(cell) ? `"${cell.replaceAll('"', '""')}"` : cell);
-  const row = cells.map(quoted).join(",");
-  const table = make("table", {}, make("tr", {}, cells.map((cell) => make("td", {}, cell))));
-  const oncopy = (event) => {
-    event.preventDefault();
-    event.clipboardData.setData("text/plain", `${row}\n`);
-    event.clipboardData.setData("text/html", table.outerHTML);
-  };
-  const box = make("input", { readonly: "", value: row, "aria-label": "Correction row", oncopy });
-  place.replaceChildren(box);
-  place.hidden = false;
-  box.focus();
-  box.select();
-  // Unlike navigator.clipboard, this also works on a page that is served without HTTPS.
-  const opening = document.execCommand("copy") ? "Copied. Paste" : "Copy";
-  place.prepend(soft(`${opening} this row into your --corrections table, then run again.`));
 }

@@ -1,71 +1,88 @@
-// The facts that are drawn, as a list. Whatever a click on the drawing does, a key does here.
+// The text beside the drawing: an entity with its tabs, or the facts of the whole graph.
 
-/** `entity` is null for the whole graph. `actions` has `expand(entity)` and `mark(fact)`. */
-function showPanel(entity, listed, actions) {
-  const all = passing(entity);
-  const more = all.length > listed
-    && make("button", { class: "more", onclick: () => actions.expand(entity) }, "Show more");
-  byId("panel").replaceChildren(make(
-    "div",
-    {},
-    about(entity, Math.min(listed, all.length), all.length),
-    all.slice(0, listed).map((fact) => factItem(fact, entity, actions)),
-    more,
-  ));
+const ALIASES_SHOWN = 4;
+
+function showPanel(paths) {
+  const { entity, tab } = view;
+  const body = {
+    facts: () => factList(entity),
+    timeline: () => timeline(entity),
+    paths: () => pathList(entity, paths),
+    correct: () => identityTab(entity),
+  }[tab]();
+  const whole = make("div", {}, about(entity), entity && tabs(), body);
+  byId("panel").replaceChildren(whole);
+  // A filter never closes the open fact, even one that it leaves out.
+  if (view.fact && !whole.querySelector(`[data-fact="${view.fact.id}"]`)) {
+    const heading = passes(entity)(view.fact) ? "Open fact" : "Open fact, which the filters leave out";
+    (whole.querySelector("nav") ?? whole.firstChild).after(make("h3", {}, heading), factRow(view.fact));
+  }
+  showOpenFact();
 }
 
-function about(entity, listed, passed) {
-  const filtered = (entity?.facts ?? facts).length - passed;
-  const count = [
-    listed < passed ? `${listed} best-supported of ${plural(passed, "fact")}` : plural(passed, "fact"),
-    filtered && `${digits(filtered)} filtered out`,
-  ].filter(Boolean).join(" · ");
-  const heading = entity ? nameOf(entity) : byId("relation").selectedOptions[0].textContent;
+const headingOfView = () => (view.entity ? nameOf(view.entity) : view.relation?.label ?? "All facts");
+
+function about(entity) {
+  const passed = passing(entity);
+  const count = (number, text) => number && `${digits(number)} ${text}`;
+  const counts = dotted(
+    entity?.type,
+    plural(passed.length, "fact"),
+    count(passed.filter(PASSES.ended).length, "ended"),
+    count(passed.filter(PASSES.conflict).length, "in conflict"),
+    count((entity?.facts ?? facts).length - passed.length, "filtered out"),
+  );
   return make(
     "div",
     { class: "about" },
-    make("h2", { tabindex: -1 }, heading),
-    make("p", {}, entity && [dot(colourOf(entity)), `${entity.type} · `], count),
-    entity?.aliases.length && soft(shortened(`Also ${entity.aliases.join(" · ")}`, 400)),
+    make("h2", { tabindex: -1 }, headingOfView()),
+    make("p", {}, entity && dot(colourOf(entity)), counts),
+    entity?.aliases.length && make("div", { class: "aliases soft" }, "Also ", cutList(
+      entity.aliases,
+      ALIASES_SHOWN,
+      (alias, n) => make("span", {}, n && " · ", alias),
+    )),
     entity && soft(entity.iri),
   );
 }
 
-function factItem(fact, entity, actions) {
-  const end = (one) => make(one === entity ? "span" : "b", {}, shortened(nameOf(one), 120));
-  const badge = (text, title) => make("span", { class: "badge", title }, text);
-  const relation = make("em", {}, fact.predicate.label);
-  const subject = fact.subject !== entity && [end(fact.subject), " "];
-  const summary = make(
-    "summary",
-    {},
-    make("span", {}, subject, relation, " ", end(fact.object), fact.spells.map(spellLine)),
-    counted(
-      fact.known && badge("known", "The input graph holds this fact"),
-      fact.conflict && badge("conflict", "Another fact, or the input graph, contradicts this one"),
-      fact.support > 1 && badge(`×${digits(fact.support)}`, "Distinct texts that state it"),
-      !fact.copied && percent(fact.confidence),
-    ),
-  );
-  const item = make("details", { id: `fact-${fact.id}`, class: "fact", name: "fact" }, summary);
-  let filled;
-  item.ontoggle = async () => {
-    actions.mark(byId("panel").querySelector(".fact[open]")?.fact);
-    if (!item.open) return;
-    await (filled ??= proof(fact, entity, actions).then((part) => item.append(part)));
-    item.scrollIntoView({ block: "nearest" });
-  };
-  return Object.assign(item, { fact });
+const tabs = () => make("nav", { "aria-label": "About this entity" }, Object.entries(TABS).map(([tab, text]) => (
+  make("a", { ...leadingTo({ tab, fact: null }), "aria-current": tab === view.tab }, text)
+)));
+
+/** Enough to reach the open fact, and the place to which the reader had scrolled. */
+const rowsToMake = (open) => Math.max(open + 100, byId("panel").querySelectorAll(".fact").length + STEP);
+
+function factList(entity) {
+  const all = passing(entity);
+  const many = view.expanded.get(entity);
+  const [current, ended] = [PASSES.current, PASSES.ended].map((state) => all.slice(0, many).filter(state));
+  const allEnded = all.filter(PASSES.ended).length;
+  const list = (some) => longList(some, (fact) => factRow(fact), rowsToMake(some.indexOf(view.fact)));
+  const share = ended.length < allEnded ? `${digits(ended.length)} of ${digits(allEnded)}` : digits(allEnded);
+  return [
+    list(current),
+    ended.length && make("div", { id: "ended" }, make("h3", {}, "Ended", counted(share)), list(ended)),
+    moreButtons(many, all.length, STEP, (count) => ({ expanded: new Map(view.expanded).set(entity, count) })),
+  ];
 }
 
-async function proof(fact, entity, actions) {
-  const button = (text, onclick) => make("button", { class: "name", onclick }, text);
-  const others = [fact.subject, fact.object].filter((end) => end !== entity && end.type !== null);
-  const wrong = make("div", { class: "wrong", role: "status", hidden: "" });
-  const buttons = [
-    ...others.map((end) => button(`Expand ${nameOf(end)}`, () => actions.expand(end))),
-    !fact.copied && button("This is wrong", () => offerWrongRow(fact, wrong)),
-  ];
-  const parts = [...await quotations(fact), make("div", { class: "actions" }, buttons), wrong];
-  return make("div", { class: "proof" }, parts);
+/** The end of a list that is cut. `showing(count)` gives the change of view for so many items. */
+function moreButtons(shown, all, step, showing) {
+  return all > shown && make(
+    "p",
+    { class: "more" },
+    make("span", { class: "soft" }, `The first ${digits(shown)} of ${digits(all)}`),
+    all > shown + step && button("Show more", () => lengthen(showing(shown + step))),
+    button(`Show all ${digits(all)}`, () => lengthen(showing(all))),
+  );
+}
+
+/** The reader goes on from the first row that is new. */
+function lengthen(changes) {
+  const rows = () => [...byId("panel").querySelectorAll(".fact")];
+  const before = new Set(rows().map((row) => row.dataset.fact));
+  note(changes);
+  render();
+  rows().find((row) => !before.has(row.dataset.fact))?.firstChild.focus();
 }

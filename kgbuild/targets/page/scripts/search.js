@@ -1,32 +1,57 @@
-// Finds entities by label or alias, whatever the case, accents and order of words.
+// Finds entities by label or alias, as typed on a plain keyboard and in any order of words.
 
-const MATCHES_LISTED = 8;
-const folded = (text) => text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase();
+const UNUSUAL = /[^a-z0-9 \n]/;
+const SPELT_OUT = { ä: "ae", ö: "oe", ü: "ue", ø: "oe", å: "aa" };
+
+function folded(text) {
+  // By way of capitals, ß becomes ss.
+  return text.replace(/['’‘ʼʻ`´.]/g, "").normalize("NFKD").toUpperCase().toLowerCase()
+    .replace(/[\u0300-\u036f]/g, "").replace(/[^a-z0-9]/g, (letter) => index.letters[letter] ?? letter)
+    .replace(/[\p{P}\p{Z}]+/gu, " ");
+}
+
+/** Each on a line of its own. Müller is there as Muller and as Mueller. */
+function namesOf(entity) {
+  const names = [entity.label, ...entity.aliases].join("\n").toLowerCase();
+  if (!UNUSUAL.test(names)) return `\n${names}\n`;
+  const spelt = names.replace(/[äöüøå]/g, (letter) => SPELT_OUT[letter]);
+  return `\n${folded(spelt === names ? names : `${names}\n${spelt}`)}\n`;
+}
 
 /** Whole names first, then names and words that start so, then the rest; then by facts. */
 function search(text) {
+  const exact = /^\S+:\S+$/.test(text.trim()) && entityAt(text.trim());
   const query = folded(text).trim();
+  if (exact || !query) return exact ? [exact] : [];
   const words = query.split(/\s+/);
-  const marks = [`\n${query}\n`, `\n${query}`, ` ${query}`, ""];
+  const turned = folded(text.split(",").reverse().join(" ")).trim(); // "Trump, Donald"
+  const marks = [`\n${query}\n`, `\n${turned}\n`, `\n${query}`, ` ${query}`, turned, ""];
   const found = [];
   for (const entity of entities) {
-    entity.names ??= `\n${folded([entity.label, ...entity.aliases].join("\n"))}\n`;
-    if (words.every((word) => entity.names.includes(word)) || entity.iri === text.trim()) {
-      found.push([marks.findIndex((mark) => entity.names.includes(mark)), entity]);
+    const names = entity.names ??= namesOf(entity);
+    if (words.every((word) => names.includes(word))) {
+      found.push([marks.findIndex((mark) => names.includes(mark)), entity]);
     }
   }
   found.sort((a, b) => a[0] - b[0] || b[1].facts.length - a[1].facts.length);
   return found.map(([, entity]) => entity);
 }
 
-function setUpSearch(onChoose) {
-  const [box, list] = [byId("search"), byId("matches")];
-  let [found, active] = [[], 0];
+/** A box that finds an entity other than `except`. */
+function finder(id, label, onChoose, except = null) {
+  const box = make("input", {
+    id, type: "search", role: "combobox", placeholder: label, autocomplete: "off", spellcheck: "false",
+    "aria-label": label, "aria-controls": `${id}-matches`, "aria-expanded": false,
+  });
+  const count = make("p", { class: "soft", role: "status" });
+  // Without this handler, the box would lose its focus before the click.
+  const popup = make("div", { class: "matches", hidden: "", onmousedown: (e) => e.preventDefault() }, count);
+  let [found, active, list] = [[], 0, null];
 
   function setOpen(open) {
-    list.hidden = !open;
-    box.setAttribute("aria-expanded", open);
-    box.setAttribute("aria-activedescendant", open && found.length ? `match-${active}` : "");
+    popup.hidden = !open;
+    box.setAttribute("aria-expanded", open && found.length > 0);
+    if (!open || !found.length) box.removeAttribute("aria-activedescendant");
   }
 
   function choose(entity) {
@@ -35,42 +60,54 @@ function setUpSearch(onChoose) {
     onChoose(entity);
   }
 
-  function show() {
-    const options = found.slice(0, MATCHES_LISTED).map((entity, n) => make(
-      "li",
-      { id: `match-${n}`, role: "option", "aria-selected": n === active, onclick: () => choose(entity) },
-      dot(colourOf(entity)),
-      named(nameOf(entity)),
-      counted(make("small", {}, `${entity.type} · ${plural(entity.facts.length, "fact")}`)),
-    ));
-    const rest = found.length - options.length;
-    const note = rest ? `and ${digits(rest)} more` : !found.length && "No entity has this name.";
-    if (note) options.push(make("li", { role: "status", class: "soft" }, note));
-    list.replaceChildren(...options);
-    setOpen(true);
+  const option = (entity, n) => make(
+    "div",
+    { id: `${id}-${n}`, role: "option", "aria-selected": false, onclick: () => choose(entity) },
+    dot(colourOf(entity)),
+    named(nameOf(entity)),
+    counted(make("small", {}, `${entity.type} · ${plural(entity.facts.length, "fact")}`)),
+  );
+
+  function activate(place) {
+    list.children[active].ariaSelected = "false";
+    list.reach(active = place);
+    list.children[active].ariaSelected = "true";
+    list.children[active].scrollIntoView({ block: "nearest" });
+    box.setAttribute("aria-activedescendant", `${id}-${active}`);
   }
 
   box.oninput = box.onfocus = () => {
     if (!box.value.trim()) return setOpen(false);
-    [found, active] = [search(box.value), 0];
-    show();
+    [found, active] = [search(box.value).filter((entity) => entity !== except), 0];
+    list?.remove();
+    list = longList(found, option, 30);
+    popup.prepend(dressed(list, { id: `${id}-matches`, role: "listbox", "aria-label": "Entities found", tabindex: -1 }, []));
+    list.hidden = !found.length;
+    count.textContent = found.length ? plural(found.length, "entity", "entities") : "No entity has this name.";
+    setOpen(true);
+    if (found.length) activate(0);
   };
   box.onblur = () => setOpen(false);
-  list.onmousedown = (event) => event.preventDefault(); // or the box loses focus before the click
   box.onkeydown = (event) => {
-    const count = list.hidden || event.isComposing ? 0 : Math.min(found.length, MATCHES_LISTED);
-    const step = { ArrowDown: 1, ArrowUp: count - 1 }[event.key];
+    const step = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10 }[event.key];
     if (event.key === "Escape") setOpen(false);
-    else if (count && event.key === "Enter") choose(found[active]);
-    else if (count && step !== undefined) {
+    else if (popup.hidden || event.isComposing || !found.length) return;
+    else if (event.key === "Enter") choose(found[active]);
+    else if (step) {
       event.preventDefault();
-      active = (active + step) % count;
-      show();
+      activate(Math.max(0, Math.min(found.length - 1, active + step)));
     }
   };
+  return make("div", { class: "finder" }, box, popup);
+}
+
+function setUpSearch(onChoose) {
+  const whole = finder("search", "Find an entity", onChoose);
+  whole.firstChild.after(make("kbd", { "aria-hidden": true }, "/"));
+  byId("tools").prepend(whole);
   addEventListener("keydown", (event) => {
-    if (event.key !== "/" || event.target === box || event.ctrlKey || event.metaKey) return;
+    if (event.key !== "/" || event.target.type === "search" || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    box.focus();
+    byId("search").focus();
   });
 }
