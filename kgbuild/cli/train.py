@@ -21,6 +21,7 @@ from kgbuild.errors.redaction import redacted
     metavar="MODEL_OR_ENCODER",
     help="A model folder, `bundled`, or a Hugging Face encoder.",
 )
+@switch("forget", "Drop the labels of the --from model that DATA lacks. Default: keep them.")
 @option(
     "--dev", multiple=True, metavar="DATA", help="Held-out documents. Default: a tenth of DATA."
 )

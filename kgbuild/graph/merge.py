@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -31,6 +31,7 @@ class MergeSettings:
     threshold: float
     base: str = DEFAULT_BASE
     switched_off: Collection[str] = ()
+    thresholds: Mapping[str, float] = field(default_factory=dict)  # relations with their own
     memory_mb: int = 1000
     corrections: Corrections | None = None
 
@@ -105,6 +106,7 @@ def _load_rules(db: Database, settings: MergeSettings) -> None:
     columns = ", ".join(f"{name} {kinds[kind]}" for name, kind in Rule.__annotations__.items())
     db.load("rules", columns, rules.rules)
     db.load("switched_off", "relation TEXT", [[name] for name in settings.switched_off])
+    db.load("thresholds", "relation TEXT, least DOUBLE", settings.thresholds.items())
     db.load("exclusions", "relation TEXT, other TEXT, how TEXT", rules.exclusions)
     db.load("implied", "said TEXT, implied TEXT", rules.implied)
     db.load("predicates", "iri TEXT, label TEXT", rules.predicates.items())

@@ -54,7 +54,8 @@ CREATE TABLE joined (term TEXT, new_term TEXT, label TEXT, type TEXT, takes_labe
 -- Every finding that is confident enough, as the ontology would write it, or why it would not.
 CREATE OR REPLACE TABLE step AS
 SELECT content, f.* FROM (SELECT content, unnest(facts) AS f FROM results)
-WHERE f.confidence >= getvariable('threshold');
+LEFT JOIN thresholds t ON t.relation = f.relation
+WHERE f.confidence >= coalesce(t.least, getvariable('threshold'));
 
 CREATE OR REPLACE TABLE step AS
 SELECT c.*, s.term AS s_term, s.type AS s_type

@@ -3,7 +3,6 @@
 import json
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -60,10 +59,12 @@ def evaluate(
             index = build_index(kg, Path(cache), DEFAULT_BASE) if kg else None
             setup = Setup(opened, index=index, device=choose_device("auto"), threads=usable_cores())
             judged, extras = _judge_model(setup, data, documents, end_to_end)
-        if format_of(data) == "semeval":
-            judged = list(map(metrics.best_only, judged))
-            extras |= metrics.semeval_scores(judged, threshold)
-        extras |= {"threshold": threshold} | _over_thresholds(judged)
+        is_semeval = format_of(data) == "semeval"
+        scored = list(map(metrics.best_only, judged)) if is_semeval else judged
+        own = opened.manifest.thresholds if min_confidence is None else {}
+        judged = [item.at_own(own, threshold) for item in scored]
+        extras |= metrics.semeval_scores(judged, threshold) if is_semeval else {}
+        extras |= {"threshold": threshold} | _over_thresholds(scored)
     if errors:
         with storage.atomic(errors) as stream:
             stream.writelines(json.dumps(e).encode() + b"\n" for e in _errors(judged, threshold))
@@ -91,15 +92,13 @@ def _judge_model(
         judged = judge_given_entities(
             load_scorer(model), backend, model.properties, documents, floor
         )
-        return [item.rescored(manifest.calibration.confidence) for item in judged], {}
+        asked = labelled | manifest.relations.keys() - set(manifest.kept)
+        return [item.only(asked).rescored(manifest.calibration.confidence) for item in judged], {}
     if not model.finds_entities:
         raise UsageError(f"{model.folder}: this model finds no entities.\nLeave out --end-to-end.")
     found, mentions = judge_end_to_end(setup, documents)
     # The data says nothing of a relation that it never uses.
-    found = [
-        replace(item, predicted={t: s for t, s in item.predicted.items() if t[1] in labelled})
-        for item in found
-    ]
+    found = [item.only(labelled) for item in found]
     by_type = {name: tally.to_json() for name, tally in sorted(mentions.items())}
     return found, {"entities": sum(mentions.values(), Tally()).to_json() | {"types": by_type}}
 

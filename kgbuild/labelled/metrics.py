@@ -1,7 +1,16 @@
 """Precision, recall, F1 and calibration, from predictions judged against labels."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import (
+    Callable,
+    Container,
+    Hashable,
+    Iterable,
+    Iterator,
+    Mapping,
+    Sequence,
+    Set,
+)
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -60,6 +69,17 @@ class Judged:
         predicted = {t: change(score, t[1]) for t, score in self.predicted.items()}
         qualifiers = {(t, value, change(score, t[1])) for t, value, score in self.qualifiers}
         return replace(self, predicted=predicted, qualifiers=qualifiers)
+
+    def at_own(self, thresholds: Mapping[str, float], usual: float) -> "Judged":
+        """Moves the scores of relations with their own threshold, so that `usual` cuts there."""
+        return self.rescored(
+            lambda score, name: score - thresholds[name] + usual if name in thresholds else score
+        )
+
+    def only(self, relations: Container[str]) -> "Judged":
+        predicted = {t: score for t, score in self.predicted.items() if t[1] in relations}
+        gold = frozenset(triple for triple in self.gold if triple[1] in relations)
+        return replace(self, predicted=predicted, gold=gold)
 
     def above(self, threshold: float) -> set[Triple]:
         return {triple for triple, score in self.predicted.items() if score >= threshold}

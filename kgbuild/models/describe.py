@@ -33,6 +33,8 @@ def describe(model: Model) -> str:
             notes.append(_scores(scores))
         if name in manifest.estimated_precision:
             notes.append(f"taught, estimated precision {manifest.estimated_precision[name]:.2f}")
+        if name in manifest.thresholds:
+            notes.append(f"written from a confidence of {manifest.thresholds[name]} by default")
         if name in manifest.switched_off:
             notes.append(
                 "off by default for low precision; an --ontology that names it turns it on"

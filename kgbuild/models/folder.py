@@ -34,10 +34,12 @@ class Calibration(BaseModel):
     slope: float = 1.0
     intercept: float = 0.0
     by_relation: dict[str, float] = {}  # added to the intercept
+    slopes: dict[str, float] = {}  # of relations that have their own
 
     def confidence(self, logit: float, relation: str = "") -> float:
         """To three places, and never certain."""
-        odds = self.slope * logit + self.intercept + self.by_relation.get(relation, 0)
+        slope = self.slopes.get(relation, self.slope)
+        odds = slope * logit + self.intercept + self.by_relation.get(relation, 0)
         return min(round((1 + math.tanh(odds / 2)) / 2, 3), 0.999)
 
     def logit(self, confidence: float) -> float:
@@ -55,10 +57,13 @@ class Manifest(BaseModel):
     relations: dict[str, str]
     calibration: Calibration = Calibration()
     threshold: float = 0.5
+    thresholds: dict[str, float] = {}  # of relations that were added to an older model
+    kept: list[str] = []  # relations of that model, which the data of this one lacked
     switched_off: list[str] = []  # relations too imprecise to write unless an ontology asks
     scores: dict[str, dict[str, float]] = {}  # on held-out documents, by data set
     relation_scores: dict[str, dict[str, float]] = {}
     estimated_precision: dict[str, float] = {}  # of each relation that was taught
+    data: dict[str, str] = {}  # each training set's path from this folder, with a digest
     files: dict[str, str]  # the SHA-256 of each file of the networks
 
 

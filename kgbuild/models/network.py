@@ -37,7 +37,14 @@ class Network(nn.Module):
 
     def forward(self, batch: Mapping[str, Tensor], targets: Sequence[Targets] = ()) -> Tensor:
         """The head's logits, or with `targets` its loss."""
-        states = States(*(layer.float() for layer in self.encoder(batch)))
+        return self.read(self.states(batch), batch, targets)
+
+    def states(self, batch: Mapping[str, Tensor]) -> States:
+        return States(*(layer.float() for layer in self.encoder(batch)))
+
+    def read(
+        self, states: States, batch: Mapping[str, Tensor], targets: Sequence[Targets] = ()
+    ) -> Tensor:
         dropout = partial(functional.dropout, p=self.head_dropout, training=self.training)
         given = torch, self.architecture, dict(self.head.items()), states, batch, dropout
         # Sums over hundreds of tokens, and their differences, need more than half precision.

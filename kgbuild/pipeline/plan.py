@@ -77,6 +77,7 @@ def make_plan(settings: RunSettings) -> Plan:
         threshold,
         settings.base,
         switched_off=() if settings.ontology else manifest.switched_off,
+        thresholds=manifest.thresholds if settings.min_confidence is None else {},
         memory_mb=settings.merge_memory_mb,
         corrections=read_corrections(settings.corrections) if settings.corrections else None,
     )

@@ -61,7 +61,7 @@ class Bags:
             self._endings([finding for finding in timed if not finding.doubtful])
         weights, true, coverage = np.array(self._added).reshape(-1, 3).T
         placed = any(finding.stated_at for finding in document.findings) or document.has_references
-        scale = _PLACED_SCALE if placed else len(document.entities)
+        scale = _PLACED_SCALE if placed else max(len(document.entities), 1)
         return Targets(
             self._sizes,
             self._bags,

@@ -1,6 +1,6 @@
 """Fits a model's confidences and default threshold on held-out documents, with its int8 weights."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -22,26 +22,64 @@ _ENOUGH = 8  # held-out documents with a prediction, before a relation's precisi
 
 
 def calibrate(
-    model: Model, held_out: Mapping[str, Sequence[Analysis]], settings: TrainSettings
+    model: Model,
+    held_out: Mapping[str, Sequence[Analysis]],
+    settings: TrainSettings,
+    old: Manifest | None = None,
 ) -> Manifest:
-    model = Model(model.folder, model.manifest.model_copy(update={"calibration": _WIDE}))
-    raw = {name: _logits(model, documents) for name, documents in held_out.items()}
-    calibration = fit_platt(*metrics.outcomes([item for some in raw.values() for item in some]))
-    if settings.calibrate_by_relation:
-        calibration = by_relation(calibration, [item for some in raw.values() for item in some])
+    """The relations of an `old` model stay as they were, unless these documents can judge them."""
+    wide = Model(model.folder, model.manifest.model_copy(update={"calibration": _WIDE}))
+    raw = {name: _logits(wide, documents, old) for name, documents in held_out.items()}
+    everything = [item for some in raw.values() for item in some]
+    if old:
+        facts = Counter(triple[1] for item in everything for triple in item.gold)
+        names = [
+            n for n in model.manifest.relations if n not in old.relations or facts[n] >= _ENOUGH
+        ]
+        fitted = _fitted(model.manifest, [item.only(names) for item in everything], settings)
+        manifest = _added(old, fitted, names)
+    else:
+        manifest = _fitted(model.manifest, everything, settings)
+    confidence, threshold = manifest.calibration.confidence, manifest.threshold
     judged = {
-        name: [item.rescored(calibration.confidence) for item in some] for name, some in raw.items()
+        name: [item.rescored(confidence).at_own(manifest.thresholds, threshold) for item in some]
+        for name, some in raw.items()
     }
-    everything = [item for some in judged.values() for item in some]
-    threshold = choose_threshold(everything, settings.precision)
-    tallies = metrics.by_relation(everything, threshold)
-    return model.manifest.model_copy(
+    tallies = metrics.by_relation((item for some in judged.values() for item in some), threshold)
+    return manifest.model_copy(
         update={
-            "calibration": calibration,
-            "threshold": threshold,
-            "switched_off": unreliable(everything, threshold, settings.min_relation_precision),
             "scores": {n: metrics.overall(some, threshold).to_json() for n, some in judged.items()},
             "relation_scores": {name: tally.to_json() for name, tally in tallies.items()},
+        }
+    )
+
+
+def _fitted(manifest: Manifest, raw: Sequence[Judged], settings: TrainSettings) -> Manifest:
+    calibration = fit_platt(*metrics.outcomes(raw))
+    if settings.calibrate_by_relation:
+        calibration = by_relation(calibration, raw)
+    judged = [item.rescored(calibration.confidence) for item in raw]
+    threshold = choose_threshold(judged, settings.precision)
+    off = unreliable(judged, threshold, settings.min_relation_precision)
+    return manifest.model_copy(
+        update={"calibration": calibration, "threshold": threshold, "switched_off": off}
+    )
+
+
+def _added(old: Manifest, fitted: Manifest, names: Sequence[str]) -> Manifest:
+    """As `fitted` for these relations, and as `old` for the others."""
+    before, now = old.calibration, fitted.calibration
+    shifts = {
+        n: round(now.intercept + now.by_relation.get(n, 0) - before.intercept, 4) for n in names
+    }
+    slopes = before.slopes | dict.fromkeys(names, now.slope)
+    own = {"by_relation": before.by_relation | shifts, "slopes": slopes}
+    return fitted.model_copy(
+        update={
+            "calibration": before.model_copy(update=own),
+            "threshold": old.threshold,
+            "thresholds": old.thresholds | dict.fromkeys(names, fitted.threshold),
+            "switched_off": sorted({*old.switched_off} - {*names} | {*fitted.switched_off}),
         }
     )
 
@@ -58,10 +96,11 @@ def unreliable(judged: Sequence[Judged], threshold: float, least: float) -> list
     )
 
 
-def _logits(model: Model, documents: Sequence[Analysis]) -> list[Judged]:
+def _logits(model: Model, documents: Sequence[Analysis], old: Manifest | None) -> list[Judged]:
     """From raw text where the labels can judge that, as the detector's errors count too."""
-    whole = model.finds_entities and all(d.pairs is None and d.types is None for d in documents)
-    if whole:
+    new_types = model.manifest.types.keys() - (old.types if old else ())
+    marked = (d.types is None or (old and new_types <= set(d.types)) for d in documents)
+    if model.finds_entities and all(marked) and all(d.pairs is None for d in documents):
         judged = judge_end_to_end(Setup(model, threads=usable_cores()), documents)[0]
         return [item.rescored(lambda confidence, _: _WIDE.logit(confidence)) for item in judged]
     backend = load_backend(model, "cpu", usable_cores())

@@ -20,6 +20,8 @@ def card(model: Model, data: Data, settings: TrainSettings) -> str:
         if name in manifest.relation_scores
     }
     sets = "\n".join(f"| `{part.path}` | {len(some):,} |" for part, some in data.mix.parts)
+    kept = f"\n\n{len(manifest.kept)} of its relations come from the model that it adds to."
+    notes = (settings.notes.strip() + kept * bool(manifest.kept)).strip()
     recipe = settings.model_dump(by_alias=True, exclude_defaults=True, exclude={"notes", "out"})
     return f"""# {manifest.name}
 
@@ -28,7 +30,7 @@ with {len(manifest.relations)} relations and the entity types {", ".join(manifes
 
 Licence: {manifest.licence}
 
-{settings.notes.strip()}
+{notes}
 
 ## Scores
 

@@ -17,6 +17,7 @@ from kgbuild.models.heads import tagger
 from kgbuild.models.network import Network
 from kgbuild.records.analysis import REFERENCE, ROLE, Analysis, Mention
 from kgbuild.train.augment import in_case
+from kgbuild.train.imitation import OldTagger
 from kgbuild.train.mix import Mix
 from kgbuild.train.settings import TaggerSchedule
 
@@ -38,6 +39,7 @@ class EntityTask:
     mix: Mix
     held_out: Sequence[Analysis]
     schedule: TaggerSchedule
+    old: OldTagger | None = None
 
     def examples(self, random: Random) -> list[Example]:
         types = self.network.architecture.types
@@ -68,12 +70,14 @@ class EntityTask:
     def loss(self, examples: Sequence[Example]) -> Tensor:
         """Cross-entropy over words, where any tag that agrees with the labels is right."""
         network = self.network
-        batch = collate(network.architecture, [example.window.input for example in examples])
-        logits = network(network.tensors(batch)).float()
-        places = [np.add(e.window.words, i * logits.shape[1]) for i, e in enumerate(examples)]
-        words = logits.flatten(0, 1)[network.tensor(np.concatenate(places))]
+        batch = network.tensors(collate(network.architecture, [e.window.input for e in examples]))
+        logits = network(batch).float()
+        firsts = [np.add(e.window.words, i * logits.shape[1]) for i, e in enumerate(examples)]
+        places = network.tensor(np.concatenate(firsts))
+        words = logits.flatten(0, 1)[places]
         allowed = network.tensor(np.concatenate([e.allowed for e in examples]))
-        return (words.logsumexp(1) - words.masked_fill(~allowed, -1e4).logsumexp(1)).mean()
+        loss = (words.logsumexp(1) - words.masked_fill(~allowed, -1e4).logsumexp(1)).mean()
+        return loss + self.old.loss(batch, places, words, allowed) if self.old else loss
 
     def score(self) -> float:
         architecture = self.network.architecture

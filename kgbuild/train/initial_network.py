@@ -10,6 +10,7 @@ from torch import Tensor
 
 from kgbuild.errors import UsageError
 from kgbuild.models.architecture import Architecture
+from kgbuild.models.encoders.bert import BertEncoder
 from kgbuild.models.encoders.pretrained import load_encoder
 from kgbuild.models.heads import head_of
 from kgbuild.models.heads.tagger import tag_names
@@ -48,10 +49,25 @@ def initial_network(
         _carry_over(old, network)
     else:
         network.encoder.load_state_dict(weights | {"marks.weight": network.encoder.marks.weight})
+    _freeze(network, schedule.frozen_layers, old is not None and _same_marks(old, network))
     if encoder.config and not old:
         with tempfile.TemporaryDirectory() as trial:  # a failure must come before the training
             network.encoder.export(Path(trial))
     return network, tokenizer
+
+
+def _same_marks(old: Network, new: Network) -> bool:
+    before, now = (head_of(n.architecture).marks(n.architecture) for n in (old, new))
+    return set(now) <= set(before)
+
+
+def _freeze(network: Network, layers: int, marks: bool) -> None:
+    """With the marks frozen too, no gradient has to pass through these layers."""
+    encoder = network.encoder
+    if layers and isinstance(encoder, BertEncoder):
+        for module in (encoder.positions, encoder.norm, *encoder.layers[:layers]):
+            module.requires_grad_(False)
+        encoder.marks.requires_grad_(not marks)
 
 
 def _carry_over(old: Network, new: Network) -> None:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import pyoxigraph as ox
@@ -25,6 +25,7 @@ from kgbuild.ontology.terms import (
     read_quads,
 )
 from kgbuild.records.analysis import Analysis, Kinds
+from kgbuild.train.inheritance import inherited_labels
 
 _PREFIXES = {"kg": KG, "owl": OWL, "rdfs": RDFS}
 
@@ -34,6 +35,7 @@ class Labels:
     types: dict[str, str]  # each label's IRI, sorted by label
     relations: dict[str, str]
     turtle: str
+    stand_ins: Mapping[str, str] = field(default_factory=dict)  # for new types, an older model's
 
     @cached_property
     def _ontology(self) -> Ontology:
@@ -48,9 +50,16 @@ class Labels:
         return {name: self._ontology.properties[iri] for name, iri in self.relations.items()}
 
 
-def labels_of(documents: Sequence[Analysis], ontology: str | None, old: Model | None) -> Labels:
-    """The ontology also gets each type's kind, and each relation's qualifiers in the data."""
-    labels = _terms(documents, ontology, old)
+def labels_of(
+    documents: Sequence[Analysis], ontology: str | None, old: Model | None, keep: bool = False
+) -> Labels:
+    """The ontology also gets each type's kind, and each relation's qualifiers in the data.
+
+    `keep` adds all the labels of the `old` model.
+    """
+    labels = _terms(documents, ontology, old, keep)
+    fixed = {iri for iri, p in parse_ontology(labels.turtle).properties.items() if p.qualifiers}
+    labels = inherited_labels(labels, old) if old and keep else labels
     stated = parse_ontology(labels.turtle)
     lines = [
         f'<{iri}> <{KG}kind> "{(old.kinds if old else {}).get(name, labels.kinds[name])}" .'
@@ -68,14 +77,16 @@ def labels_of(documents: Sequence[Analysis], ontology: str | None, old: Model | 
     lines += [
         f'<{iri}> <{KG}qualifier> "{name}" .'
         for iri, name in sorted(used)
-        if not stated.properties[iri].qualifiers
+        if iri not in fixed and name not in stated.properties[iri].qualifiers
     ]
     return replace(
         labels, turtle="\n".join([labels.turtle, *lines, ""]) if lines else labels.turtle
     )
 
 
-def _terms(documents: Sequence[Analysis], ontology: str | None, old: Model | None) -> Labels:
+def _terms(
+    documents: Sequence[Analysis], ontology: str | None, old: Model | None, keep: bool
+) -> Labels:
     """With no ontology, derive one. Labels that survive from an `old` model keep their IRIs."""
     type_names = sorted({entity.type for document in documents for entity in document.entities})
     ends: dict[str, set[tuple[str, str]]] = defaultdict(set)
@@ -84,7 +95,7 @@ def _terms(documents: Sequence[Analysis], ontology: str | None, old: Model | Non
             pair = document.entities[subject].type, document.entities[object_].type
             ends[predicate] |= {pair, pair[::-1]} if document.undirected else {pair}
     if ontology:
-        return _from_file(ontology, type_names, sorted(ends))
+        return _from_file(ontology, type_names, sorted(ends), old if keep else None)
     types = _iris(type_names, old.manifest.types if old else {}, "class/")
     relations = _iris(sorted(ends), old.manifest.relations if old else {}, "")
     undirected = {
@@ -100,10 +111,11 @@ def _terms(documents: Sequence[Analysis], ontology: str | None, old: Model | Non
         ]
         for side, axiom in enumerate(("domain", "range")):
             union = " ".join(sorted({f"<{types[pair[side]]}>" for pair in ends[name]}))
-            lines.append(
-                f"rdfs:{axiom} " + (f"[ owl:unionOf ( {union} ) ]" if " " in union else union)
-            )
-        if name in undirected or (kept and kept.symmetric):
+            if not (keep and kept and not getattr(kept, axiom)):  # there it allows anything
+                lines.append(
+                    f"rdfs:{axiom} " + (f"[ owl:unionOf ( {union} ) ]" if " " in union else union)
+                )
+        if name in undirected or (kept and kept.symmetric and not keep):
             lines += ["a owl:SymmetricProperty", "kg:implied true"]
         if kept and kept.functional:
             lines.append("a owl:FunctionalProperty")
@@ -122,9 +134,15 @@ def _classes(types: Mapping[str, str]) -> str:
     )
 
 
-def _from_file(location: str, type_names: Sequence[str], relation_names: Sequence[str]) -> Labels:
+def _from_file(
+    location: str, type_names: Sequence[str], relation_names: Sequence[str], old: Model | None
+) -> Labels:
     ontology = read_ontology(location)
-    relations = _find(relation_names, ontology.properties.values())
+    known = old.manifest.relations if old else {}
+    relations = {name: known[name] for name in relation_names if name in known}
+    relations = dict(
+        sorted((relations | _find(relation_names, ontology.properties.values())).items())
+    )
     if missing := [name for name in relation_names if name not in relations]:
         raise UsageError(
             f"{location}: no property for the data's relations {', '.join(missing)}.\n"
@@ -132,7 +150,7 @@ def _from_file(location: str, type_names: Sequence[str], relation_names: Sequenc
             "leave out --ontology to have one derived."
         )
     found = _find(type_names, ontology.classes.values())
-    types = _iris(type_names, found, "class/")
+    types = _iris(type_names, (old.manifest.types if old else {}) | found, "class/")
     added = _classes({name: iri for name, iri in types.items() if name not in found})
     return Labels(types, relations, as_turtle(location) + added)
 

@@ -17,6 +17,7 @@ from kgbuild.ontology.terms import Property
 from kgbuild.records.analysis import Analysis
 from kgbuild.train.augment import vary_knowledge
 from kgbuild.train.bags import Bags
+from kgbuild.train.imitation import OldRelations
 from kgbuild.train.mix import Mix
 from kgbuild.train.settings import RelationSchedule
 
@@ -56,6 +57,7 @@ class RelationTask:
     mix: Mix
     held_out: Sequence[Analysis]
     schedule: RelationSchedule
+    old: OldRelations | None = None
 
     def examples(self, random: Random) -> list[Example]:
         schedule = self.schedule
@@ -87,9 +89,11 @@ class RelationTask:
         return (Example(document, inputs[i : i + step]) for i in range(0, len(inputs), step))
 
     def loss(self, examples: Sequence[Example]) -> Tensor:
-        network = self.network
+        network, targets = self.network, list(map(self._targets, examples))
+        if self.old:
+            return self.old.loss(network, examples, targets)
         batch = collate(network.architecture, [item for e in examples for item in e.inputs])
-        return network(network.tensors(batch), list(map(self._targets, examples)))
+        return network(network.tensors(batch), targets)
 
     def _targets(self, example: Example) -> Targets:
         bags = Bags(example.document, self.network.architecture, example.inputs)

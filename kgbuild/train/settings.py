@@ -5,6 +5,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 from kgbuild.models.heads import relation_heads
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
+MOST_EPOCHS = 30  # unless more are asked for
 
 
 class _Table(BaseModel):
@@ -25,6 +26,7 @@ class Schedule(_Table):
     attention_dropout: float = Field(default=0, ge=0, lt=1)  # slow on a CPU
     freeze_words: bool = True
     layers: int = Field(default=0, ge=0)  # 0 keeps all of the encoder's
+    frozen_layers: int = Field(default=0, ge=0)  # the lowest, which training leaves as they are
 
 
 class TaggerSchedule(Schedule):
@@ -65,6 +67,8 @@ class TrainSettings(_Table):
     out: str | None = None
     head: str = "redn"
     origin: str = Field(default=DEFAULT_ENCODER, alias="from")
+    forget: bool = False  # the labels of the `from` model that the data lacks
+    rehearsal: float = Field(default=1, ge=0)  # words rehearsed for each word of the data
     dev: list[str] = []
     ontology: str | None = None
     kg: list[str] = []
@@ -96,6 +100,10 @@ class TrainSettings(_Table):
         if head not in relation_heads():
             raise ValueError(f"should be {' or '.join(map(repr, relation_heads()))}")
         return head
+
+    @property
+    def schedules(self) -> tuple[Schedule, Schedule]:
+        return self.entities, self.relations
 
     @property
     def parts(self) -> list[Part]:

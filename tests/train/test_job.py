@@ -154,7 +154,7 @@ def test_two_workers_train_one_model(tmp_path, tiny_encoder, unseen):
     assert evaluate(unseen, "two")["f1"] >= 0.9
 
 
-def test_starting_from_a_model_keeps_what_the_surviving_labels_knew(
+def test_forget_drops_the_labels_that_the_data_lacks_and_the_others_keep_their_weights(
     tmp_path, toy_model, unseen, caplog
 ):
     documents = toy_documents(200, seed=1)
@@ -163,8 +163,10 @@ def test_starting_from_a_model_keeps_what_the_surviving_labels_knew(
     still = {"epochs": 1, "learning_rate": 1e-9, "head_learning_rate": 1e-9}
     settings = {"from": str(toy_model.folder), "entities": still, "relations": still, "out": "new"}
     with caplog.at_level(logging.INFO, "kgbuild"):
-        train(TrainSettings(data=[write_lines(tmp_path / "new.jsonl", documents)], **settings))
-    assert "2 relations, those that the data uses survive: treats" in caplog.text
+        data = [write_lines(tmp_path / "new.jsonl", documents)]
+        model = train(TrainSettings(data=data, forget=True, **settings))
+    assert "2 relations, these are dropped: causes" in caplog.text
+    assert list(model.manifest.relations) == ["brings on", "treats"]
     assert evaluate(unseen, "new", end_to_end=True)["relations"]["treats"]["f1"] >= 0.9
 
 

@@ -89,6 +89,9 @@ class RelationHead(Head, Protocol):
     ) -> Iterator[Passage]:
         """What the encoder reads, to score a passage."""
 
+    def odds(self, xp: ModuleType, architecture: Architecture, logits: Array) -> Array:
+        """Each channel's log-odds by itself: (batch, channels, mentions, mentions)."""
+
     def loss(
         self,
         xp: ModuleType,

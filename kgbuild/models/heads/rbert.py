@@ -102,6 +102,14 @@ class Rbert:
         cells[:, 0, 1], cells[:, 1, 0] = odds.T
         return cells
 
+    def odds(self, xp: ModuleType, architecture: Architecture, logits: Array) -> Array:
+        """A relation's are against "no relation"."""
+        count = 1 + 2 * len(architecture.relations)
+        odds = xp.hstack([logits[:, 1:count] - logits[:, :1], logits[:, count:]])
+        forward, back = odds[:, ::2], odds[:, 1::2]
+        never = xp.full_like(forward, -1e4)
+        return xp.stack([never, forward, back, never], 2).reshape(len(logits), -1, 2, 2)
+
     def loss(
         self,
         xp: ModuleType,

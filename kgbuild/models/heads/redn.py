@@ -93,6 +93,9 @@ class Redn:
     def result(self, architecture: Architecture, logits: np.ndarray, item: Input) -> np.ndarray:
         return logits[:, : len(item.slots), : len(item.slots)]
 
+    def odds(self, xp: ModuleType, architecture: Architecture, logits: Array) -> Array:
+        return logits
+
     def loss(
         self,
         xp: ModuleType,

@@ -1,0 +1,103 @@
+"""Holds a network to an old one's output wherever the labels say nothing."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from kgbuild.models.architecture import ENDED, SPELL, VALUE_CHANNELS
+from kgbuild.models.batches import collate
+from kgbuild.models.heads import Input, Targets, head_of
+from kgbuild.models.heads.tagger import tag_names
+from kgbuild.models.network import Network
+from kgbuild.ontology.terms import Property
+from kgbuild.records.analysis import Analysis
+
+_TEMPERATURE = 1.5  # trained networks are too sure of themselves to show much at 1
+_WEIGHT = 0.25  # of a pair of mentions, where a labelled fact has about an eighth
+_STATED = -2.0  # the logit from which some relation may hold
+
+
+class OldTagger:
+    def __init__(self, old: Network, new: Network) -> None:
+        self._old = old
+        tags = tag_names(new.architecture.types)
+        self._tags = [tags.index(tag) for tag in tag_names(old.architecture.types)]
+
+    def loss(
+        self, batch: Mapping[str, Tensor], places: Tensor, words: Tensor, allowed: Tensor
+    ) -> Tensor:
+        """Among the old tags that the labels allow. `words`, `allowed`: (words, tags)."""
+        with torch.no_grad():
+            before = self._old(batch).float().flatten(0, 1)[places]
+        wanted, given = (
+            (logits / _TEMPERATURE).masked_fill(~allowed[:, self._tags], -1e4).log_softmax(1)
+            for logits in (before, words[:, self._tags])
+        )
+        divergence = functional.kl_div(given, wanted, reduction="batchmean", log_target=True)
+        return divergence * _TEMPERATURE**2
+
+
+class OldRelations:
+    def __init__(
+        self,
+        old: Network,
+        new: Network,
+        stand_ins: Mapping[str, str],
+        properties: Mapping[str, Property],
+    ) -> None:
+        """`stand_ins` has an old type for new ones."""
+        self._old = old
+        self._qualified = [name for name, prop in properties.items() if prop.qualifiers]
+        self._head = head_of(old.architecture)
+        before, now = old.architecture.channels, new.architecture.channels
+        shared = [name for name in before if name in now]
+        self._before, self._now = ([c.index(name) for name in shared] for c in (before, now))
+        self._ended = shared.index(ENDED) if ENDED in shared else None
+        self._values = [now.index(n) for n in (*VALUE_CHANNELS.values(), SPELL) if n in shared]
+        marks = {name: row for row, name in enumerate(self._head.marks(old.architecture))}
+        types = tuple(stand_ins.get(name, name) for name in new.architecture.types)
+        as_old = self._head.marks(new.architecture.model_copy(update={"types": types}))
+        self._marks = torch.tensor([marks.get(name, 0) for name in as_old])
+        with torch.no_grad():  # so a new type starts as the old one that it is a kind of
+            new.encoder.marks.weight.copy_(old.encoder.marks.weight[self._marks])
+
+    def loss(self, network: Network, examples: Sequence[Any], targets: Sequence[Targets]) -> Tensor:
+        """The labels' loss and the imitation's, from one pass of the new encoder."""
+        inputs = [item for example in examples for item in example.inputs]
+        batch = network.tensors(collate(network.architecture, inputs))
+        states = network.states(batch)
+        now = self._head.odds(torch, network.architecture, network.read(states, batch))
+        before = self._before_training(inputs)
+        free = torch.zeros_like(now, dtype=torch.bool)
+        rows = iter(free)
+        for example, one in zip(examples, targets, strict=True):
+            silent = self._silent(example.document, one).split([n * n for n in one.sizes], 1)
+            for size, cells in zip(one.sizes, silent, strict=True):
+                next(rows)[: len(cells), :size, :size] = cells.unflatten(1, (size, size))
+        free = free[:, self._now]
+        if self._ended is not None:  # this channel means something only where a relation holds
+            free[:, self._ended] &= (
+                before[:, : len(self._old.architecture.relations)].amax(1) > _STATED
+            )
+        wanted = (before[:, self._before][free] / _TEMPERATURE).sigmoid()
+        given = now[:, self._now][free] / _TEMPERATURE
+        imitation = functional.binary_cross_entropy_with_logits(given, wanted, reduction="sum")
+        imitation = imitation - (torch.special.entr(wanted) + torch.special.entr(1 - wanted)).sum()
+        imitation = imitation * _WEIGHT * _TEMPERATURE**2
+        return network.read(states, batch, targets) + imitation
+
+    @torch.no_grad()
+    def _before_training(self, inputs: Sequence[Input]) -> Tensor:
+        batch = collate(self._old.architecture, inputs)
+        batch["marks"] = self._marks.numpy()[batch["marks"]]
+        return self._head.odds(torch, self._old.architecture, self._old(self._old.tensors(batch)))
+
+    def _silent(self, document: Analysis, targets: Targets) -> Tensor:
+        """Where the labels say nothing: (channels, cells)."""
+        if not all(map(document.covers, self._qualified)):
+            # A date or a role with no label may belong to a fact of a relation that has none.
+            targets.coverage[targets.bags[self._values]] = 0
+        return ~(targets.true | (targets.coverage > 0))[targets.bags]

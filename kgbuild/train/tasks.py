@@ -1,0 +1,61 @@
+"""Builds each network for a job's labels, with what it learns from."""
+
+from pathlib import Path
+
+from kgbuild.models.architecture import (
+    ENDED,
+    SAME,
+    SPELL,
+    VALUE_CHANNELS,
+)
+from kgbuild.models.heads import TAGGER
+from kgbuild.models.network import Network
+from kgbuild.models.scorer import Scorer, referable
+from kgbuild.records.analysis import REFERENCE, ROLE
+from kgbuild.train.entity_task import EntityTask
+from kgbuild.train.imitation import OldRelations, OldTagger
+from kgbuild.train.initial_network import initial_network
+from kgbuild.train.preparation import Job
+from kgbuild.train.relation_task import RelationTask
+
+
+def entity_task(job: Job, source: str | Path, old: Network | None) -> EntityTask:
+    schedule, data = job.settings.entities, job.tagger_data
+    cues = {cue.type for document in data.mix.documents for cue in document.cues}
+    cues |= set(old.architecture.types if old else ())
+    types = (*job.labels.types, *sorted(cues & {REFERENCE, ROLE} - set(job.labels.types)))
+    network, tokenizer = initial_network(
+        source, schedule, head=TAGGER, types=types, window=schedule.window
+    )
+    imitation = OldTagger(old, network) if old else None
+    return EntityTask(network, tokenizer, data.mix, data.all_held_out, schedule, imitation)
+
+
+def relation_task(job: Job, source: str | Path, old: Network | None) -> RelationTask:
+    schedule, documents = job.settings.relations, job.data.mix.documents
+    links = old.architecture.links if old else ()
+    references = SAME in links or any(document.has_references for document in documents)
+    qualifiers = ENDED in links or any(document.has_qualifiers for document in documents)
+    reflexive = any(s == o for document in documents for s, _, o in document.relations)
+    knows = any(entity.branches for document in documents for entity in document.entities)
+    known = old.architecture.knowledge_tokens if old else 0
+    network, tokenizer = initial_network(
+        source,
+        schedule,
+        head=job.settings.head,
+        types=tuple(job.labels.types),
+        relations=tuple(job.labels.relations),
+        links=(SAME,) * references + (*VALUE_CHANNELS.values(), ENDED, SPELL) * qualifiers,
+        reflexive=reflexive or bool(old and old.architecture.reflexive),
+        pair_width=schedule.pair_width if schedule.pooled else 0,
+        knowledge_tokens=schedule.knowledge_tokens if knows else known,
+        **schedule.model_dump(
+            include={"window", "width", "pooled", "mark_types", "max_distance", "hide_own_edges"}
+        ),
+    )
+    scorer = Scorer(network.architecture, tokenizer, carried_types=referable(job.labels.kinds))
+    properties = job.labels.properties
+    imitation = OldRelations(old, network, job.labels.stand_ins, properties) if old else None
+    return RelationTask(
+        network, scorer, properties, job.data.mix, job.data.all_held_out, schedule, imitation
+    )
