@@ -17,6 +17,8 @@ FRAMES = [
     ("Some get {s} as a side effect of {d}.", "causes"),
     ("{d} has no effect on {s}.", None),
 ]
+TOY_SCHEDULE = {"epochs": 12, "learning_rate": 2e-3, "head_learning_rate": 4e-3}
+TOY_SCHEDULE |= {"batch_tokens": 256, "freeze_words": False, "patience": 99}
 
 
 def toy_documents(count, seed):
@@ -82,8 +84,7 @@ def write_encoder(folder, family="bert"):
 
 
 def toy_settings(folder, encoder, epochs=12, **changes):
-    schedule = {"epochs": epochs, "learning_rate": 2e-3, "head_learning_rate": 4e-3}
-    schedule |= {"batch_tokens": 256, "freeze_words": False, "patience": 99}
+    schedule = TOY_SCHEDULE | {"epochs": epochs}
     data = write_lines(folder / "labels.jsonl", toy_documents(200, seed=1))
     settings = {"data": [data], "out": str(folder / "model"), "from": encoder}
     return settings | {"entities": schedule, "relations": schedule} | changes

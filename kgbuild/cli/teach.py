@@ -19,15 +19,22 @@ from kgbuild.errors.redaction import redacted
 @option("--from", "from_", metavar="MODEL", help="The model to add to. Default: the bundled one.")
 @option("--questions", type=int, metavar="N", help="For each relation; 0 asks none. Default: 30.")
 @option("--kg", multiple=True, metavar="SOURCE", help="Learn from this graph's facts. May repeat.")
-@option("--passages", type=int, metavar="N", help="How many to read. Default: 3000.")
+@option("--llm", metavar="URL", help="Send passages to this OpenAI-compatible endpoint to label.")
+@option("--llm-model", metavar="NAME", help="Its model. Any key goes in KGBUILD_LLM_KEY.")
+@option("--config", metavar="FILE", help="TOML, whose [train] table sets how --llm fine-tunes.")
+@option("--passages", type=int, metavar="N", help="How many to read. Default: 3000; --llm, 500.")
 @option("--labels", multiple=True, metavar="FILE", help="Labelled documents, which win.")
-def teach(from_: str | None, **flags: Any) -> None:
+def teach(from_: str | None, config: str | None, **flags: Any) -> None:
     """Add relations of your own to a model, from a few examples and a sample of CORPUS."""
     from kgbuild.pipeline.settings import load_settings
     from kgbuild.teach import job, notebook, terminal
     from kgbuild.teach.settings import TeachSettings
+    from kgbuild.train.settings import TrainSettings
 
     settings = load_settings(TeachSettings, None, flags | {"from": from_})
+    settings = settings.model_copy(
+        update={"train": load_settings(TrainSettings, config, {}, "train")}
+    )
     can_ask = bool(sys.stdin and sys.stdin.isatty())
     if flags["questions"] and not can_ask:
         click.echo("There is no terminal, so no questions are asked.", err=True)

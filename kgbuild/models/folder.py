@@ -63,7 +63,7 @@ class Manifest(BaseModel):
     scores: dict[str, dict[str, float]] = {}  # on held-out documents, by data set
     relation_scores: dict[str, dict[str, float]] = {}
     estimated_precision: dict[str, float] = {}  # of each relation that was taught
-    data: dict[str, str] = {}  # each training set's path from this folder, with a digest
+    data: list[str] = []  # the path from this folder to each set that it learned from
     files: dict[str, str]  # the SHA-256 of each file of the networks
 
 

@@ -39,8 +39,11 @@ class Brief:
     lessons: tuple[Lesson, ...]
 
 
-def read_brief(location: str, model: Model, detect: Detect) -> Brief:
-    """A lesson for each described property that the model lacks, or was only taught."""
+def read_brief(location: str, model: Model, detect: Detect | None) -> Brief:
+    """A lesson for each described property that the model lacks, or was only taught.
+
+    There is no `detect` where the tagger will be taught too.
+    """
     ontology = read_ontology(location, model.ontology)
     taught = {model.manifest.relations[name]: name for name in model.architecture.taught}
     again = [prop for iri, prop in ontology.properties.items() if iri in taught]
@@ -64,12 +67,14 @@ def read_brief(location: str, model: Model, detect: Detect) -> Brief:
 
 
 def _lesson(
-    name: str, prop: Property, ontology: Ontology, model: Model, detect: Detect, file: str
+    name: str, prop: Property, ontology: Ontology, model: Model, detect: Detect | None, file: str
 ) -> Lesson:
     where = f"{file}: {prop.label}"
     pairs = _type_pairs(prop, ontology, model, where)
     examples = tuple(_example(text, name, pairs, model, detect, where) for text in prop.examples)
-    if not prop.range:  # then its objects are names, unless the examples show dates or numbers
+    if (
+        detect and not prop.range
+    ):  # then its objects are names, unless the examples show dates or numbers
         shown_types = {e.entities[end].type for e in examples for _, _, end in e.relations}
         values = {kind for kind in model.kinds if model.kinds[kind] in LITERAL_KINDS}
         unwanted = values - shown_types
@@ -99,10 +104,10 @@ def _type_pairs(prop: Property, ontology: Ontology, model: Model, where: str) ->
 
 
 def _example(
-    marked: str, name: str, pairs: TypePairs, model: Model, detect: Detect, where: str
+    marked: str, name: str, pairs: TypePairs, model: Model, detect: Detect | None, where: str
 ) -> Analysis:
     text, sides = _unmarked(marked, where)
-    found = detect(Analysis("", text)).detected
+    found = detect(Analysis("", text)).detected if detect else ()
     entities = []
     for side, spans in enumerate(sides):
         allowed = {pair[side] for pair in pairs}
@@ -110,7 +115,7 @@ def _example(
         for start, end in spans:
             seen = [m.type for m in found if m.start < end and start < m.end]
             fitting = [kind for kind in seen if kind in allowed or kind == REFERENCE]
-            if not fitting:
+            if detect and not fitting:
                 log.warning(
                     "%s: the model takes %r for %s, so it may miss facts like this example's.",
                     *(where, text[start:end], f"a name of type {seen[0]}" if seen else "no name"),

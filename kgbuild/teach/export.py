@@ -13,9 +13,10 @@ from kgbuild.models.architecture import ARCHITECTURE_FILE, HEAD_FILE
 from kgbuild.models.folder import Model
 from kgbuild.ontology.short_form import PREFIXES, union_of
 from kgbuild.teach.brief import Lesson
+from kgbuild.teach.notebook import LABELS_FILE, folder_of
 from kgbuild.teach.report import Outcome
 from kgbuild.teach.student import Student
-from kgbuild.train.destination import deliver, open_workshop
+from kgbuild.train.destination import deliver, open_workshop, trail
 
 _TAUGHT = (
     "# Taught: "  # ends each line that teaching adds to an ontology, before the relation's IRI
@@ -46,6 +47,7 @@ def write_model(old: Model, student: Student, outcomes: Sequence[Outcome], out: 
         "name": out.name,
         "relations": relations | {lesson.name: lesson.property.iri for lesson in lessons},
         "estimated_precision": estimates | {x.lesson.name: round(x.precision, 2) for x in learnt},
+        "data": trail([folder_of(out) / LABELS_FILE], old, out),
         "files": layout.checksums(folder),
     }
     model = Model(folder, manifest.model_copy(update=changes))

@@ -1,9 +1,7 @@
 """`kgbuild teach`: check everything, choose and read passages, learn from teachers, write."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable
 from itertools import islice
-from pathlib import Path
 
 from threadpoolctl import threadpool_limits
 
@@ -14,16 +12,16 @@ from kgbuild.io.progress import log
 from kgbuild.knowledge.building import build_index
 from kgbuild.knowledge.index import KnowledgeIndex
 from kgbuild.knowledge.sources import check_sources
-from kgbuild.labelled.formats import read_labelled
 from kgbuild.models.backends import choose_device, usable_cores
 from kgbuild.models.folder import Model, open_model
 from kgbuild.ontology.iris import DEFAULT_BASE
-from kgbuild.ontology.terms import local_name
-from kgbuild.records.analysis import LITERAL_KINDS, Analysis
-from kgbuild.teach.brief import Lesson, read_brief
+from kgbuild.records.analysis import LITERAL_KINDS
+from kgbuild.teach.brief import read_brief
 from kgbuild.teach.choose import Shortlist, passages_of
 from kgbuild.teach.export import write_model
-from kgbuild.teach.notebook import EXAMPLE, FILE, GRAPH, Label, Notebook
+from kgbuild.teach.label_files import read_label_files, write_for_review
+from kgbuild.teach.llm.job import teach_by_llm
+from kgbuild.teach.notebook import EXAMPLE, GRAPH, Label, Notebook
 from kgbuild.teach.pool import Pool
 from kgbuild.teach.reader import Reader
 from kgbuild.teach.report import Outcome, outcome_of
@@ -41,12 +39,14 @@ def teach(
     settings: TeachSettings, ask: Callable[[Question], Answer] | None = None
 ) -> list[Outcome]:
     """Writes the model if any relation is learnt. With no `ask`, there are no questions."""
+    if settings.llm or settings.llm_model:
+        return teach_by_llm(settings)
     out, corpora = checked_destination(settings.out), resolve_corpora(settings.corpus)
     notebook, model = Notebook(out), _teachable(settings.origin)
     setup = Setup(model, device=choose_device(settings.device), threads=usable_cores())
     stages = Stages(setup)
     lessons = read_brief(settings.ontology, model, stages.detect).lessons
-    files = {FILE + Path(path).name: _read_labels(path, lessons) for path in settings.labels}
+    files = read_label_files(settings.labels, lessons, notebook)
     check_sources(settings.kg)
     if not (settings.kg or files or notebook.labels or any(x.examples for x in lessons)):
         raise UsageError(
@@ -79,6 +79,7 @@ def teach(
         _go_back(shortlist, student)
         if ask:
             _learn_from(UserTeacher(ask, settings.questions, notebook.labels), student, notebook)
+        write_for_review(notebook, lessons, list(model.kinds))
         outcomes = [outcome_of(student, lesson) for lesson in lessons]
         if not all(outcome.problem for outcome in outcomes):
             write_model(model, student, outcomes, out)
@@ -93,35 +94,6 @@ def _teachable(origin: str) -> Model:
             "Leave out --from, or train the model with --head redn and an entity tagger."
         )
     return model
-
-
-def _read_labels(path: str, lessons: Sequence[Lesson]) -> list[Analysis]:
-    """A predicate may be a lesson's label, its IRI or the end of its IRI."""
-    names = {
-        spelling.casefold(): x.name
-        for x in lessons
-        for spelling in (x.property.label, x.property.iri, local_name(x.property.iri))
-    }
-
-    def named(predicate: str) -> str:
-        return names.get(predicate.casefold(), predicate)
-
-    documents = [
-        replace(
-            document,
-            relations=tuple((s, named(p), o) for s, p, o in document.relations),
-            findings=tuple(replace(f, relation=named(f.relation)) for f in document.findings),
-            coverage={named(p): share for p, share in document.coverage.items()},
-        )
-        for document in read_labelled(path)
-    ]
-    used = {p for d in documents for p in (*d.coverage, *(fact[1] for fact in d.relations))}
-    if used - {"*"} and used.isdisjoint(names.values()):
-        raise UsageError(
-            f"{path}: its predicates ({', '.join(sorted(used - {'*'})[:10])}) are none of those to "
-            f"teach ({', '.join(x.property.label for x in lessons)}).\nUse the same names in both."
-        )
-    return documents
 
 
 def _first_pool(shortlist: Shortlist, reader: Reader, model: Model) -> Pool:

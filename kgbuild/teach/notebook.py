@@ -15,7 +15,7 @@ from kgbuild.records.analysis import Analysis
 
 LABELS_FILE = "labels.jsonl"
 USER, GRAPH, EXAMPLE = "user", "graph", "example"
-FILE = "file:"  # and its name. A model's labels are by "model:" and its name.
+FILE, MODEL = "file:", "model:"  # each followed by its name
 
 
 class Label(NamedTuple):

@@ -9,7 +9,7 @@ from kgbuild.teach.fit import sigmoid
 from kgbuild.teach.student import Student
 from kgbuild.teach.terminal import harmless
 
-_SHOWN = 5
+SHOWN = 5
 _LEAST_PRECISION = 0.4
 
 
@@ -26,6 +26,8 @@ class Outcome:
         if self.problem:
             return f"{label}: NOT LEARNT, and left out of the model. {self.problem}"
         lines = [f"{label}: {self.found:,} facts found, estimated precision {self.precision:.2f}"]
+        if self.precision < _LEAST_PRECISION:
+            lines[0] += ". BARELY LEARNT: check the labels, or raise --passages."
         for subject, object_, sentence in (map(harmless, sample) for sample in self.samples):
             lines += [f"  {subject} -> {object_}", f"      {sentence}"]
         return "\n".join(lines)
@@ -52,6 +54,6 @@ def outcome_of(student: Student, lesson: Lesson) -> Outcome:
         advice = "Answer more questions, or give more examples."
         return Outcome(lesson, f"Its estimated precision is {precision:.2f}. {advice}")
     # From the surest to the least sure, as the best five would flatter it.
-    spread = [some[len(some) // 2] for some in np.array_split(facts, min(_SHOWN, len(facts)))]
+    spread = [some[len(some) // 2] for some in np.array_split(facts, min(SHOWN, len(facts)))]
     samples = tuple((*pool.names(row), pool.marked(row)) for row in spread)
     return Outcome(lesson, "", precision, len(facts), samples)

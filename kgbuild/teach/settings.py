@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from kgbuild.corpus.settings import ReadSettings
+from kgbuild.train.settings import TrainSettings
 
 
 class TeachSettings(ReadSettings, frozen=True):
@@ -18,4 +19,7 @@ class TeachSettings(ReadSettings, frozen=True):
     kg: list[str] = []
     passages: PositiveInt = 3000  # about two minutes of one core
     labels: list[str] = []
+    llm: str | None = None
+    llm_model: str | None = None
+    train: TrainSettings = TrainSettings()  # how `llm` fine-tunes
     device: Literal["auto", "cpu", "cuda", "torch-cpu"] = "auto"

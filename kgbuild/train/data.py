@@ -9,7 +9,6 @@ from pathlib import Path
 from random import Random
 
 from kgbuild.errors import UsageError
-from kgbuild.io.digest import digest
 from kgbuild.labelled.formats import read_labelled
 from kgbuild.records.analysis import Analysis
 from kgbuild.train.augment import Renamer
@@ -23,7 +22,6 @@ _MOST_HELD_OUT = 1000
 class Data:
     mix: Mix
     held_out: Mapping[str, Sequence[Analysis]]  # by data set
-    digests: Mapping[str, str]  # of each training set's texts, by its path
 
     @property
     def all_held_out(self) -> list[Analysis]:
@@ -32,7 +30,7 @@ class Data:
     def map(self, change: Callable[[Sequence[Analysis]], list[Analysis]]) -> "Data":
         parts = [(part, change(documents)) for part, documents in self.mix.parts]
         held_out = {name: change(documents) for name, documents in self.held_out.items()}
-        return replace(self, mix=replace(self.mix, parts=parts), held_out=held_out)
+        return Data(replace(self.mix, parts=parts), held_out)
 
     def describe(self) -> str:
         training = self.mix.documents
@@ -52,7 +50,6 @@ def load_data(settings: TrainSettings) -> Data:
         raise UsageError("No training data.\nName a file of labelled documents: kgbuild train DATA")
     paths = ", ".join(part.path for part in settings.parts)
     parts = [(part, read_labelled(part.path)) for part in settings.parts]
-    digests = {part.path: texts_digest(documents) for part, documents in parts}
     held_out = {_name(path): read_labelled(path) for path in settings.dev}
     if not any(document.relations for _, documents in parts for document in documents):
         raise UsageError(
@@ -70,12 +67,7 @@ def load_data(settings: TrainSettings) -> Data:
             "training by.\nLabel more documents, or give some with relations as --dev."
         )
     training = [document for _, documents in parts for document in documents]
-    return Data(Mix(parts, Renamer(training, read_names(settings.names))), held_out, digests)
-
-
-def texts_digest(documents: Sequence[Analysis]) -> str:
-    """Of the first text only, so that a set is still known after its labels or its size change."""
-    return digest(documents[0].text)
+    return Data(Mix(parts, Renamer(training, read_names(settings.names))), held_out)
 
 
 def _name(path: str) -> str:

@@ -1,14 +1,16 @@
 """Where a model goes, and the workshop beside it that holds the checkpoints until then."""
 
 import json
+import os
 import re
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 
 from kgbuild.errors import UsageError
 from kgbuild.io import storage
 from kgbuild.io.outputs import CHECKPOINTS_MARK, is_model_folder, replace_folder
-from kgbuild.models.folder import CARD_FILE, MANIFEST_FILE, ONTOLOGY_FILE
+from kgbuild.models.folder import CARD_FILE, MANIFEST_FILE, ONTOLOGY_FILE, Model
 
 METRICS_FILE = "metrics.jsonl"
 _CHECKPOINT = re.compile(r"(entities|relations)-[0-9a-f]{12}\.(pt|partial)")
@@ -45,6 +47,13 @@ def deliver(workshop: Path, out: Path) -> None:
     shutil.rmtree(workshop / "replaced", ignore_errors=True)
     replace_folder(workshop / "model", out, _files_of(out), workshop / "replaced")
     shutil.rmtree(workshop)
+
+
+def trail(paths: Iterable[str | Path], old: Model | None, out: Path) -> list[str]:
+    """Where the model at `out` can later find the text that it learned from, as it holds none."""
+    earlier = [old.folder / place for place in old.manifest.data] if old else []
+    places = (os.path.relpath(Path(path).resolve(), out.resolve()) for path in (*earlier, *paths))
+    return list(dict.fromkeys(places))
 
 
 def _workshop(out: Path) -> Path:

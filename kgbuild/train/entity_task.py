@@ -62,7 +62,8 @@ class EntityTask:
     def _labels(self, document: Analysis) -> tuple[list[Mention], list[str]]:
         """Its mentions, and the types of which they are all that there are."""
         types = self.network.architecture.types
-        cues = {REFERENCE: document.has_references, ROLE: document.has_qualifiers}
+        old_roles = self.old and ROLE in self.old.types  # those of facts that have no label here
+        cues = {REFERENCE: document.has_references, ROLE: document.has_qualifiers and not old_roles}
         named = types if document.types is None else document.types
         mentions = document.mentions + [cue for cue in document.cues if cue.type in types]
         return mentions, [name for name in types if cues.get(name, name in named)]

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from kgbuild.models.architecture import ENDED, SPELL, VALUE_CHANNELS
+from kgbuild.models.architecture import ENDED, SAME, SPELL, VALUE_CHANNELS
 from kgbuild.models.batches import collate
 from kgbuild.models.heads import Input, Targets, head_of
 from kgbuild.models.heads.tagger import tag_names
@@ -22,7 +22,7 @@ _STATED = -2.0  # the logit from which some relation may hold
 
 class OldTagger:
     def __init__(self, old: Network, new: Network) -> None:
-        self._old = old
+        self._old, self.types = old, old.architecture.types
         tags = tag_names(new.architecture.types)
         self._tags = [tags.index(tag) for tag in tag_names(old.architecture.types)]
 
@@ -52,11 +52,10 @@ class OldRelations:
         self._old = old
         self._qualified = [name for name, prop in properties.items() if prop.qualifiers]
         self._head = head_of(old.architecture)
-        before, now = old.architecture.channels, new.architecture.channels
-        shared = [name for name in before if name in now]
-        self._before, self._now = ([c.index(name) for name in shared] for c in (before, now))
-        self._ended = shared.index(ENDED) if ENDED in shared else None
-        self._values = [now.index(n) for n in (*VALUE_CHANNELS.values(), SPELL) if n in shared]
+        before, now = old.architecture.outputs, new.architecture.outputs
+        self._now = {name: now.index(name) for name in before if name in now}
+        self._before = list(map(before.index, self._now))
+        self._values = [self._now[n] for n in (*VALUE_CHANNELS.values(), SPELL) if n in self._now]
         marks = {name: row for row, name in enumerate(self._head.marks(old.architecture))}
         types = tuple(stand_ins.get(name, name) for name in new.architecture.types)
         as_old = self._head.marks(new.architecture.model_copy(update={"types": types}))
@@ -75,15 +74,21 @@ class OldRelations:
         rows = iter(free)
         for example, one in zip(examples, targets, strict=True):
             silent = self._silent(example.document, one).split([n * n for n in one.sizes], 1)
-            for size, cells in zip(one.sizes, silent, strict=True):
-                next(rows)[: len(cells), :size, :size] = cells.unflatten(1, (size, size))
-        free = free[:, self._now]
-        if self._ended is not None:  # this channel means something only where a relation holds
-            free[:, self._ended] &= (
-                before[:, : len(self._old.architecture.relations)].amax(1) > _STATED
-            )
+            for item, size, cells in zip(example.inputs, one.sizes, silent, strict=True):
+                row = next(rows)[:, :size, :size]
+                row[: len(cells)], row[len(cells) :] = cells.unflatten(1, (size, size)), True
+                if SAME in self._now:  # it only ever points to a name
+                    is_cue = [slot.entity >= len(example.document.entities) for slot in item.slots]
+                    row[self._now[SAME], :, is_cue] = False
+        if not network.architecture.reflexive:
+            free.diagonal(0, 2, 3).fill_(False)
+        if ENDED in self._now:  # it means something only where a relation holds
+            stated = before[:, : len(self._old.architecture.relations)].amax(1) > _STATED
+            free[:, self._now[ENDED]] &= stated
+        places = list(self._now.values())
+        free, now = free[:, places], now[:, places]
         wanted = (before[:, self._before][free] / _TEMPERATURE).sigmoid()
-        given = now[:, self._now][free] / _TEMPERATURE
+        given = now[free] / _TEMPERATURE
         imitation = functional.binary_cross_entropy_with_logits(given, wanted, reduction="sum")
         imitation = imitation - (torch.special.entr(wanted) + torch.special.entr(1 - wanted)).sum()
         imitation = imitation * _WEIGHT * _TEMPERATURE**2

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import torch
 from tokenizers import Tokenizer
 from torch import Tensor
 
@@ -16,6 +17,7 @@ from kgbuild.models.heads import head_of
 from kgbuild.models.heads.tagger import tag_names
 from kgbuild.models.network import Network
 from kgbuild.models.passages import OPENING_TOKENS
+from kgbuild.models.taught import pair_parts
 from kgbuild.models.weights import load_network
 from kgbuild.train.settings import Schedule
 
@@ -76,10 +78,25 @@ def _carry_over(old: Network, new: Network) -> None:
     for name, weight in new.state_dict().items():
         if name not in before:
             continue
-        if rows := _row_names(name, new.architecture):
+        if name.startswith("head.taught_"):
+            weight.copy_(_taught(name, before[name], old.architecture, new.architecture))
+            new.get_parameter(name).requires_grad_(False)  # the encoder is held to them instead
+        elif rows := _row_names(name, new.architecture):
             _copy_rows(before[name], _row_names(name, old.architecture), weight, rows)
         elif before[name].shape == weight.shape:
             weight.copy_(before[name])
+
+
+def _taught(name: str, weight: Tensor, old: Architecture, new: Architecture) -> Tensor:
+    """Outputs that `teach` added read each channel's logit, and give a new channel no weight."""
+    weight = weight[..., list(map(old.taught.index, new.taught))]
+    if name != "head.taught_pairs":
+        return weight
+    units, logits, between = weight.split(pair_parts(old))
+    ways = [way.new_zeros(len(new.channels), len(new.taught)) for way in logits.chunk(2)]
+    for before, now in zip(logits.chunk(2), ways, strict=True):
+        _copy_rows(before, old.channels, now, new.channels)
+    return torch.cat([units, *ways, between])
 
 
 def _row_names(weight: str, architecture: Architecture) -> Sequence[str]:

@@ -22,11 +22,16 @@ from kgbuild.models.folder import Manifest, Model, open_model
 from kgbuild.models.weights import load_network, save_network
 from kgbuild.train.calibrate import calibrate
 from kgbuild.train.card import card
-from kgbuild.train.destination import METRICS_FILE, checked_destination, deliver, open_workshop
+from kgbuild.train.destination import (
+    METRICS_FILE,
+    checked_destination,
+    deliver,
+    open_workshop,
+    trail,
+)
 from kgbuild.train.entity_task import EntityTask
 from kgbuild.train.loop import fit, make_accelerator
 from kgbuild.train.preparation import Job, prepare
-from kgbuild.train.rehearsal import trail
 from kgbuild.train.settings import MOST_EPOCHS, TrainSettings
 from kgbuild.train.tasks import entity_task, relation_task
 
@@ -39,20 +44,21 @@ def train(settings: TrainSettings) -> Model | None:
     """Train, calibrate and export. Called again after a kill, it goes on from its checkpoint."""
     out = None if settings.check else checked_destination(settings.out)
     job = prepare(settings)
-    return finish(job, out) if out else None
-
-
-def finish(job: Job, out: Path) -> Model | None:
+    if out is None:
+        return None
     workshop = open_workshop(out)
-    accelerator = make_accelerator()
+    if not build(job, workshop, make_accelerator(), settings.name or out.name):
+        return None
+    deliver(workshop, out)
+    return open_model(out)
+
+
+def build(job: Job, workshop: Path, accelerator: Accelerator, name: str) -> Model | None:
+    """The whole model, still in the workshop. Of several processes, only the first gets it."""
     for part in ("entities", "relations"):
         train_part(job, part, workshop, accelerator)
     accelerator.end_training()
-    if not accelerator.is_main_process:
-        return None
-    _export(job, workshop, job.settings.name or out.name)
-    deliver(workshop, out)
-    return open_model(out)
+    return _export(job, workshop, name) if accelerator.is_main_process else None
 
 
 def train_part(job: Job, part: Part, workshop: Path, accelerator: Accelerator) -> None:
@@ -102,20 +108,22 @@ def train_part(job: Job, part: Part, workshop: Path, accelerator: Accelerator) -
 
 def _fingerprint(job: Job, part: Part, workers: int) -> str:
     """A checkpoint is taken up only by a job with the same data and settings."""
-    keys = {part, "origin", "head", "seed", "names"}
+    keys = {part, "origin", "head", "seed", "names", "forget"}
     chosen = job.settings.model_dump_json(include=keys, exclude_defaults=True)
     sets = [
         json.dumps([getattr(p, part), p.rename, p.join, [to_json(d) for d in documents]])
         for p, documents in job.data.mix.parts
         if getattr(p, part)
     ]
-    return digest(chosen, str(workers), *sets)[:12]
+    imitated = job.kept.checksums(part) if job.kept else ()
+    return digest(chosen, str(workers), *sets, *imitated)[:12]
 
 
-def _export(job: Job, workshop: Path, name: str) -> None:
+def _export(job: Job, workshop: Path, name: str) -> Model:
     settings, folder = job.settings, workshop / "model"
     before = job.kept.manifest if job.kept else None
-    taught = {relation for d in job.data.mix.documents for _, relation, _ in d.relations}
+    estimates = before.estimated_precision if before else {}
+    labelled = {relation for d in job.data.mix.documents for _, relation, _ in d.relations}
     if (folder / layout.TAGGER).exists():
         write_pipeline(folder / layout.ENTITIES, name)
     (folder / layout.ONTOLOGY_FILE).write_text(job.labels.turtle, encoding="utf-8")
@@ -127,10 +135,14 @@ def _export(job: Job, workshop: Path, name: str) -> None:
         language=settings.language,
         types=job.labels.types,
         relations=job.labels.relations,
-        kept=[relation for relation in job.labels.relations if relation not in taught],
-        data=trail(job.data, job.kept, storage.local_path(str(settings.out))),
+        kept=[relation for relation in job.labels.relations if relation not in labelled],
+        data=trail(
+            (p.path for p in settings.parts), job.kept, storage.local_path(str(settings.out))
+        ),
+        estimated_precision={n: p for n, p in estimates.items() if n not in labelled},
         files=layout.checksums(folder),
     )
     model = Model(folder, calibrate(Model(folder, manifest), job.data.held_out, settings, before))
     (folder / layout.CARD_FILE).write_text(card(model, job.data, settings), encoding="utf-8")
     (folder / layout.MANIFEST_FILE).write_text(model.manifest.model_dump_json(indent=1), "utf-8")
+    return model

@@ -58,12 +58,12 @@ class _Objective(nn.Module):
         return self.loss(examples)
 
 
-def make_accelerator() -> Accelerator:
-    if torch.cuda.is_available():
+def make_accelerator(may_use_gpu: bool = True) -> Accelerator:
+    if gpu := may_use_gpu and torch.cuda.is_available():
         precision = "bf16" if torch.cuda.is_bf16_supported() else "fp16"
     else:
         precision = "bf16" if _bfloat16_is_faster() else "no"
-    return Accelerator(cpu=not torch.cuda.is_available(), mixed_precision=precision)
+    return Accelerator(cpu=not gpu, mixed_precision=precision)
 
 
 @cache  # Accelerate allows a process only one answer

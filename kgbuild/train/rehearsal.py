@@ -1,9 +1,8 @@
 """The text on which an old model shows what it knows, for a new one to imitate."""
 
-import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from random import Random
 
 from kgbuild.english import rehearsal as english
@@ -15,7 +14,7 @@ from kgbuild.models.backends import choose_device, usable_cores
 from kgbuild.models.folder import Model
 from kgbuild.records.analysis import Analysis
 from kgbuild.train.augment import Renamer
-from kgbuild.train.data import Data, read_names, texts_digest
+from kgbuild.train.data import Data, read_names
 from kgbuild.train.labels import Labels
 from kgbuild.train.mix import Mix
 from kgbuild.train.partial_labels import filled_in, masked, read_by
@@ -90,20 +89,9 @@ def _sources(old: Model) -> dict[str, list[Analysis]]:
 
 
 def _earlier_data(old: Model) -> Iterator[Analysis]:
-    for place, expected in old.manifest.data.items():
-        try:
-            documents = read_labelled(str(old.folder / place))
-        except UsageError:
-            continue
-        if texts_digest(documents) == expected:
-            yield from documents
-
-
-def trail(data: Data, old: Model | None, out: Path) -> dict[str, str]:
-    """Where the model at `out` can later find the text that it learned from. It holds none."""
-    places = {old.folder / place: one for place, one in old.manifest.data.items()} if old else {}
-    places |= {Path(path): one for path, one in data.digests.items()}
-    return {os.path.relpath(path.resolve(), out.resolve()): one for path, one in places.items()}
+    for path in ((old.folder / place).resolve() for place in old.manifest.data):
+        with suppress(UsageError):  # it has moved or changed since
+            yield from () if old.folder.is_relative_to(path) else read_labelled(str(path))
 
 
 def _sample(documents: Sequence[Analysis], words: float, random: Random) -> Iterator[Analysis]:

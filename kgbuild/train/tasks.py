@@ -38,13 +38,20 @@ def relation_task(job: Job, source: str | Path, old: Network | None) -> Relation
     qualifiers = ENDED in links or any(document.has_qualifiers for document in documents)
     reflexive = any(s == o for document in documents for s, _, o in document.relations)
     knows = any(entity.branches for document in documents for entity in document.entities)
+    labelled = {name for document in documents for _, name, _ in document.relations}
+    taught = tuple(
+        name
+        for name in (old.architecture.taught if old else ())
+        if name in job.labels.relations and name not in labelled
+    )
     known = old.architecture.knowledge_tokens if old else 0
     network, tokenizer = initial_network(
         source,
         schedule,
         head=job.settings.head,
         types=tuple(job.labels.types),
-        relations=tuple(job.labels.relations),
+        relations=tuple(name for name in job.labels.relations if name not in taught),
+        taught=taught,
         links=(SAME,) * references + (*VALUE_CHANNELS.values(), ENDED, SPELL) * qualifiers,
         reflexive=reflexive or bool(old and old.architecture.reflexive),
         pair_width=schedule.pair_width if schedule.pooled else 0,

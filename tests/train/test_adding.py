@@ -17,9 +17,7 @@ from kgbuild.train.labels import labels_of
 from kgbuild.train.partial_labels import filled_in, masked
 from kgbuild.train.preparation import prepare
 from kgbuild.train.settings import TrainSettings
-from tests.tiny import toy_documents, write_lines
-
-BRISK = {"epochs": 6, "learning_rate": 1e-3, "head_learning_rate": 4e-3, "batch_tokens": 256}
+from tests.tiny import TOY_SCHEDULE, toy_documents, write_lines
 
 
 def voyages(count, seed):
@@ -40,7 +38,9 @@ def voyages(count, seed):
 def adding(folder, model, **changes):
     data = [write_lines(folder / "voyages.jsonl", voyages(120, 1))]
     settings = {"data": data, "from": str(model.folder), "out": str(folder / "both")}
-    return TrainSettings(**settings | {"entities": BRISK, "relations": BRISK} | changes)
+    return TrainSettings(
+        **settings | {"entities": TOY_SCHEDULE | {"epochs": 4}, "relations": TOY_SCHEDULE} | changes
+    )
 
 
 @pytest.fixture(scope="module")
@@ -52,10 +52,14 @@ def both(tmp_path_factory, toy_model):
 
 @pytest.mark.heavy
 @pytest.mark.parametrize("end_to_end", [False, True])
-def test_the_new_model_knows_the_old_labels_and_the_new(tmp_path, both, end_to_end):
-    for documents in (toy_documents(40, seed=2), voyages(40, seed=2)):
+def test_the_new_model_knows_the_old_labels_and_the_new(tmp_path, toy_model, both, end_to_end):
+    def f1(documents, model):
         unseen = write_lines(tmp_path / "unseen.jsonl", documents)
-        assert evaluate(unseen, str(both.folder), end_to_end=end_to_end)["f1"] >= 0.9
+        return evaluate(unseen, str(model.folder), end_to_end=end_to_end)["f1"]
+
+    drugs = toy_documents(60, seed=2)
+    assert f1(drugs, both) >= f1(drugs, toy_model) - 0.02
+    assert f1(voyages(40, seed=2), both) >= 0.9
 
 
 @pytest.mark.heavy

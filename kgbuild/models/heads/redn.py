@@ -107,7 +107,8 @@ class Redn:
         examples: Sequence[Targets],
     ) -> Array:
         if architecture.pooled:
-            cells = _cells(xp, self.logits(xp, architecture, weights, states, batch), examples)
+            logits, _ = trained_logits(xp, architecture, weights, states, batch)
+            cells = _cells(xp, logits, examples)
             return sum(_bag_loss(xp, *one) for one in zip(cells, examples, strict=True))
         # The paper's loss: binary cross-entropy on each two tokens where two mentions meet.
         tokens, softplus = cell_logits(weights, *states), xp.nn.functional.softplus
