@@ -10,7 +10,7 @@ from kgbuild.ontology.terms import Property
 from kgbuild.records.analysis import LITERAL_KINDS, Analysis, Entity, Finding, Pair, Span, Triple
 
 _AS_GOOD = 1.5  # mentions within this many logits of the best pair state the fact as well
-_LONGEST_OPENING = 2500  # characters; few of DocRED's documents are longer
+_SHORT_TEXT = 2500  # characters; few of DocRED's documents are longer
 _DOUBT = 2.0  # a fact is at most this many logits likelier than the reference that it rests on
 
 
@@ -42,16 +42,16 @@ def group(analysis: Analysis, properties: Mapping[str, Property]) -> Analysis:
 
 
 def _within_reach(analysis: Analysis, properties: Mapping[str, Property]) -> Iterator[Pair]:
-    """The opening is about one subject. Past it, some relations need both ends in one sentence."""
-    starts = [start for start, _, opens in analysis.sentences[1:] if opens]
-    has_title = bool(starts) and starts[0] == analysis.sentences[1].start
-    opening = min([*starts[has_title:][:1], _LONGEST_OPENING])
+    """One short paragraph has one subject. In other text, some relations keep to a sentence."""
+    is_one_paragraph = not any(sentence.opens_paragraph for sentence in analysis.sentences[2:])
+    if is_one_paragraph and len(analysis.text) <= _SHORT_TEXT:
+        return iter(analysis.scored)
     local = {name for name, prop in properties.items() if prop.within_sentence}
-    for pair in analysis.scored:
-        one, other = pair.subject, pair.object
-        is_far = one.sentence != other.sentence and max(one.span, other.span)[0] >= opening
-        if not (is_far and pair.channel in local):
-            yield pair
+    return (
+        pair
+        for pair in analysis.scored
+        if pair.channel not in local or pair.subject.sentence == pair.object.sentence
+    )
 
 
 def _with_references(analysis: Analysis, followed: Mapping[int, Owner]) -> tuple[Entity, ...]:

@@ -120,7 +120,10 @@ def test_of_two_fathers_the_likelier_stays_but_two_siblings_do():
     ]
 
 
-def test_past_the_opening_a_country_must_stand_in_its_facts_sentence_and_an_employer_need_not():
+def test_beyond_one_paragraph_a_country_must_stand_in_its_facts_sentence_and_an_employer_need_not():
     text = "[L Norway]\n\nIt has [L Oslo].\n\n[L Lyon] and [O Aker] grew. [P Ann Lee] is a clerk."
     found = grouped(text, "1 P17 0 5", "2 P17 0 5", "4 P27 0 5", "4 P108 3 5")
-    assert facts(found) == [("Oslo", "P17", "Norway"), ("Ann Lee", "P108", "Aker")]
+    assert facts(found) == [("Ann Lee", "P108", "Aker")]
+    assert facts(grouped("[L Norway]\n\nIt has [L Oslo].", "1 P17 0 5")) == [
+        ("Oslo", "P17", "Norway")
+    ]
