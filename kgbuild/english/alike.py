@@ -13,6 +13,7 @@ class Spelling:
     words: list[str]  # of the normalised name
     within: str = ""
     title: str = ""  # "Mrs", where only that tells her from someone else of the name
+    form: str = ""  # "ltd", where only that tells it from another company of the name
     mentions: list[Mention] = field(default_factory=list)
 
     @property

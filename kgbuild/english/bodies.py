@@ -23,8 +23,8 @@ _FIELD = (
     "|information|interior|justice|labou?r|planning|science|sports?|technology|tourism|trade"
     "|transport(?:ation)?|treasury|war|works|youth|[a-z]+ affairs|[a-z]+ resources)"
 )
-_FIELDS = rf"(?:(?:public|national|higher) )?{_FIELD}(?:(?:,|,? and| &) {_FIELD})*"
-_OF_A_STATE = re.compile(
+_FIELDS = rf"(?:(?:public|national|higher) )?{_FIELD}(?:,?(?: and| &)? {_FIELD})*"
+OF_A_STATE = re.compile(
     r"(?:(?:federal|national|state) )?(?:senate|parliament|congress|government|cabinet|legislature"
     r"|army|navy|air force|armed forces|coast guard|police|treasury|(?:central|reserve) bank"
     r"|house of (?:representatives|commons|assembly)|chamber of deputies|council of ministers"
@@ -43,9 +43,15 @@ _TASK = (
     "|compliance|executive|special|advisory|steering|management|investment|human resources)"
 )
 _BOARD = r"board of (?:directors|trustees|managers)|(?:supervisory|management|advisory) board"
+_BUSINESS = (
+    "(?:automotive|commercial|consulting|consumer|corporate|digital|engineering|enterprise|finance"
+    "|healthcare|imaging|industrial|international|legal|manufacturing|marketing|mobile|operations"
+    "|products|research|retail|sales|services|software|solutions|systems|technology|wholesale)"
+)
 _INNER = re.compile(
     rf"(?:{_TASK}(?:,|,? and| &)? )*committees?(?: of the (?:{_BOARD}|board))?|{_BOARD}"
     r"|(?:executive )?board|board of governors"
+    rf"|(?:{_BUSINESS}(?:,|,? and| &)? )+(?:division|segment|business unit)"
 )
 _NAMED_BOARD = (
     rf"(?i:(?:{_TASK}(?:,|,? and| &)? )+committee of the board(?: of directors)?|{_BOARD}"
@@ -63,12 +69,12 @@ _WITH_THE = ("United ", "Netherlands", "Philippines", "Czech Republic", "Soviet 
 
 def is_generic(name: str) -> bool:
     """Whether a normalised name fits many bodies."""
-    patterns = _OF_A_STATE, _OF_ANY_PLACE, _INNER
+    patterns = OF_A_STATE, _OF_ANY_PLACE, _INNER
     return name in COMMON_BODIES or any(pattern.fullmatch(name) for pattern in patterns)
 
 
 def is_board(name: str) -> bool:
-    """Whether a normalised name is that of some organisation's board or committee."""
+    """Whether a normalised name is that of some organisation's board, committee or division."""
     return bool(_INNER.fullmatch(name))
 
 
@@ -99,7 +105,7 @@ def owned_names(
     text: str, bodies: Mapping[Mention, str], places: Mapping[Mention, str]
 ) -> dict[Mention, str]:
     """The name "Senate of Nigeria" for each "Senate" that the text shows to be Nigeria's."""
-    generic = {m: name for m, name in bodies.items() if _OF_A_STATE.fullmatch(normalise(name))}
+    generic = {m: name for m, name in bodies.items() if OF_A_STATE.fullmatch(normalise(name))}
     if not generic:
         return {}
     regions = {m: region for m, name in places.items() if (region := _region(name))}
@@ -138,6 +144,6 @@ def _parts(name: str) -> tuple[str, str] | None:
     for cut in range(1, min(len(words), 8)):
         left, right = " ".join(words[:cut]), " ".join(words[cut:])
         for body, place in ((right, left), (left, re.sub("^of (?:the )?", "", right))):
-            if (owner := _region(place)) and _OF_A_STATE.fullmatch(normalise(body)):
+            if (owner := _region(place)) and OF_A_STATE.fullmatch(normalise(body)):
                 return normalise(body), owner
     return None

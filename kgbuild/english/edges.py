@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from kgbuild.records.analysis import Kinds, Mention
 
 _JOINING_WORDS = frozenset("the The THE a an of Of OF and And AND in for on at to".split())
+_TITLES = frozenset("Mr Mrs Messrs Mmes Mses".split())
 _OPEN_END = re.compile(r"\s+(?:of|for|and|at)(?:\s+the)?$")
 _GAP = re.compile(r"\s+(?:the\s+)?")
 _BEFORE = re.compile(r"(?:[\s\"“‘'(\[,;:*_\-–—]|the\s)*")
@@ -13,8 +14,10 @@ _AFTER = re.compile(r"(?:['’][sS]\b|[\s\"”’',;:*_(\[\-–—]|(?<= [IVX])\
 
 
 def can_be_a_name(words: str) -> bool:
-    """A tagger sometimes parts "the" or "of" from the name that it belongs to."""
-    return any(map(str.isalnum, words)) and words not in _JOINING_WORDS
+    """A tagger sometimes parts "the", "of" or a title from the name that it belongs to."""
+    return any(map(str.isalnum, words)) and not (
+        words in _JOINING_WORDS or words.rstrip(".") in _TITLES
+    )
 
 
 def mend_open_ends(text: str, mentions: Sequence[Mention]) -> list[Mention]:

@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from itertools import pairwise
 
 from kgbuild.english.given_names import is_given_name, is_initial
 from kgbuild.english.names import tidy
 from kgbuild.english.personal_names import SURNAME, courtesy_title, given_name_first
+from kgbuild.english.spelling import is_common
 from kgbuild.records.analysis import Mention
 
 _AND = re.compile(r",?\s+(?:and|&)\s+")
@@ -23,7 +24,25 @@ _FAMILY = re.compile(
     re.IGNORECASE,
 )
 NEE = re.compile(r"\s*[,(]?\s*n[ée]e\s+")
+_COUPLE = re.compile(r"(\w+)\s(?:and|&)\s(?=\w+(?:\s[\w.'’-]+){1,3}$)")
+_ENDS_IN_AN_INITIAL = re.compile(r"(\w+) [A-Z]\.")
+_NEXT_WORD = re.compile(r" ([A-Z][\w'’-]*[a-z])(?<!['’]s)\b")
 _SUFFIX = re.compile(r",? (?:[JS]r\.?|[IVX]{2,})$")
+
+
+def one_person_each(text: str, mention: Mention, taken: Container[int]) -> list[Mention]:
+    """Parts "Tomas and Ilse Brenner", and gives "Dennis C." the surname that a tagger left off.
+
+    `taken` has the starts of all mentions.
+    """
+    start, end, _ = mention
+    if (couple := _COUPLE.match(text, start, end)) and is_given_name(couple[1]):
+        return [mention._replace(end=couple.end(1)), mention._replace(start=couple.end())]
+    cut = _ENDS_IN_AN_INITIAL.fullmatch(text, start, end)
+    surname = cut and is_given_name(cut[1]) and end + 1 not in taken and _NEXT_WORD.match(text, end)
+    if surname and not is_common(surname[1].casefold()):
+        return [mention._replace(end=surname.end())]
+    return [mention]
 
 
 def join_pieces(text: str, people: Sequence[Mention]) -> list[Mention]:

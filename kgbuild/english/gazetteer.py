@@ -1,6 +1,6 @@
 """Regions, their other names, and the towns that a reader knows with no region after them."""
 
-from kgbuild.english.countries import CONTINENTS, COUNTRIES
+from kgbuild.english.countries import ADJECTIVES, CONTINENTS, COUNTRIES
 
 # Each country's divisions, with their abbreviations.
 _DIVISIONS = {
@@ -34,7 +34,10 @@ Kolkata:Calcutta; Chennai:Madras; Bangalore:Bengaluru; Beijing:Peking; Kyiv:Kiev
 """
 # Left out are names that two large towns share, such as Birmingham, Cambridge and Portland.
 _TOWNS = """
-England:London,Liverpool,Manchester,Leeds,Sheffield,Bristol,Oxford,Nottingham,Leicester,Coventry;
+England:London,Liverpool,Manchester,Leeds,Sheffield,Bristol,Oxford,Nottingham,Leicester,Coventry,
+Bedfordshire,Berkshire,Buckinghamshire,Cambridgeshire,Cheshire,Derbyshire,Gloucestershire,Hampshire,
+Herefordshire,Hertfordshire,Lancashire,Leicestershire,Lincolnshire,Northamptonshire,Nottinghamshire,
+Oxfordshire,Shropshire,Staffordshire,Warwickshire,Wiltshire,Worcestershire,Yorkshire;
 Scotland:Edinburgh,Glasgow,Aberdeen,Dundee; Wales:Cardiff,Swansea; Northern Ireland:Belfast;
 Ireland:Dublin,Cork,Galway,Limerick; Germany:Berlin,Munich,Hamburg,Cologne,Frankfurt,Stuttgart,
 Düsseldorf,Leipzig,Dresden,Bonn,Bremen,Hanover,Nuremberg,Heidelberg; France:Paris,Lyon,Marseille,
@@ -89,4 +92,13 @@ USUAL_NAMES = {other: name for name, others in _rows(_OTHER_NAMES) for other in 
 ABBREVIATIONS = {
     short: name for text in _DIVISIONS.values() for name, some in _rows(text) for short in some
 }
+# These can mean nothing else, even alone.
+USUAL_NAMES |= {
+    short: ABBREVIATIONS[short]
+    for short in "AZ CT FL KS KY MN NC ND NH NJ NM NSW NV NY RI TN TX UT VT WI WV WY".split()
+}
 KNOWN_TOWNS = {town: region for region, towns in _rows(_TOWNS) for town in towns}
+# How a body's name may give its owner: "Nigerian Senate", "U.S. Senate", "Kenya's Senate".
+OWNERS = COUNTRIES | {region: region for region in REGIONS}
+OWNERS |= {other: name for other, name in USUAL_NAMES.items() if name in REGIONS}
+OWNERS = {f"{name}'s": region for name, region in OWNERS.items()} | OWNERS | ADJECTIVES

@@ -21,7 +21,7 @@ raymond:ray; rebecca:becky; richard:dick,rich,rick; robert:bob,bobby,rob; ronald
 samuel:sam; stephen:steve; steven:steve; susan:sue; theodore:ted,teddy; thomas:tom,tommy;
 timothy:tim; victoria:vicky; walter:walt; william:bill,billy,will; zachary:zach
 """
-_SHORT_FOR = {
+SHORT_FOR = {
     (short, names[0])
     for names in (re.findall(r"\w+", row) for row in _NICKNAMES.split(";"))
     for short in names[1:]
@@ -44,7 +44,7 @@ def sex_of(given_name: str) -> str:
 
 def is_short_for(short: str, full: str) -> bool:
     """For two words in lower case: the same word, its initial or its nickname."""
-    return short in (full, full[0]) or (short, full) in _SHORT_FOR
+    return short in (full, full[0]) or (short, full) in SHORT_FOR
 
 
 def _plain(word: str) -> str:

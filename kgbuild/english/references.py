@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 
+from kgbuild.english.names import normalise
 from kgbuild.english.personal_names import goes_by_title
 from kgbuild.records.analysis import LITERAL_KINDS, REFERENCE, Kind, Mention, Span
 
@@ -86,4 +87,7 @@ def shortens(short: str, full: str) -> bool:
         return False
     few, many = (re.findall(r"\w+", name.casefold()) for name in (short, full))
     initials = iter(word[0] for word in many)
-    return set(few) <= set(many) or (short.isupper() and all(c in initials for c in "".join(few)))
+    spells = short.isupper() and all(letter in initials for letter in "".join(few))
+    # "UN" is not the United Nations Security Council, as it leaves two words over.
+    left = normalise(full).split()[len(many) - len(list(initials)) :]
+    return set(few) <= set(many) or (spells and len(left) < 2)

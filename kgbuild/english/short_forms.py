@@ -55,11 +55,20 @@ def _acronyms(text: str, spellings: Sequence[Spelling]) -> Iterator[tuple[Spelli
             continue
         letters = short.words[0]
         before = bracketed.get(short.start)
-        if before and re.match(".*?".join(map(re.escape, letters[:12])), "".join(before.words)):
+        closed = short.kind == "other" and text.startswith(")", short.mentions[0].end)
+        if before and _draws_on(letters, before, closed):
             if before is not short:
                 yield short, before
         elif len(options := [full for full in spelled[letters] if full.kind == short.kind]) == 1:
             yield short, options[0]
+
+
+def _draws_on(letters: str, full: Spelling, closed: bool) -> bool:
+    """The acronym of a translated name keeps only some initials: "Justicialist Party (PJ)"."""
+    shared = set(letters) & {word[0] for word in full.words if word not in _SMALL_WORDS}
+    if closed and full.kind == "other" and len(shared) >= max(2, len(letters) / 2):
+        return True
+    return bool(re.match(".*?".join(map(re.escape, letters[:12])), "".join(full.words)))
 
 
 def _first_words(
@@ -74,7 +83,8 @@ def _first_words(
         if len(spelling.words) > 1 and kinds[spelling.mentions[0].type] == "organisation":
             by_first[spelling.words[0]].append(spelling)
     for short in spellings:
-        if len(short.words) != 1 or short.kind not in ("other", "person") or short.title:
+        is_marked = short.title or short.form
+        if len(short.words) != 1 or short.kind not in ("other", "person") or is_marked:
             continue
         options = by_first[short.words[0]]
         if len(options) != 1 or options[0].start > short.start or is_generic(short.words[0]):

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from kgbuild.english.names import coarse
 from kgbuild.extract.references import Owner, owners
 from kgbuild.extract.spells import SpellReader
 from kgbuild.ontology.terms import Property
@@ -62,8 +63,11 @@ def _with_references(analysis: Analysis, followed: Mapping[int, Owner]) -> tuple
         if participant < len(entities):
             names = tuple(sorted({*entity.names, *short.names}))
             mentions = tuple(sorted(entity.mentions + short.mentions))
-            former = entity.former_labels + short.former_labels
+            own = (short.label,) if coarse(short.kind) == coarse(entity.kind) else ()
+            former = entity.former_labels + own + short.former_labels
             entities[index] = replace(entity, mentions=mentions, names=names, former_labels=former)
+            # It has no facts left, and must let go of its keys.
+            entities[participant] = replace(short, label=entity.label, former_labels=())
         else:
             references[index] += short.mentions
     return tuple(replace(e, references=tuple(references[n])) for n, e in enumerate(entities))

@@ -8,6 +8,7 @@ from kgbuild.english.alike import Spelling
 from kgbuild.english.bodies import owned_names
 from kgbuild.english.families import completed_names
 from kgbuild.english.former_names import renamed
+from kgbuild.english.legal_forms import legal_form, telling_forms, without_registrars_tag
 from kgbuild.english.literals import parse_date, parse_number
 from kgbuild.english.names import coarse, normalise, tidy, without_title
 from kgbuild.english.personal_names import familiar_name, personal_names, telling_titles
@@ -38,7 +39,8 @@ def join_mentions(
     """`listed_as` gives the id under which an input graph lists an exact spelling, if it does."""
     plain = _vote_on_types({mention: _name(text, mention, kinds) for mention in mentions}, kinds)
     names = _whole_names(text, plain, kinds, listed_as)
-    groups = _by_name(text, names, kinds, listed_as)
+    starts = [sentence.start for sentence in sentences]
+    groups = _by_name(text, starts, names, kinds, listed_as)
     full_names = fuller_names(text, sentences, groups, kinds)
     kept = [group for group in groups if group not in full_names or full_names[group] in full_names]
     joined = {group: _Joined(label) for group, label in _labels(kept, names).items()}
@@ -47,7 +49,7 @@ def join_mentions(
     for group, found in joined.items():
         found.former_labels = _former_labels(group, found.others, plain, names)
     _unite(joined, list(renamed(text, kept)), listed_as)
-    _unite(joined, list(variants(text, list(joined), [s.start for s in sentences])), listed_as)
+    _unite(joined, list(variants(text, list(joined), starts)), listed_as)
     return [_entity(text, group, found, names, kinds) for group, found in joined.items()]
 
 
@@ -89,7 +91,9 @@ def _whole_names(
         for kind in ("person", "place", "organisation")
     )
     people = personal_names(people)
-    whole = people | completed_names(text, people) | owned_names(text, bodies, places)
+    whole = people | completed_names(text, people)
+    whole |= {mention: without_registrars_tag(name) for mention, name in bodies.items()}
+    whole |= owned_names(text, bodies, places)
     return {
         mention: whole[mention]
         if whole.get(mention, name) != name and not listed_as(name)
@@ -124,7 +128,11 @@ def _vote_on_types(names: dict[Mention, str], kinds: Kinds) -> dict[Mention, str
 
 
 def _by_name(
-    text: str, names: dict[Mention, str], kinds: Kinds, listed_as: Callable[[str], Hashable]
+    text: str,
+    starts: Sequence[int],
+    names: dict[Mention, str],
+    kinds: Kinds,
+    listed_as: Callable[[str], Hashable],
 ) -> list[Spelling]:
     places = [mention for mention in names if kinds[mention.type] == "place"]
     written = dict(zip(places, surroundings(text, places), strict=True))
@@ -133,17 +141,19 @@ def _by_name(
     listed = {name: listed_as(name) for name in set(names.values())}
     ids = {name.casefold(): listed[name] for name in sorted(listed) if listed[name]}
     titles = telling_titles(text, {m: n for m, n in names.items() if kinds[m.type] == "person"})
+    forms = telling_forms(
+        {m: n for m, n in names.items() if kinds[m.type] == "organisation"}, starts
+    )
     groups: dict[Hashable, Spelling] = {}
     for mention, name in names.items():
         kind, within = coarse(kinds[mention.type]), ""
         if kind == "place":
             within = latest[name.casefold()] = written[mention] or latest.get(name.casefold(), "")
         normal = normalise(name, kind)
-        title = titles.get(mention, "")
-        key = (kind, normal, within.casefold(), title, listed[name] or ids.get(name.casefold()))
-        groups.setdefault(key, Spelling(kind, normal.split(), within, title)).mentions.append(
-            mention
-        )
+        marks = titles.get(mention, ""), forms.get(mention, "")
+        key = (kind, normal, within.casefold(), marks, listed[name] or ids.get(name.casefold()))
+        group = groups.setdefault(key, Spelling(kind, normal.split(), within, *marks))
+        group.mentions.append(mention)
     return list(groups.values())
 
 
@@ -153,7 +163,8 @@ def _labels(groups: Sequence[Spelling], names: Mapping[Mention, str]) -> dict[Sp
     labels = {}
     for group in groups:
         spellings = Counter(names[mention] for mention in group.mentions)
-        label = max(spellings, key=lambda n: (not n.isupper(), spellings[n], len(n)))
+        telling = (name for name in spellings if not group.form or legal_form(name))
+        label = max(telling, key=lambda n: (not n.isupper(), spellings[n], len(n)))
         titled = group.title and (group.title == "Mrs" or surnames[group.words[-1]] > 1)
         labels[group] = f"{group.title} {label}" if titled else label
     return labels

@@ -2,13 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from kgbuild.english.bodies import companies_named, company_of_board, is_board
 from kgbuild.english.countries import ADJECTIVES
-from kgbuild.english.families import join_pieces
+from kgbuild.english.families import join_pieces, one_person_each
 from kgbuild.english.line_ends import within_lines
 from kgbuild.english.names import normalise, tidy
 from kgbuild.english.sentences import keep_spans_whole
@@ -18,7 +18,7 @@ from kgbuild.records.analysis import LITERAL_KINDS, Analysis, Entity, Kinds, Men
 if TYPE_CHECKING:
     from kgbuild.knowledge.linking import Linker
 
-BOARDS = "mentions of a board or a committee"
+BOARDS = "mentions of a board, a committee or a division"
 
 
 def link(analysis: Analysis, kinds: Kinds, linker: "Linker | None") -> Analysis:
@@ -27,7 +27,8 @@ def link(analysis: Analysis, kinds: Kinds, linker: "Linker | None") -> Analysis:
     names = [mention for mention in analysis.detected if mention.type in kinds]
     cues = [mention for mention in analysis.detected if mention.type not in kinds]
     as_given = {m for m in names if m[:2] == analysis.subject or listed_as(analysis.words(m))}
-    mended, former = _mend(text, [m for m in names if m not in as_given], kinds)
+    starts = {mention.start for mention in analysis.detected}
+    mended, former = _mend(text, [m for m in names if m not in as_given], kinds, starts)
     names = sorted([*as_given, *mended])
     if linker:
         names = [m for m in linker.add_mentions(text, [*names, *cues]) if m.type in kinds]
@@ -47,7 +48,7 @@ def link(analysis: Analysis, kinds: Kinds, linker: "Linker | None") -> Analysis:
 
 
 def _mend(
-    text: str, names: Sequence[Mention], kinds: Kinds
+    text: str, names: Sequence[Mention], kinds: Kinds, starts: Container[int]
 ) -> tuple[list[Mention], dict[Span, list[str]]]:
     """The mentions with their true edges, and the names that those were taken for before."""
     people: list[Mention] = []
@@ -57,6 +58,8 @@ def _mend(
     for mention in names:
         kind = kinds[mention.type]
         pieces = [mention] if kind in LITERAL_KINDS else list(within_lines(text, mention))
+        if kind == "person":
+            pieces = [one for piece in pieces for one in one_person_each(text, piece, starts)]
         if len(pieces) == 1 and pieces != [mention]:
             former[pieces[0][:2]].append(tidy(text[mention.start : mention.end]))
         if kind == "organisation":

@@ -22,7 +22,9 @@ if TYPE_CHECKING:
     from kgbuild.extract.detect import Detector
     from kgbuild.knowledge.linking import Linker
 
-VERSION = 1  # raise it whenever the same text and model would give another row
+# Raising it makes every user score every text again. So raise it only where the stored rows are no
+# longer fit to use, and not for a better rule for names.
+VERSION = 1
 FLOOR = 0.05  # shards keep every finding down to this confidence, for later thresholds
 FOREIGN = "documents that are not in the model's language"
 UNTYPED = "mentions of a type that the model lacks"

@@ -2,13 +2,15 @@
 
 CREATE VIEW judged AS
 SELECT content, relation, if(flip, object, subject) AS s, if(flip, subject, object) AS o, datatype, confidence
-FROM findings WHERE reason IS NULL AND relation IN (SELECT unnest([relation, other]) FROM exclusions);
+FROM findings WHERE reason IS NULL AND relation IN (SELECT unnest([relation, other]) FROM exclusions WHERE how != 'place');
 
 CREATE OR REPLACE TABLE step AS
 SELECT content, relation, s, o, datatype, max(confidence) AS confidence FROM judged GROUP BY ALL;
 
 CREATE OR REPLACE TABLE step AS
-SELECT relation, s, o, datatype, max(confidence) AS confidence, count(*) AS texts FROM step GROUP BY ALL;
+SELECT relation, s, o, datatype, max(confidence) AS confidence, count(*) AS texts,
+    bool_or(content = getvariable('added')) AS is_added
+FROM step GROUP BY ALL;
 
 CREATE TABLE assertions AS SELECT row_number() OVER (ORDER BY relation, s, o, datatype) AS id, * FROM step;
 
@@ -38,7 +40,7 @@ UPDATE assertions SET texts = texts + more FROM (
 ) WHERE id = b;
 
 CREATE TABLE ranked AS
-SELECT id, confidence, row_number() OVER (ORDER BY texts DESC, confidence DESC, id) AS place
+SELECT id, is_added, row_number() OVER (ORDER BY is_added DESC, texts DESC, confidence DESC, id) AS place
 FROM assertions WHERE id IN (SELECT a FROM rivals UNION ALL SELECT b FROM rivals);
 
 CREATE TABLE contests AS
@@ -49,18 +51,21 @@ CREATE TABLE told AS
 SELECT id, content, max(judged.confidence) AS confidence
 FROM judged JOIN (FROM assertions SEMI JOIN ranked USING (id)) USING (relation, s, o, datatype) GROUP BY ALL;
 
--- A loser stays if a document that does not state the winner states it plainly.
+-- A loser stays if a document that does not state the winner states it plainly. Only the user can
+-- contradict a fact that the user added.
 CREATE OR REPLACE TABLE step AS
 SELECT winner, loser FROM contests JOIN told ON id = loser
-WHERE confidence >= 0.8 AND (winner, content) NOT IN (SELECT (id, content) FROM told);
+WHERE confidence >= 0.8 AND (winner, content) NOT IN (SELECT (id, content) FROM told)
+    AND winner NOT IN (SELECT id FROM ranked WHERE is_added);
 
 CREATE TABLE verdicts AS
-SELECT DISTINCT loser AS id, 'a better supported fact contradicts it' AS verdict
-FROM contests ANTI JOIN step USING (winner, loser);
+SELECT loser AS id, if(bool_or(is_added), 'an added fact contradicts it', 'a better supported fact contradicts it') AS verdict
+FROM contests ANTI JOIN step USING (winner, loser) JOIN ranked ON id = winner
+WHERE loser NOT IN (SELECT id FROM ranked WHERE is_added) GROUP BY ALL;
 
 CREATE OR REPLACE TABLE step AS
 SELECT DISTINCT a AS id, 'a more exact date is written' AS verdict FROM rivals
-WHERE is_vaguer AND b NOT IN (SELECT id FROM verdicts);
+WHERE is_vaguer AND b NOT IN (SELECT id FROM verdicts) AND a NOT IN (SELECT id FROM ranked WHERE is_added);
 
 DELETE FROM verdicts WHERE id IN (SELECT id FROM step);
 INSERT INTO verdicts FROM step;

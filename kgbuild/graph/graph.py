@@ -103,7 +103,7 @@ class Graph:
     corrector: Corrector
 
     def totals(self) -> Totals:
-        return Totals(*map(self.db.count, ("facts", "nodes", "documents")))
+        return Totals(*map(self.db.count, ("facts", "nodes", "documents WHERE doc > 0")))
 
     def documents(self) -> Iterator[MergedDocument]:
         query = f"""SELECT corpus, source, document, copy, content, date, words,

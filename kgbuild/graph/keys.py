@@ -9,16 +9,16 @@ from kgbuild.english.personal_names import goes_by_title
 from kgbuild.ontology.iris import slug
 from kgbuild.records.analysis import Entity
 
-_SEGMENTS = {"person": "person", "place": "place", "other": "thing"}
+SEGMENTS = {"person": "person", "place": "place", "other": "thing"}
 
 
 def key_of(entity: Entity, content: str) -> str | None:
     """None for a date or a number. `content` is the digest of the entity's document."""
     kind = coarse(entity.kind)
-    if kind not in _SEGMENTS:
+    if kind not in SEGMENTS:
         return None
     name = normalise(entity.label, kind)
-    key = f"{_SEGMENTS[kind]}/{slug(name)}"
+    key = f"{SEGMENTS[kind]}/{slug(name)}"
     if entity.within:
         return f"{key}.{slug(normalise(entity.within, kind))}"
     # Documents name many Smiths, and many a "Council", so each is its own document's only.

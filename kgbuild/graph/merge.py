@@ -12,10 +12,13 @@ import duckdb
 import pyarrow as pa
 
 from kgbuild.graph import shards
+from kgbuild.graph.corrections.additions import ADDED
 from kgbuild.graph.corrections.apply import Corrector
+from kgbuild.graph.corrections.entities import ruled_on
 from kgbuild.graph.corrections.table import Corrections
 from kgbuild.graph.graph import KEY, KEY_COLUMNS, Graph
 from kgbuild.graph.identity.resolve import resolve
+from kgbuild.graph.identity.words import load_spellings
 from kgbuild.graph.spells import join_rows
 from kgbuild.graph.sql import Database, script
 from kgbuild.ontology.iris import DEFAULT_BASE
@@ -53,20 +56,26 @@ def merge(
         db.execute("SET disabled_optimizers = 'top_n_window_elimination'")
         db.execute("SET VARIABLE base = ?", [settings.base])
         db.execute("SET VARIABLE threshold = ?::DOUBLE", [settings.threshold])
+        db.execute("SET VARIABLE added = ?", [ADDED])
         _view(connection, "texts", texts, shards.TEXTS)
         _view(connection, "scores", scores, shards.SCORES)
         _load_rules(db, settings)
         db.load("corpora", "corpus TEXT, source TEXT", sources.items())
         entities, findings, facts = re.split("-- Corrections.* apply here.", script("merge"))
         db.execute(entities)
-        corrector = Corrector(
-            db, settings.corrections or Corrections(), settings.base, settings.rules.kinds
+        corrections = settings.corrections or Corrections()
+        load_spellings(db)
+        db.load(
+            "left_to_corrections", "term TEXT", [[t] for t in ruled_on(corrections, settings.base)]
         )
+        db.run("identity/legal_forms")
+        corrector = Corrector(db, corrections, settings.base, settings.rules.kinds)
         db.execute(findings)
         corrector.mark_wrong_findings()
         if db.count("documents") > 1:
             resolve(db, settings.rules)
         corrector.follow_resolution()
+        db.run("places")
         db.run("conflicts")
         db.execute(facts + script("identity/same_as") + script("vote"))
         _add_qualifiers(db)

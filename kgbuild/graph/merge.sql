@@ -49,13 +49,17 @@ FROM (SELECT content, unnest(entities) AS e, generate_subscripts(entities, 1) AS
 CREATE TABLE decisions (iri TEXT, other TEXT, reason TEXT);
 CREATE TABLE joined (term TEXT, new_term TEXT, label TEXT, type TEXT, takes_label BOOL, reason TEXT);
 
+-- Those of added facts come first, and the shards' later.
+CREATE TABLE excerpts (content TEXT, excerpt BIGINT, start INT, "end" INT, text TEXT);
+
 -- Corrections apply here.
 
 -- Every finding that is confident enough, as the ontology would write it, or why it would not.
 CREATE OR REPLACE TABLE step AS
-SELECT content, f.* FROM (SELECT content, unnest(facts) AS f FROM results)
+SELECT content, f.*, f.confidence < coalesce(t.least, getvariable('threshold')) AS is_doubted
+FROM (SELECT content, unnest(facts) AS f FROM results)
 LEFT JOIN thresholds t ON t.relation = f.relation
-WHERE f.confidence >= coalesce(t.least, getvariable('threshold'));
+WHERE NOT is_doubted OR f.confidence >= 0.3 AND f.relation IN (SELECT relation FROM exclusions WHERE how = 'one');
 
 CREATE OR REPLACE TABLE step AS
 SELECT c.*, s.term AS s_term, s.type AS s_type
@@ -78,7 +82,7 @@ WITH ruled AS (
     LEFT JOIN rules r ON r.relation = c.relation AND r.subject_type = s_type AND r.object_type = o.type
 )
 SELECT content, relation, predicate, excludes_reverse, one_way, flip, datatype, confidence, excerpt,
-    reason, NULL::BOOL AS conflict,
+    reason, NULL::BOOL AS conflict, is_doubted,
     CASE WHEN datatype != '' THEN label END AS object_label,
     CASE WHEN keeps_qualifiers THEN nullif(qualifiers, '[]') END AS qualifiers,
     if(flip, o_term, s_term) AS subject, if(flip, s_term, o_term) AS object,
@@ -91,6 +95,13 @@ SELECT content, relation, predicate, excludes_reverse, one_way, flip, datatype, 
     if(flip, ruled.object_name, ruled.subject_name) AS subject_name,
     if(flip, ruled.subject_name, ruled.object_name) AS object_name
 FROM ruled;
+
+-- A date that is too doubtful to write may still help to tell namesakes apart.
+CREATE TABLE doubted AS
+SELECT content, subject, relation, object, datatype, confidence FROM findings
+WHERE is_doubted AND (reason IS NULL OR reason = 'relation not in the ontology');
+
+DELETE FROM findings WHERE is_doubted;
 
 -- Both checks look within one text, so a Neo4j load of one document agrees with a whole run.
 UPDATE findings f SET reason = 'the reverse is more likely' FROM findings r
@@ -107,20 +118,20 @@ WHERE f.reason IS NULL AND r.reason IS NULL AND r.content = f.content
 
 -- A text's evidence for a triple is its best finding, and the best for each other set of qualifiers.
 CREATE OR REPLACE TABLE step AS
-SELECT * EXCLUDE (reason, relation, excludes_reverse, one_way, flip), row_number() OVER (
+SELECT * EXCLUDE (reason, is_doubted, relation, excludes_reverse, one_way, flip), row_number() OVER (
     PARTITION BY content, subject_entity, predicate, object_entity
     ORDER BY confidence DESC, subject_start, object_start, qualifiers NULLS LAST
 ) AS place
 FROM findings WHERE reason IS NULL QUALIFY place = 1 OR findings.qualifiers IS NOT NULL;
 
-CREATE OR REPLACE TABLE step AS
-SELECT * EXCLUDE (place) FROM step QUALIFY row_number() OVER (
-    PARTITION BY content, subject_entity, predicate, object_entity, qualifiers ORDER BY place
-) = 1;
+DELETE FROM step WHERE rowid IN (
+    SELECT rowid FROM step WHERE qualifiers IS NOT NULL QUALIFY row_number() OVER (
+        PARTITION BY content, subject_entity, predicate, object_entity, qualifiers ORDER BY place
+    ) > 1);
 
-CREATE OR REPLACE TABLE step AS SELECT doc, day_number(date) AS day, step.* FROM step JOIN documents USING (content);
+CREATE OR REPLACE TABLE step AS SELECT doc, day_number(date) AS day, step.* EXCLUDE (place) FROM step JOIN documents USING (content);
 
-CREATE TABLE excerpts AS
+INSERT INTO excerpts
 SELECT content, place - 1 AS excerpt, e.*
 FROM (SELECT content, unnest(excerpts) AS e, generate_subscripts(excerpts, 1) AS place FROM results);
 

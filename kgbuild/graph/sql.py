@@ -1,7 +1,7 @@
 """A DuckDB database, as the merge and the Neo4j load use one."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -48,6 +48,12 @@ class Database:
         for batch in batches(rows, 50_000):
             arrays = {str(n): list(column) for n, column in enumerate(zip(*batch, strict=True))}
             self.connection.from_arrow(pa.table(arrays)).insert_into(table)
+
+    def insert(self, table: str, rows: Sequence[Mapping[str, object]]) -> None:
+        """Add a few rows that have only some of the table's columns."""
+        if rows:
+            given = self.connection.from_arrow(pa.Table.from_pylist(rows))
+            given.query("given", f"INSERT INTO {table} BY NAME FROM given")
 
 
 def script(name: str) -> str:

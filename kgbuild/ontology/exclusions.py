@@ -5,17 +5,22 @@ from typing import Literal, NamedTuple
 
 from kgbuild.ontology.terms import Ontology
 
+# Wikidata's place of birth, of death, of headquarters and of formation. Each is one spot, but no
+# functional property, since "Lyon" and "France" are both true of it.
+_ONE_PLACE = {f"http://www.wikidata.org/prop/direct/P{number}" for number in (19, 20, 159, 740)}
+
 
 class Exclusion(NamedTuple):
     """With `s relation o`, this cannot hold:
 
     one: `s other x`, for any x but o. order: `s other x`, for a date x before o.
     alike: `s other o`. reversed: `o other s`.
+    place: `s other x` may hold, but is not worth writing for a place x around o.
     """
 
     relation: str
     other: str
-    how: Literal["one", "order", "alike", "reversed"]
+    how: Literal["one", "order", "alike", "reversed", "place"]
 
 
 def exclusions_of(relations: Mapping[str, str], ontology: Ontology) -> Iterator[Exclusion]:
@@ -24,6 +29,8 @@ def exclusions_of(relations: Mapping[str, str], ontology: Ontology) -> Iterator[
     for name, prop in known.items():
         if prop.functional:
             yield Exclusion(name, name, "one")
+        if prop.iri in _ONE_PLACE:
+            yield Exclusion(name, name, "place")
         if prop.asymmetric:
             yield Exclusion(name, name, "reversed")
         for other_name, other in known.items():

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
 from pathlib import Path
+from typing import IO
 
 import duckdb
 import pyarrow.parquet as pq
@@ -25,6 +26,7 @@ from kgbuild.pipeline.ledger import Ledger
 from kgbuild.pipeline.plan import Plan
 from kgbuild.pipeline.settings import RunSettings
 from kgbuild.pipeline.work import WorkFolder
+from kgbuild.records.facts import USER
 from kgbuild.records.summary import Summary
 from kgbuild.targets.locations import Target
 from kgbuild.targets.settings import WriteSettings
@@ -174,5 +176,11 @@ def _write_texts(work: WorkFolder, ledgers: Sequence[Ledger], graph: Graph, loca
                 for row in (row for row in table.to_pylist() if row["content"]):
                     name = ids.get((ledger.key, row["content"], row["document"]), row["document"])
                     line = {"source": ledger.corpus.name, "document": name, "text": row["text"]}
-                    opening = b"{" if stream.tell() else TEXTS_MARK
-                    stream.write(opening + json.dumps(line)[1:].encode() + b"\n")
+                    _write_line(stream, line)
+        if (added := graph.corrector.additions).text:
+            _write_line(stream, {"source": USER, "document": added.document, "text": added.text})
+
+
+def _write_line(stream: IO[bytes], line: dict[str, str]) -> None:
+    opening = b"{" if stream.tell() else TEXTS_MARK
+    stream.write(opening + json.dumps(line)[1:].encode() + b"\n")

@@ -7,6 +7,7 @@ from typing import Any
 
 XSD = "http://www.w3.org/2001/XMLSchema#"
 FORMAT_VERSION = 2  # of graph files; rises when a reader of the old ones would misread the new
+USER = "(user)"  # the source of the evidence for a fact that a correction adds
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,9 +142,16 @@ class Fact:
     def from_input_graph(self) -> bool:
         return not self.evidence
 
+    @property
+    def origin(self) -> str | None:
+        """Who vouches for it, if not the documents alone."""
+        if self.from_input_graph:
+            return "input graph"
+        return "user" if any(evidence.source == USER for evidence in self.evidence) else None
+
     def to_json(self) -> dict[str, Any]:
         """As one line of a `.jsonl` target."""
-        origin = {"origin": "input graph"} if self.from_input_graph else {}
+        origin = {"origin": self.origin} if self.origin else {}
         marks: dict[str, Any] = origin | ({"conflict": True} if self.conflict else {})
         if self.first_seen:
             marks |= {"first_seen": self.first_seen, "last_seen": self.last_seen}

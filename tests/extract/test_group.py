@@ -8,6 +8,7 @@ from kgbuild.extract.excerpts import evidence_of
 from kgbuild.extract.group import group
 from kgbuild.extract.link import link
 from kgbuild.extract.spells import spell_of
+from kgbuild.graph.keys import former_keys
 from kgbuild.ontology.terms import local_name, read_ontology
 from kgbuild.records.analysis import Analysis, Mention, Pair, Slot
 from tests.graphs import ONTOLOGIES
@@ -82,6 +83,16 @@ def test_a_short_name_in_brackets_joins_its_full_name():
     found = grouped('[O Aker Marine] ("[O Seaco]") grew. [O Seaco] sued [O Borg].', "2 sued 3 5")
     assert facts(found) == [("Aker Marine", "sued", "Borg")]
     assert "Seaco" in found.entities[0].names
+
+
+def test_a_short_name_that_the_model_joins_leaves_its_key_to_the_full_name():
+    found = grouped("[O Walt Disney Company] grew. [O Disney] fell.", "1 ~same 0 5")
+    assert former_keys(found.entities, "x") == [["thing/disney"], []]
+
+
+def test_an_acronym_is_not_the_start_of_a_longer_name():
+    found = grouped("[O United Nations Security Council] met. The [O UN] did.", "1 ~same 0 5")
+    assert [len(entity.mentions) for entity in found.entities] == [1, 1]
 
 
 def test_each_role_keeps_its_own_dates_and_a_value_needs_both_ends():

@@ -60,6 +60,9 @@ VARIANTS = {
     '[P Edwin] "[P Buzz]" [P Aldrin] flew. [P Buzz Aldrin] sat.': "edwin_aldrin edwin_aldrin",
 }
 PIECES = {
+    "[P Tomas and Ilse Brenner] left.": "tomas_brenner ilse_brenner",
+    "[P Dennis C.] Joines left.": "dennis_c_joines",
+    "I met [P Dennis C.] The rest left.": "dennis_c",
     "[P Vasquez], [P Marisol] left. [P Vasquez] ran.": "marisol_vasquez marisol_vasquez",
     "By [P OKAFOR, Chidi E.]": "chidi_e_okafor",
     "By [P van Dam], [P Anna] and [P Poe], [P J.]": "anna_van_dam j_poe",
@@ -98,6 +101,10 @@ LINES = {
     "She was for many years with the [O Bank of\nTasmania] Ltd": "bank_of_tasmania",
 }
 BODIES = {
+    "[O Justicialist Party] ([O PJ])": "justicialist_party justicialist_party",
+    "[O Halden Marine] ([O NYSE])": "halden_marine nyse",
+    "[O HALDEN CORP /DE/] is [O Halden].": "halden halden",
+    "[O Acme] shut its [O Healthcare Division], not [O Joy Division].": "acme joy_division",
     "The [O Supreme Court] and the [O Ministry of Health]": "supreme_court.x ministry_of_health.x",
     "[L Kenya]'s [O Senate] met. The [O Senate] rose.": "kenya senate_of_kenya senate_of_kenya",
     "A [L Kenyan] politician sat in the [O Senate].": "kenyan senate_of_kenya",
@@ -144,3 +151,17 @@ def test_a_board_or_a_committee_is_left_out_and_counted():
 )
 def test_an_earlier_key_leads_to_one_entity_and_never_to_a_stranger(marked, former):
     assert former_keys(linked(marked).entities, "x") == former
+
+
+@pytest.mark.parametrize(
+    ("marked", "expected"),
+    [
+        ("[O Arn Inc.] owns [O Arn LLC]. [O Arn] grew.", {"Arn Inc.": 2, "Arn LLC": 1}),
+        ("[O Arn Inc.] grew. So did [O Arn Ltd].", {"Arn Inc.": 1, "Arn Ltd": 1}),
+        ("[O Arn Inc.] grew. Then [O Arn Corp] fell.", {"Arn Inc.": 2}),
+        ("[O Arn Ltd] is [O Arn Limited].", {"Arn Limited": 2}),
+        ("[O Arn Inc.], formerly known as [O Arn LLC], grew.", {"Arn Inc.": 2}),
+    ],
+)
+def test_a_text_can_tell_companies_apart_by_their_legal_forms(marked, expected):
+    assert {e.label: len(e.mentions) for e in linked(marked).entities} == expected

@@ -5,7 +5,7 @@ from kgbuild.knowledge.building import build_index
 from kgbuild.knowledge.index import KnowledgeIndex
 from kgbuild.ontology.iris import DEFAULT_BASE
 from kgbuild.ontology.terms import RDFS
-from tests.graphs import Said
+from tests.graphs import Called, Said
 from tests.neo4j_graphs import born, corpus_of, stating
 
 BIRTH = "http://www.wikidata.org/prop/direct/P569"
@@ -17,6 +17,10 @@ def kin(one, relation, other, confidence=0.9):
 
 def died(person, date, confidence=0.9):
     return Said(person, "Person", "P570", date, "Date", confidence)
+
+
+def native(person, place, within="", relation="P19"):
+    return Said(person, "Person", relation, Called(place, within=within), "Place")
 
 
 def unsure(said):
@@ -45,6 +49,31 @@ CASES = {
         [[kin("Io Ek", "P22", "Jo Oz"), kin("Io Ek", "P25", "Ka Oz")]],
         {"Jo Oz": False, "Ka Oz": False},
     ),
+    "La Ek": (
+        [
+            [native("La Ek", "Enid", "OK")],
+            [native("La Ek", "Oklahoma"), native("La Ek", "America")],
+        ],
+        {"Enid": False},
+    ),
+    "Mo Ek": ([[native("Mo Ek", "Lyon")], [native("Mo Ek", "France")]], {"Lyon": False}),
+    "Ny Ek": (
+        [[native("Ny Ek", "Moss"), Said("Moss", "Place", "P17", "Norway", "Place")]]
+        + [[native("Ny Ek", "Norway")]],
+        {"Moss": False},
+    ),
+    "Ol Ek": (
+        [[native("Ol Ek", "Lyon")], [native("Ol Ek", "Peru")]],
+        {"Lyon": False, "Peru": False},
+    ),
+    "Pa Ek": (
+        [[unsure(native("Pa Ek", "Lyon")), native("Pa Ek", "France")]],
+        {"Lyon": False, "France": False},
+    ),
+    "Qi Ek": (
+        [[native("Qi Ek", land, relation="P27") for land in ("Wales", "United Kingdom")]],
+        {"Wales": False, "United Kingdom": False},
+    ),
 }
 
 
@@ -68,6 +97,7 @@ def test_the_best_supported_is_written_and_a_plain_rival_is_marked(graph):
     assert graph.dropped() == {
         "a better supported fact contradicts it": 3,
         "a more exact date is written": 2,
+        "a more exact place is written": 4,
     }
 
 

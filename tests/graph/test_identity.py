@@ -20,6 +20,14 @@ def member(person, party):
     return Said(person, "Person", "P102", party, "Organization")
 
 
+def studied(person, school):
+    return Said(person, "Person", "P69", school, "Organization")
+
+
+def founded(company, year, confidence):
+    return Said(company, "Organization", "P571", year, "Date", confidence)
+
+
 def town(name, within):
     return Called(name, within=within)
 
@@ -47,6 +55,38 @@ JOINED = {
         [works("Ute Voss", "Ness Oil"), works("Jon Voss", "Fell Gas")],
     ],
     "s title": [[lives(Called("Kay", "Ms Kay"), "Ely")], [lives("Mary Kay", "Hull")]],
+    "s nickname": [[works("Tom Beau", "Tarn Mill")], [works("Thomas L. Beau", "Tarn Mill")]],
+    "s three lengths": [
+        [works("Alex Hui", "Tarn Mill")],
+        [works("Alex Chi Hui", "Tarn Mill"), works("Alex C. Hui", "Tarn Mill")],
+    ],
+    "s abridged": [[based("Home Corp of Ely", "Ely")], [based("Home Corporation of Ely", "Ely")]],
+    "owner": [[works("Ol Ek", "Nigerian Senate")], [works("Pa Ek", "Senate of Nigeria")]],
+    "possessive": [
+        [works("Qi Ek", "Kenya's Health Ministry")],
+        [works("Ro Ek", "Ministry of Health of Kenya")],
+    ],
+    "party of": [
+        [member("Su Ek", "Green Party of Peru")],
+        [member("Ty Ek", "Peruvian Green Party")],
+    ],
+    "university": [
+        [studied("Ul Ek", "Ghent University")],
+        [studied("Vi Ek", "University of Ghent")],
+    ],
+    "less its sort": [[studied("Wu Ek", "Tufts")], [studied("Xi Ek", "Tufts University")]],
+    "known body": [[works("Yo Ek", "UN")], [works("Za Ek", "United Nations")]],
+    "large town": [[lives("Ab Ek", "Tacoma")], [lives("Be Ek", town("Tacoma", "WA"))]],
+    "no comma": [[lives("Ce Ek", "Yuba Ca")], [lives("Do Ek", town("Yuba", "California"))]],
+    "saint": [[lives("Ef Ek", "St. Ives")], [lives("Fi Ek", "Saint Ives")]],
+    "province": [
+        [lives("Ge Ek", town("Turin", "Piedmont")), lives("Ge Ek", "Italy", "P27")],
+        [lives("Hu Ek", town("Turin", "Italy"))],
+    ],
+    "s a doubtful year alone": [
+        [owned("Arc Oil", "Arc Gas"), founded("Arc Oil", "1950", 0.9)],
+        [owned("Arc Oil", "Bow Gas"), founded("Arc Oil", "1990", 0.6)],
+    ],
     "s years close": [[born("Ayn Rand", "1905")], [born("Ayn Rand", "1906")]],
     "s one employer": [
         [born("Eva Lund", "1950"), works("Eva Lund", "Kiln Works")],
@@ -83,6 +123,27 @@ APART = {
     "s wife": [[lives(Called("Pell", "Mrs Pell"), "Ely")], [lives("John Pell", "Ely")]],
     "s spellings born apart": [[born("José Mar", "1931")], [born("Jose Mar", "1984")]],
     "s namesakes": [[born("Dan Okafor", "1961")], [born("Dan Okafor", "1984-05-02")]],
+    "s a doubtful year and another seat": [
+        [based("Elm Bank", "Ely"), founded("Elm Bank", "1911", 0.6)],
+        [based("Elm Bank", "Metz"), founded("Elm Bank", "1968", 0.4)],
+    ],
+    "s forms in one text": [
+        [based("Sorel SAS", "Metz"), based("Sorel Inc.", "Ely")],
+        [based("Sorel Inc.", "Ely")],
+    ],
+    "two owners": [[works("Ol Oz", "Kenyan Senate")], [works("Pa Oz", "Senate of Nigeria")]],
+    "two universities": [
+        [studied("Qi Oz", "Miami University")],
+        [studied("Ro Oz", "University of Miami")],
+    ],
+    "a firm and a university": [
+        [works("Su Oz", "Drake")],
+        [works("Ty Oz", "Drake University"), studied("Ul Oz", "Drake University")],
+    ],
+    "another Boston": [
+        [lives("Vi Oz", "Boston")],
+        [lives("Wu Oz", town("Boston", "Lincolnshire"))],
+    ],
     "parties": [
         [member("Mo Oz", "Labour Party"), lives("Mo Oz", "Norway", "P27")],
         [member("Ny Oz", "Labour Party"), lives("Ny Oz", "England", "P27")],
@@ -197,6 +258,35 @@ def test_corrections_undo_joins_and_follow_them(tmp_path):
         ("thing/corbel", "Lyon"),
         ("thing/son_oil", "Bath"),
     }
+
+
+def test_a_well_known_town_is_meant_where_its_rival_is_far_rarer(tmp_path):
+    towns = ["Leeds", town("Leeds", "Alabama"), *[town("Leeds", "England")] * 4]
+    documents = [stating(str(n), lives(f"Al Ek{n}", place)) for n, place in enumerate(towns)]
+    for count, expected in ((6, 2), (5, 3)):
+        with corpus_of(*documents[:count]) as graph:
+            assert sum(node.type == "Place" for node in graph.entities()) == expected
+
+
+ORVANES = [
+    stating("a", owned("Orvane Ltd", "Orvane Inc.")),
+    stating("b", based("Orvane Inc.", "Ely")),
+    stating("c", based(Called("Orvane", "Orvane Limited"), "Hull")),
+    stating("d", based("Orvane", "Metz")),
+]
+INC, LTD = "thing/orvane", "thing/orvane~ltd"
+
+
+@pytest.mark.parametrize(
+    ("row", "expected"),
+    [
+        ("", {(LTD, "Orvane Inc."), (INC, "Ely"), (LTD, "Hull"), (INC, "Metz")}),
+        ("drop,Orvane Inc.", {(LTD, "Hull")}),
+        ("same,Orvane Inc.,,Orvane Ltd", {(INC, "Ely"), (INC, "Hull"), (INC, "Metz")}),
+    ],
+)
+def test_a_text_parts_two_legal_forms_for_all_documents(tmp_path, row, expected):
+    assert triples(tmp_path, ORVANES, row) == expected
 
 
 def test_a_former_key_leads_to_one_entity_and_never_away_from_a_node():

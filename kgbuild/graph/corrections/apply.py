@@ -6,6 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 from kgbuild.english.cell_dates import date_in
+from kgbuild.graph.corrections.additions import Additions
 from kgbuild.graph.corrections.entities import EntityEditor, Variant, lookups, not_joined
 from kgbuild.graph.corrections.namesakes import part_by_document
 from kgbuild.graph.corrections.table import Correction, Corrections
@@ -46,6 +47,7 @@ _DROP = """
     WITH listed AS (SELECT unnest($1) AS term), meant AS (
         FROM listed UNION SELECT new_term FROM joined SEMI JOIN listed USING (term)
         UNION SELECT iri FROM decisions WHERE $2 AND other IN (FROM listed)
+            AND starts_with(reason, 'parted: a namesake')
     )
     UPDATE findings SET reason = $3
     WHERE reason IS NULL AND (subject IN (FROM meant) OR datatype = '' AND object IN (FROM meant))
@@ -81,6 +83,8 @@ class Corrector:
             db.load("renamed", _RENAMED, rows)
             db.execute(f"{_RENAME}; {_DECIDE}")
         self._namesakes = part_by_document(db, corrections.of("namesake"), editor, self._notes)
+        self._written = [Predicate(*row) for row in db.rows("FROM predicates ORDER BY iri")]
+        self.additions = Additions(db, editor, base, kinds)
         self._dropped: set[str] = set()
         # What resolution must leave as it is. It lists in `heeded` each rule that stopped a join.
         self._notes = {rule.line: [not_joined(rule)] for rule in different} | self._notes
@@ -95,6 +99,10 @@ class Corrector:
         if self._corrections.of("wrong"):
             self._db.execute(_FOLLOW)
             self._mark()
+        for rule in self._corrections.of("add"):
+            self._notes[rule.line] = list(self.additions.add(rule, self._predicates(rule)))
+        if self._corrections.file:
+            self.additions.write(self._corrections.file)
         for rule in self._corrections.of("drop"):
             self._drop(rule)
 
@@ -109,11 +117,10 @@ class Corrector:
         """Give each its reason, by which it is left out and counted."""
         if not (rules := self._corrections.of("wrong")):
             return
-        predicates = [Predicate(*row) for row in self._db.rows("FROM predicates")]
         symmetric = {iri for (iri,) in self._db.rows(_SYMMETRIC)}
         wrong: list[tuple[int, str, str, str]] = []
         for rule in rules:
-            named = [p for p in predicates if _names_relation(rule.relation, p)]
+            named = self._predicates(rule)
             self._notes[rule.line] = [self._why_not(rule, named)]
             ends = self._meanings(rule.subject), self._meanings(rule.object)
             for predicate in named or [Predicate("", "")]:
@@ -123,6 +130,9 @@ class Corrector:
                         self._denials[subject].append(_Denial(rule, predicate, objects))
         self._db.load("wrong", "line INT, subject TEXT, predicate TEXT, object TEXT", wrong)
         self._mark()
+
+    def _predicates(self, rule: Correction) -> list[Predicate]:
+        return [p for p in self._written if _names_relation(rule.relation, p)]
 
     def _mark(self) -> None:
         for (line,) in self._db.rows(f"SELECT line FROM wrong w JOIN findings f ON {_IS_WRONG}"):

@@ -10,12 +10,14 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import product
 
+from kgbuild.english.legal_forms import legal_form
 from kgbuild.english.names import coarse, normalise
-from kgbuild.graph.corrections.table import Correction
+from kgbuild.graph.corrections.table import Correction, Corrections
+from kgbuild.graph.keys import SEGMENTS
 from kgbuild.ontology.iris import slug
 from kgbuild.records.analysis import Kind
 
-_IRI = re.compile(r"(?:[a-z][a-z0-9+.-]*://|urn:)[^\s<>\"{}|^`\\]+")
+IRI = re.compile(r"(?:[a-z][a-z0-9+.-]*://|urn:)[^\s<>\"{}|^`\\]+")
 
 
 @dataclass(eq=False)
@@ -85,11 +87,16 @@ class EntityEditor:
             alike = normalise(own, kind) == normalise(name, kind)
             return own == name or (alike and not variant.parted)
 
-        return [
+        found = [
             variant
             for variant in self._near(name)
             if name == variant.term or any(matches(variant, n) for n in variant.known_as(aliases))
         ]
+        # Where the texts have parted "Orvane Inc." from "Orvane Ltd", the form picks one.
+        if (form := legal_form(name)) and any("~" in variant.term for variant in found):
+            terms = {v.term for v in found if form in map(legal_form, [v.label, *v.names])}
+            return [variant for variant in found if variant.term in terms] or found
+        return found
 
     def already_apart(self, row: Correction) -> list[tuple[str, str]]:
         """The pairs of IRIs that the rule means, where only resolution could join them."""
@@ -152,14 +159,10 @@ class EntityEditor:
         model = keeper or (firsts or seconds)[0]
         if keeper:
             term, label = keeper.term, _label(self._by_term[keeper.term], name)
-        elif _IRI.fullmatch(name):
+        elif IRI.fullmatch(name):
             term, label = name, _label(seconds, name)
         else:
-            segment = str(model.key).partition("/")[0]
-            kind = model.kind
-            parts = name.split(", ", 1) if kind == "place" else [name]
-            term = f"{self._base}{segment}/{'.'.join(slug(normalise(p, kind)) for p in parts)}"
-            label = parts[0]
+            term, label = new_entity(name, model.kind, self._base)
         self.chosen.add(term)
         linked, typed = bool(keeper and keeper.linked), (model.type, model.kind)
         for old in sorted({v.term for v in firsts + seconds}):
@@ -181,6 +184,20 @@ class EntityEditor:
         self._by_term[term].append(variant)
         self._by_name[term].append(variant)
         variant.term = term
+
+
+def new_entity(name: str, kind: Kind, base: str) -> tuple[str, str]:
+    """The IRI and the label that a document would give this name."""
+    parts = name.split(", ", 1) if kind == "place" else [name]
+    path = ".".join(slug(normalise(part, kind)) for part in parts)
+    return f"{base}{SEGMENTS[coarse(kind)]}/{path}", parts[0]
+
+
+def ruled_on(corrections: Corrections, base: str) -> set[str]:
+    """The IRIs of companies whose legal forms a rule has already joined or parted."""
+    rows = (row for row in corrections.rows if row.rule in ("same", "different"))
+    names = {row.subject for row in rows if _alike(row, "other")}
+    return names | {new_entity(name, "other", base)[0] for name in names}
 
 
 def not_joined(row: Correction) -> str:

@@ -16,7 +16,7 @@ from kgbuild.io.tables import Cells, sniff, split_rows
 from kgbuild.io.text import decode
 
 _COLUMNS = ("rule", "subject", "relation", "object")
-_RULES = ("same", "different", "namesake", "wrong", "drop")
+_RULES = ("same", "different", "namesake", "wrong", "add", "drop")
 _SWALLOWED_RULE = re.compile(rf"[\r\n](?:{'|'.join(_RULES)})[,;\t]", re.IGNORECASE)
 _FORM = """A table of corrections is CSV or TSV, like this:
   rule,subject,relation,object,note
@@ -152,9 +152,9 @@ def _correction(line: int, where: str, rule: str, *cells: str) -> Correction:
         subject = object_ = stems.pop()
     row = Correction(line, rule.casefold(), subject, relation, object_)
     if row.rule not in _RULES:
-        problem = f'the rule is "{rule}", but must be same, different, namesake, wrong or drop'
-    elif row.rule == "wrong" and not (subject and relation and object_):
-        problem = '"wrong" needs a subject, a relation and an object'
+        problem = f'the rule is "{rule}", but must be same, different, namesake, wrong, add or drop'
+    elif row.rule in ("wrong", "add") and not (subject and relation and object_):
+        problem = f'"{row.rule}" needs a subject, a relation and an object'
     elif row.rule == "drop" and (relation or object_ or not subject):
         problem = '"drop" needs a name under subject, and no relation or object'
     elif row.rule == "namesake" and not (subject and object_):

@@ -1,14 +1,34 @@
 -- Parts the people and organisations of one name whose years cannot both hold, and the parties of
 -- different countries. A document's `mark` is what tells its own from the others.
 
--- Years that lie close form one group, which is known by its first.
-CREATE OR REPLACE TABLE step AS FROM years;
+CREATE TABLE disputed AS
+FROM years SEMI JOIN (
+    SELECT term, relation FROM years GROUP BY ALL HAVING far_apart(min(year), max(year))
+) USING (term, relation) ANTI JOIN whole USING (term);
+
+-- A hint counts where the document also ties the name to a town, as one with another year does by the
+-- same relation: "based in Omaha" against "based in Nairobi".
+CREATE OR REPLACE TABLE step AS
+SELECT d.*, c.relation AS tie, object FROM disputed d JOIN claims c ON c.content = d.content AND subject = term
+WHERE NOT is_wrong;
 
 CREATE OR REPLACE TABLE step AS
-SELECT *, coalesce(far_apart(lag(year) OVER (PARTITION BY term, relation ORDER BY year, content), year), true) AS opens
 FROM step SEMI JOIN (
-    SELECT term, relation FROM step GROUP BY ALL HAVING far_apart(min(year), max(year))
-) USING (term, relation) ANTI JOIN whole USING (term);
+    SELECT content, term AS object FROM named SEMI JOIN step USING (content)
+    WHERE starts_with(key, 'place/') AND plain(label) NOT IN (FROM regions)
+) USING (content, object);
+
+CREATE OR REPLACE TABLE step AS
+FROM step WINDOW alike AS (PARTITION BY term, relation, tie)
+QUALIFY far_apart(min(year) OVER alike, year) OR far_apart(year, max(year) OVER alike);
+
+DELETE FROM disputed WHERE NOT is_sure AND (content, term, relation) NOT IN (SELECT (content, term, relation) FROM step);
+
+-- Years that lie close form one group, which is known by its first.
+CREATE OR REPLACE TABLE step AS
+SELECT *, coalesce(far_apart(lag(year) OVER (PARTITION BY term, relation ORDER BY year, content), year), true) AS opens
+FROM disputed WINDOW together AS (PARTITION BY term, relation)
+QUALIFY far_apart(min(year) OVER together, max(year) OVER together);
 
 CREATE TABLE marks AS
 SELECT content, term, relation,
@@ -17,7 +37,7 @@ FROM step;
 
 -- A party's country is the only one that a document ties to it, or to its members.
 CREATE TABLE parties AS
-SELECT DISTINCT content, term FROM named JOIN kinds USING (type) ANTI JOIN whole USING (term)
+SELECT DISTINCT content, term, plain(label) AS name FROM named JOIN kinds USING (type) ANTI JOIN whole USING (term)
 WHERE kind = 'organisation' AND label ILIKE '%party' AND regexp_matches(plain(label), national_body());
 
 CREATE OR REPLACE TABLE step AS FROM both_ways SEMI JOIN parties USING (content);
@@ -68,13 +88,22 @@ DELETE FROM company WHERE other IN (
 CREATE TABLE marked_company AS
 SELECT DISTINCT term, other, mark FROM company JOIN marks USING (content, term);
 
--- Groups that share an employer or a birthplace are one, about whose year the documents disagree.
+-- A document that says "British Labour Party" supports that one too.
 CREATE OR REPLACE TABLE step AS
-SELECT term, mark, count(*) AS documents FROM marks GROUP BY ALL;
+SELECT regexp_extract(plain(label), '^(.+?) (' || state_body() || ')$', ['place', 'name']) AS parts
+FROM named WHERE label ILIKE '% party';
+
+CREATE OR REPLACE TABLE step AS
+SELECT term, mark, count(*) AS documents FROM (
+    SELECT term, mark FROM marks UNION ALL
+    SELECT term, value FROM step JOIN gazetteer ON list = 'owner' AND place = parts.place
+    JOIN (SELECT DISTINCT term, name FROM parties) ON name = parts.name
+) SEMI JOIN marks USING (term, mark) GROUP BY ALL;
 
 CREATE TABLE namesakes AS
 SELECT term, mark, row_number() OVER (PARTITION BY term ORDER BY documents DESC, mark) AS place FROM step;
 
+-- Groups that share an employer or a birthplace are one, about whose year the documents disagree.
 CREATE OR REPLACE TABLE step AS
 SELECT term, mark, min(place) OVER (PARTITION BY term, other) AS best, place
 FROM marked_company JOIN namesakes USING (term, mark);

@@ -5,6 +5,7 @@
 
 CREATE TABLE forms (target INT, segment TEXT, form TEXT, rank INT, what TEXT, reason TEXT);
 CREATE MACRO initials(name) AS regexp_replace(name, '(\S)\S* ?', '\1', 'g');
+CREATE MACRO no_middle(name) AS regexp_replace(name, '^(\S+) .* (\S+)$', '\1 \2');
 CREATE MACRO core(name) AS regexp_replace(name, description(), '');
 
 INSERT INTO forms
@@ -21,13 +22,20 @@ INSERT INTO forms
 SELECT id, segment, split_part(core(name), ' ', 2), 2, 'a short name', NULL
 FROM roots WHERE kind = 'organisation' AND regexp_full_match(core(name), '\S+ \S+') AND NOT is_local;
 
--- A person without the middle names, or with their initial.
+-- A person without the middle names, or with their initial, or by a nickname.
+CREATE OR REPLACE TABLE step AS
+SELECT id, name, split_part(name, ' ', 1) AS given FROM roots
+WHERE kind = 'person' AND regexp_matches(name, '^\S\S+ ') AND NOT regexp_matches(name, generation())
+    AND NOT contains(name, ' and ') AND NOT is_local;
+
 INSERT INTO forms
-SELECT id, segment, unnest([
-    regexp_replace(name, '^(\S+) .* (\S+)$', '\1 \2'), regexp_replace(name, '^(\S+) (\S).* (\S+)$', '\1 \2 \3')
-]), 2, 'a name less its middle', NULL
-FROM roots WHERE kind = 'person' AND regexp_matches(name, '^\S\S+ .* ') AND NOT regexp_matches(name, generation())
-    AND NOT contains(name, ' and ');
+SELECT id, 'person', unnest([no_middle(name), regexp_replace(name, '^(\S+) (\S).* (\S+)$', '\1 \2 \3')]),
+    2, 'a name less its middle', NULL
+FROM step WHERE regexp_matches(name, ' .* ');
+
+INSERT INTO forms
+SELECT id, 'person', nickname || unnest([name, no_middle(name)])[length(given) + 1:], 2, 'a nickname', NULL
+FROM step JOIN nicknames USING (given);
 
 CREATE OR REPLACE TABLE step AS
 SELECT root, segment, kind, name, in_capitals,
@@ -60,6 +68,23 @@ WHERE id != target AND (in_capitals OR what != 'an acronym');
 CREATE TABLE candidates AS FROM step
 QUALIFY rank = min(rank) OVER (PARTITION BY id);
 
+-- One "London, Ontario" is no rival of a well-known town that over three times as many documents name.
+CREATE OR REPLACE TABLE step AS
+SELECT c.id, target, t.documents, target IN (SELECT id FROM well_known) AS is_known
+FROM candidates c JOIN things t ON t.id = target AND t.kind = 'place';
+
+DELETE FROM candidates WHERE (id, target) IN (
+    SELECT (id, target) FROM step QUALIFY NOT is_known AND sum(documents) FILTER (is_known) OVER (PARTITION BY id)
+        > 3 * sum(documents) FILTER (NOT is_known) OVER (PARTITION BY id));
+
+-- For "Ann Roe", "Ann B. Roe" is no rival of "Ann Beth Roe".
+CREATE OR REPLACE TABLE step AS
+SELECT c.id, c.target, fuller.target AS fullest FROM candidates c JOIN candidates fuller ON fuller.id = c.target
+WHERE fuller.what IN ('a name less its middle', 'a nickname');
+
+DELETE FROM candidates WHERE (id, target) IN (
+    SELECT (id, target) FROM step WHERE (id, fullest) IN (SELECT (id, target) FROM candidates));
+
 CREATE OR REPLACE TABLE candidates AS FROM candidates
 QUALIFY min(target) OVER (PARTITION BY id) = max(target) OVER (PARTITION BY id)
     AND row_number() OVER (PARTITION BY id ORDER BY reason NULLS LAST, what) = 1;
@@ -73,14 +98,11 @@ WHERE c.rank = 2 AND t.kind = 'organisation' AND NOT ends_with(core(t.name), c.f
 DELETE FROM candidates WHERE id IN (SELECT id FROM first_words WHERE is_parent);
 
 -- "Paris" is in France, whatever other Paris the documents name.
-CREATE OR REPLACE TABLE step AS
-SELECT c.id, t.within IN (town.value, coalesce(country.value, '')) AS fits
-FROM candidates c JOIN things t ON t.id = c.target AND t.kind = 'place'
-JOIN gazetteer town ON town.list = 'known town' AND town.place = c.form
-LEFT JOIN gazetteer country ON country.list = 'country of' AND country.place = town.value;
+UPDATE candidates SET reason = 'the well-known town of that name' WHERE target IN (SELECT id FROM well_known);
 
-UPDATE candidates SET reason = 'the well-known town of that name' WHERE id IN (SELECT id FROM step WHERE fits);
-DELETE FROM candidates WHERE id IN (SELECT id FROM step WHERE NOT fits);
+DELETE FROM candidates
+WHERE target IN (SELECT id FROM things WHERE kind = 'place' EXCEPT SELECT id FROM well_known)
+    AND form IN (SELECT place FROM gazetteer WHERE list = 'known town');
 
 CREATE OR REPLACE TABLE step AS
 SELECT c.id, t.within, s.term, c.documents FROM candidates c

@@ -13,22 +13,18 @@ CREATE TABLE stated AS SELECT subject AS term FROM claims UNION SELECT object FR
 CREATE OR REPLACE TABLE step AS FROM step SEMI JOIN stated USING (term);
 CREATE OR REPLACE TABLE step AS SELECT row_number() OVER (ORDER BY term)::INT AS id, * FROM step;
 
--- A key is a segment, a name, and after a full stop a place's region or a document's digest.
 CREATE TABLE things AS
 WITH keyed AS (
     SELECT *, if(starts_with(term, getvariable('base')) AND NOT linked,
         term[length(getvariable('base')) + 1:], key) AS path
     FROM step JOIN kinds USING (type)
-), split AS (
-    SELECT *, regexp_matches(path, '\.[0-9a-f]{10}$') AS is_local,
-        split_part(split_part(path, '/', 2), '~', 1) AS slug FROM keyed
 ), spelt AS (
-    SELECT *, plain(url_decode(replace(split_part(slug, '.', 1), '_', ' '))) AS written FROM split
+    SELECT *, regexp_matches(path, '\.[0-9a-f]{10}$') AS is_local, key_part(path, 1) AS written FROM keyed
 )
 SELECT id, id AS root, term, type, label, documents, kind, is_local, written,
     split_part(path, '/', 1) AS segment,
     if(kind = 'organisation', regexp_replace(written, legal_form(), ''), written) AS name,
-    if(is_local, '', plain(url_decode(replace(split_part(slug, '.', 2), '_', ' ')))) AS within,
+    if(is_local OR NOT contains(path, '.'), '', key_part(path, 2)) AS within, NULL::TEXT AS usual,
     linked OR contains(path, '~') OR NOT starts_with(term, getvariable('base')) AS is_fixed,
     term IN (FROM whole) AS is_chosen, NULL::TEXT AS reason, false AS takes_label
 FROM spelt;
@@ -41,11 +37,16 @@ CREATE OR REPLACE TABLE step AS SELECT DISTINCT subject, object FROM claims WHER
 CREATE OR REPLACE TABLE step AS SELECT id, object FROM step JOIN things ON term = subject;
 CREATE TABLE edges AS SELECT step.id AS a, things.id AS b FROM step JOIN things ON term = object;
 
-CREATE OR REPLACE TABLE step AS FROM years;
-CREATE TABLE dated AS SELECT id, hash(relation) AS relation, year FROM step JOIN things USING (term);
+CREATE TABLE dated AS SELECT id, hash(relation) AS relation, year FROM years JOIN things USING (term) WHERE is_sure;
 
 CREATE TABLE kept_apart AS
 SELECT line, s.id AS a, o.id AS b FROM apart JOIN things s ON s.term = subject JOIN things o ON o.term = object;
+
+-- "Corbel SAS" and "Corbel Inc." are two where one text has both.
+CREATE OR REPLACE TABLE step AS SELECT content, form, id, name FROM incorporated JOIN things USING (term);
+
+INSERT INTO kept_apart
+SELECT DISTINCT NULL, a.id, b.id FROM step a JOIN step b USING (content, name) WHERE a.id < b.id AND a.form != b.form;
 
 -- Each of the documents' other names for an entity.
 CREATE OR REPLACE TABLE step AS

@@ -5,6 +5,7 @@ import re
 from collections.abc import Container, Iterable
 
 from kgbuild.errors import KgbuildError
+from kgbuild.graph.corrections.additions import ADDED
 from kgbuild.graph.graph import Graph
 from kgbuild.graph.sql import Database
 from kgbuild.io.neo4j import Connection
@@ -16,6 +17,7 @@ _STORED = """
 MATCH (d:Document) WHERE d.kg_id STARTS WITH $corpus + ':'
 RETURN d.kg_id, d.document, d.file, d.fields, d.kg_digest,
     COUNT { (d)-[:MENTIONS]->() } + COUNT { (d)<-[:STATED_IN]-() }"""
+_TABLE = "SELECT id_of_document(corpus, copy, document) FROM graph.documents WHERE doc = 0"
 _COLUMNS = "kg_id TEXT, fields TEXT, kg_digest TEXT, links BIGINT, unread BOOL"
 # A document with too few links has lost some to a deletion by hand.
 _COMPARE = """
@@ -53,9 +55,13 @@ def compare(
             for kg_id, document, file, *rest in connection.read(_STORED, corpus=corpus)
         )
         db.load("stored", _COLUMNS, rows)
+    # This run's table of corrections replaces its earlier self, and leaves any other table alone.
+    for (own,) in db.execute(_TABLE):
+        tables = connection.read(_STORED, corpus=ADDED)
+        db.load("stored", _COLUMNS, ((own, *row[3:], False) for row in tables if row[0] == own))
     db.execute(_COMPARE)
-    spare = "DELETE FROM gone WHERE unread OR NOT ?"
-    ((spared,),) = db.execute(spare, [settings.prune])
+    spare = "DELETE FROM gone WHERE unread OR NOT (? OR starts_with(kg_id, ?))"
+    ((spared,),) = db.execute(spare, [settings.prune, ADDED])
     if spared and settings.prune:
         log.warning("--prune kept %d documents that this run's skips may account for.", spared)
 

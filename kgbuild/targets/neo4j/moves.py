@@ -57,7 +57,7 @@ _MOVING = "MATCH (l:KgbuildLoad) WHERE l.kg_from IS NOT NULL RETURN l.kg_from, l
 def follow(db: Database, connection: Connection) -> None:
     for old, new in list(connection.read(_MOVING)):  # a load was cut off halfway through a move
         _move(db, connection, old, new)
-    own = list(db.rows("SELECT DISTINCT corpus, source FROM documents"))
+    own = list(db.rows("SELECT DISTINCT corpus, source FROM documents WHERE doc > 0"))
     for corpus, source in sorted(own):
         if not connection.finds("(d:Document) WHERE d.kg_id STARTS WITH $id", id=f"{corpus}:"):
             others = [row for row in connection.read(_CORPORA) if row[0] not in {r[0] for r in own}]

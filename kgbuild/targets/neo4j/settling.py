@@ -9,6 +9,7 @@ import duckdb
 from kgbuild.graph.sql import Database, script
 from kgbuild.io.batches import batches
 from kgbuild.io.neo4j import Connection
+from kgbuild.records.facts import USER
 from kgbuild.targets.neo4j import schema, spells
 from kgbuild.targets.neo4j.identifiers import node_label, quoted
 from kgbuild.targets.neo4j.schema import ENTITY, columns, from_row, only_ours, unattached
@@ -23,24 +24,26 @@ _FACTS = f"""{_EACH}
 WITH n, EXISTS {{ {_MENTION} }} AS named
 CALL (n) {{
     MATCH (n)-[e:STATED_IN]->(d:Document) WHERE e.fact_id IS NOT NULL
-    RETURN e.fact_id AS id, e, d.document_date AS day, null AS f
+    RETURN e.fact_id AS id, e, d.document_date AS day, null AS f,
+        CASE d.source WHEN '{USER}' THEN 'user' END AS origin
     UNION ALL
     MATCH (n)-[f]->(:Entity|Literal) WHERE f.fact_id IS NOT NULL AND type(f) IN $types
-    RETURN f.fact_id AS id, null AS e, null AS day, f
+    RETURN f.fact_id AS id, null AS e, null AS day, f, null AS origin
 }}
 WITH n, named, id, collect(f) AS facts, count(DISTINCT e.text) AS support,
-    max(e.confidence) AS confidence, min(e.written) AS written, min(day) AS first, max(day) AS last
+    max(e.confidence) AS confidence, min(e.written) AS written, min(day) AS first, max(day) AS last,
+    min(origin) AS origin
 UNWIND facts AS f
-CALL (f, support, confidence, written, first, last) {{
+CALL (f, support, confidence, written, first, last, origin) {{
     WITH f WHERE support > 0 AND (f.support <> support OR f.confidence <> confidence
-        OR f.written <> written OR f.kg_withdrawn
+        OR f.written <> written OR f.kg_withdrawn OR coalesce(f.origin, '') <> coalesce(origin, '')
         OR NOT coalesce(f.first_seen = first AND f.last_seen = last,
             f.first_seen IS NULL AND first IS NULL))
     SET f.support = support, f.confidence = confidence, f.written = written,
-        f.first_seen = first, f.last_seen = last
-    REMOVE f.origin, f.kg_withdrawn
+        f.first_seen = first, f.last_seen = last, f.origin = origin
+    REMOVE f.kg_withdrawn
 }}
-WITH f, named AND f.origin IS NOT NULL AS copied WHERE support = 0
+WITH f, named AND coalesce(f.origin = 'input graph', false) AS copied WHERE support = 0
 CALL (f, copied) {{ WITH f WHERE copied REMOVE f.kg_withdrawn }}
 WITH f, endNode(f).iri AS object, {only_ours("f", schema.FACT)} AS ours WHERE NOT copied
 CALL (f, ours) {{ WITH f WHERE NOT ours

@@ -5,15 +5,19 @@ CREATE MACRO short_hash(text) AS ('0x' || left(md5(text), 15))::BIGINT;
 CREATE MACRO first_day(date) AS left(date || '-01-01', 10);
 CREATE MACRO id_of_fact(s, p, o, datatype) AS
 short_hash(concat_ws(' ', s, p, datatype, o));
+CREATE MACRO id_of_document(corpus, copy, document) AS corpus || ':' || md5(copy || ' ' || document);
 
 CREATE VIEW entities AS
 SELECT iri, {name_columns}, aliases, same_as, kg_label FROM graph.entities JOIN labels USING (type);
+
+-- Document 0 is the table of corrections.
+CREATE TABLE added AS SELECT id_of_fact(subject, predicate, object, datatype) FROM graph.evidence WHERE doc = 0;
 
 CREATE TABLE facts AS
 SELECT id_of_fact(subject, predicate, object, datatype) AS fact_id, subject, predicate, label,
     datatype != '' AS is_literal, if(is_literal, md5(datatype || ' ' || object), object) AS target,
     confidence::DOUBLE AS confidence, support, known, conflict, object_label AS written,
-    if(support = 0, 'input graph', NULL) AS origin, qualifiers,
+    CASE WHEN support = 0 THEN 'input graph' WHEN fact_id IN (FROM added) THEN 'user' END AS origin, qualifiers,
     first_day(first_seen) AS first_seen, first_day(last_seen) AS last_seen
 FROM graph.facts JOIN predicates USING (predicate);
 
@@ -54,9 +58,10 @@ WITH copied AS (
 ), summed AS (
     SELECT doc, count(*) AS links, sum(hash) AS hash FROM links GROUP BY doc
 )
-SELECT doc, corpus || ':' || md5(copy || ' ' || document) AS kg_id, source, document, file, fields,
+SELECT doc, id_of_document(corpus, copy, document) AS kg_id, source, document, file, fields,
     content AS kg_content, location AS kg_location, title AS document_title, url AS document_url,
     date AS document_date_text, first_day(date) AS document_date,
     md5(to_json([source, file, fields, hash::TEXT, content, location, title, date, url])) AS kg_digest,
     coalesce(links, 0) AS links, corpus, hash::TEXT AS links_digest
-FROM graph.documents LEFT JOIN summed USING (doc) LEFT JOIN locations USING (corpus);
+FROM graph.documents LEFT JOIN summed USING (doc) LEFT JOIN locations USING (corpus)
+WHERE doc > 0 OR summed.links > 0;

@@ -99,8 +99,8 @@ def _statement(fact: Fact, base: str) -> Description:
     ]
     if isinstance(end, Value):
         properties.append((f"{KG}objectLabel", end.label))
-    if fact.from_input_graph:
-        properties.append((f"{KG}origin", "input graph"))
+    if fact.origin:
+        properties.append((f"{KG}origin", fact.origin))
     if fact.conflict:
         properties.append((f"{KG}conflict", True))
     if fact.ended:

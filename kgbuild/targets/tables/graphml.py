@@ -60,7 +60,7 @@ def _fact(fact: Fact, base: str) -> Iterator[str]:
         "known": str(fact.known).lower(),
         "qualifiers": to_json([spell.to_json() for spell in fact.qualifiers]),
         "evidence": to_json([evidence.to_json() for evidence in fact.evidence]),
-    } | ({"origin": "input graph"} if fact.from_input_graph else {})
+    } | ({"origin": fact.origin} if fact.origin else {})
     data |= {"conflict": "true"} if fact.conflict else {}
     if fact.first_seen and fact.last_seen:
         data |= {"first_seen": fact.first_seen, "last_seen": fact.last_seen}

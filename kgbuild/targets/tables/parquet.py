@@ -82,7 +82,7 @@ def _row(fact: Fact) -> dict[str, Any]:
         "conflict": fact.conflict,
         "first_seen": fact.first_seen,
         "last_seen": fact.last_seen,
-        "origin": "input graph" if fact.from_input_graph else None,
+        "origin": fact.origin,
         "evidence": [
             e.to_json() | {"qualifiers": list(map(_spell, e.qualifiers))} for e in fact.evidence
         ],
