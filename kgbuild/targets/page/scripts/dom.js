@@ -61,7 +61,7 @@ function longList(items, row, first = ROWS_AT_ONCE) {
 function cutList(items, few, row) {
   const first = longList(items.slice(0, few), row);
   const showAll = () => {
-    const all = longList(items, row, few + 100);
+    const all = longList(items, row);
     whole.replaceChildren(all);
     if (all.children[few].tabIndex < 0) all.children[few].setAttribute("tabindex", -1);
     all.children[few].focus();

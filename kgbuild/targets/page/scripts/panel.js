@@ -51,7 +51,7 @@ const tabs = () => make("nav", { "aria-label": "About this entity" }, Object.ent
 )));
 
 /** Enough to reach the open fact, and the place to which the reader had scrolled. */
-const rowsToMake = (open) => Math.max(open + 100, byId("panel").querySelectorAll(".fact").length + STEP);
+const rowsToMake = (open) => Math.max(open + ROWS_AT_ONCE, byId("panel").querySelectorAll(".fact").length + STEP);
 
 function factList(entity) {
   const all = passing(entity);
