@@ -72,7 +72,7 @@ SELECT md5(string_agg(text, ' ' ORDER BY k)) AS content, 'synthetic' AS detector
         'subject_start': start, 'subject_end': start + length(subject),
         'object_start': start + length(opening), 'object_end': start + length(opening || object),
         'subject_name': NULL::INT[], 'object_name': NULL::INT[], 'qualifiers': spells
-    }} ORDER BY k) AS facts
+    }} ORDER BY k) AS facts, NULL::TEXT AS linked
 FROM (SELECT *, max(k) OVER (PARTITION BY d) // 5 + 1 AS people FROM sentences)
 GROUP BY d ORDER BY d"""
 

@@ -16,7 +16,7 @@ from kgbuild.cli.flags import switch
     "-o",
     multiple=True,
     metavar="TARGET",
-    help="A file (.ttl, .jsonl, .html, …) or neo4j://HOST. May repeat.",
+    help="A file (.ttl, .csv, .jsonl, .html, …) or neo4j://HOST. May repeat.",
 )
 @option("--model", metavar="DIR_OR_HUB_ID", help="Default: the bundled model.")
 @option("--entities", metavar="PIPELINE", help="A spaCy package or folder. Default: the model's.")
@@ -57,6 +57,8 @@ from kgbuild.cli.flags import switch
     metavar="NAME",
     help="A field to copy to the evidence. May repeat.",
 )
+@option("--since", metavar="DATE", help="Only documents of this year, month or day, or later.")
+@option("--until", metavar="DATE", help="Only documents of this year, month or day, or earlier.")
 @option("--encoding", metavar="NAME", help="Default: as each file declares, or as detected.")
 @option("--work", metavar="DIR_OR_URL", help="Where finished work is kept. Default: .kgbuild.")
 @option(
@@ -71,6 +73,11 @@ from kgbuild.cli.flags import switch
     "--entity-table",
     metavar="FILE",
     help="Write a row for each entity, with why it was joined: .csv, .tsv, .jsonl or .parquet.",
+)
+@option(
+    "--changes",
+    metavar="FILE",
+    help="Write the facts added, ended and removed since the last run: .csv, .tsv or .jsonl.",
 )
 @option("--config", metavar="FILE", help="TOML. Every flag has a key, and the flag wins.")
 def run(**flags: Any) -> None:

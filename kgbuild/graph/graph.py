@@ -13,10 +13,12 @@ from kgbuild.graph.corrections.apply import Corrector
 from kgbuild.graph.sql import Database, script
 from kgbuild.records.analysis import REFERENCE, ROLE
 from kgbuild.records.facts import Evidence, Fact, Node, Predicate, Value, spells_from_json
+from kgbuild.records.period import Period
 
 KEY = "subject, predicate, object, datatype"
 KEY_COLUMNS = "subject TEXT, predicate TEXT, object TEXT, datatype TEXT"
 _PAGE = "nullif(len(list_filter(pages, lambda page: page <= start)), 0) AS page"
+_BEST_FIRST = "ORDER BY confidence DESC, doc, subject_start, object_start, qualifiers"
 # DuckDB shares its memory among all the joins and sorts of a query, and with too many it fails
 # instead of spilling. So each of these is a step of its own.
 _FACT_STEPS = f"""
@@ -27,8 +29,8 @@ SELECT {KEY}, object_label, confidence, support, known, conflict, qualifiers AS 
 FROM {{facts}} JOIN nodes s ON s.iri = subject
 LEFT JOIN nodes o ON o.iri = if(datatype = '', object, NULL);
 
-CREATE TABLE {{id}} AS FROM evidence SELECT *, row_number() OVER (
-    PARTITION BY {KEY} ORDER BY confidence DESC, doc, subject_start, object_start, qualifiers
+CREATE TABLE {{id}} AS FROM {{evidence}} SELECT *, row_number() OVER (
+    PARTITION BY {KEY} {_BEST_FIRST}
 ) AS rank QUALIFY {{most}} = 0 OR rank <= {{most}};
 
 CREATE OR REPLACE TABLE {{id}} AS
@@ -101,6 +103,7 @@ class Graph:
     base: str
     sources: Mapping[str, str]  # each corpus's short name, by its digest
     corrector: Corrector
+    period: Period
 
     def totals(self) -> Totals:
         return Totals(*map(self.db.count, ("facts", "nodes", "documents WHERE doc > 0")))
@@ -110,6 +113,24 @@ class Graph:
             len(list_filter(mentions, lambda m: m.type NOT IN ('{REFERENCE}', '{ROLE}'))),
             counts FROM documents JOIN results USING (content) ORDER BY doc"""
         return map(MergedDocument._make, self.db.rows(query))
+
+    def left_out(self) -> dict[str, int]:
+        """The documents that the period leaves out, by reason."""
+        query = "SELECT reason, count(*) FROM absent WHERE reason IS NOT NULL GROUP BY reason"
+        return dict(self.db.rows(query))
+
+    def is_partial(self) -> bool:
+        """Whether a period, or a document's failure, may hide facts."""
+        return bool(self.period or self.db.count("absent"))
+
+    def listed_corpora(self) -> set[str]:
+        """Those that have a document, within the period or outside it."""
+        query = "SELECT corpus FROM documents UNION SELECT corpus FROM absent WHERE reason NOT NULL"
+        return {corpus for (corpus,) in self.db.rows(query)}
+
+    def field_names(self) -> list[str]:
+        query = "SELECT DISTINCT unnest(json_keys(fields)) FROM documents ORDER BY 1"
+        return [name for (name,) in self.db.rows(query)]
 
     def predicates(self) -> list[Predicate]:
         """Those that some fact uses."""
@@ -161,10 +182,29 @@ class Graph:
 
     def facts(self, max_evidence: int = 0, limit: int = 0) -> Iterator[Fact]:
         """By subject, predicate and object. `limit` keeps the best supported, and 0 keeps all."""
-        predicates = {predicate.iri: predicate for predicate in self.predicates()}
         best = f"(FROM facts ORDER BY support DESC, confidence DESC, {KEY} LIMIT {limit})"
-        table, facts = f"step_{uuid.uuid4().hex}", best if limit else "facts"
-        self.db.execute(_FACT_STEPS.format(id=table, facts=facts, most=max_evidence))
+        return self._facts(best if limit else "facts", "evidence", max_evidence)
+
+    def facts_by_spell(self) -> Iterator[Fact]:
+        """Of the evidence that gives the same spells, each fact has only the best."""
+        best = f"QUALIFY row_number() OVER (PARTITION BY {KEY}, qualifiers {_BEST_FIRST}) = 1"
+        return self._facts_from("facts", f"FROM evidence {best}")
+
+    def facts_among(self, table: str) -> Iterator[Fact]:
+        """Those that have a row in one of the merge's tables, with all their evidence."""
+        among = f"SEMI JOIN {table} USING ({KEY})"
+        return self._facts_from(f"(FROM facts {among})", f"FROM evidence {among}")
+
+    def _facts_from(self, facts: str, evidence: str) -> Iterator[Fact]:
+        table = f"step_{uuid.uuid4().hex}"
+        self.db.execute(f"CREATE TABLE {table} AS {evidence}")
+        yield from self._facts(facts, table, 0)
+        self.db.execute(f"DROP TABLE {table}")
+
+    def _facts(self, facts: str, pieces: str, most: int) -> Iterator[Fact]:
+        predicates = {predicate.iri: predicate for predicate in self.predicates()}
+        table = f"step_{uuid.uuid4().hex}"
+        self.db.execute(_FACT_STEPS.format(id=table, facts=facts, evidence=pieces, most=most))
         rows = self.db.rows(f"FROM {table} ORDER BY {KEY}, rank")
         for (subject, predicate, end, datatype), group in groupby(rows, itemgetter(0, 1, 2, 3)):
             some = list(group)
@@ -172,7 +212,7 @@ class Graph:
             seen, ends = some[0][10:12], some[0][12:22]
             object_ = Value(end, datatype, written) if datatype else _node([end, *ends[5:]])
             triple = _node([subject, *ends]), predicates[predicate], object_
-            evidence = tuple(_evidence(*row[23:]) for row in some if row[22])
+            evidence = tuple(evidence_from(*row[23:]) for row in some if row[22])
             said = evidence, spells_from_json(spells), bool(conflict)
             yield Fact(*triple, confidence, support, known, *said, *seen)
         self.db.execute(f"DROP TABLE {table}")
@@ -199,7 +239,9 @@ def _node(row: Sequence[Any]) -> Node:
     return Node(row[0], row[1], row[2], row[3], tuple(row[4]), tuple(row[5] or ()))
 
 
-def _evidence(source: str, document: str, start: int, end: int, text: str, *rest: Any) -> Evidence:
+def evidence_from(
+    source: str, document: str, start: int, end: int, text: str, *rest: Any
+) -> Evidence:
     confidence, page, fields, title, date, url, subject_name, object_name, spells = rest[4:]
     quoted = source, document, start, end, text, rest[:2], rest[2:4], confidence, page
     about = json.loads(fields) if fields else {}, title, date, url

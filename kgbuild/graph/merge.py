@@ -23,6 +23,7 @@ from kgbuild.graph.spells import join_rows
 from kgbuild.graph.sql import Database, script
 from kgbuild.ontology.iris import DEFAULT_BASE
 from kgbuild.ontology.matching import Rule, Rules
+from kgbuild.records.period import Period
 
 _MEGABYTES_A_THREAD = 250  # twice the least that DuckDB asks for
 Shards: TypeAlias = Sequence[str] | pa.Table  # local Parquet files, or their rows
@@ -37,6 +38,7 @@ class MergeSettings:
     thresholds: Mapping[str, float] = field(default_factory=dict)  # relations with their own
     memory_mb: int = 1000
     corrections: Corrections | None = None
+    period: Period = Period()
 
 
 @contextmanager
@@ -61,6 +63,7 @@ def merge(
         _view(connection, "scores", scores, shards.SCORES)
         _load_rules(db, settings)
         db.load("corpora", "corpus TEXT, source TEXT", sources.items())
+        _load_other_dates(db, settings.period)
         entities, findings, facts = re.split("-- Corrections.* apply here.", script("merge"))
         db.execute(entities)
         corrections = settings.corrections or Corrections()
@@ -79,7 +82,13 @@ def merge(
         db.run("conflicts")
         db.execute(facts + script("identity/same_as") + script("vote"))
         _add_qualifiers(db)
-        yield Graph(db, settings.base, sources, corrector)
+        yield Graph(db, settings.base, sources, corrector, settings.period)
+
+
+def _load_other_dates(db: Database, period: Period) -> None:
+    dates = db.execute("SELECT DISTINCT coalesce(date, '') FROM texts") if period else []
+    others = ((date, reason) for (date,) in dates if (reason := period.why_not(date)))
+    db.load("other_dates", "date TEXT, reason TEXT", others)
 
 
 def _add_qualifiers(db: Database) -> None:

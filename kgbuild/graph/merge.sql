@@ -22,11 +22,20 @@ CREATE OR REPLACE TABLE step AS
 SELECT *, row_number() OVER (PARTITION BY corpus, document ORDER BY file, sequence) AS copy
 FROM step;
 
-CREATE OR REPLACE TABLE step AS FROM step SEMI JOIN scores USING (content);
+CREATE MACRO numbered_id(document, copy) AS if(copy = 1, document, document || '#' || copy);
+
+-- The documents that the period leaves out, with the reason, and those that could not be scored.
+CREATE TABLE absent AS
+SELECT corpus, source, file, numbered_id(document, copy) AS document, copy, content, reason
+FROM step JOIN corpora USING (corpus) LEFT JOIN other_dates o ON o.date = coalesce(step.date, '')
+WHERE reason IS NOT NULL OR content NOT IN (SELECT content FROM scores);
+
+CREATE OR REPLACE TABLE step AS
+FROM step SEMI JOIN scores USING (content) WHERE coalesce(date, '') NOT IN (SELECT date FROM other_dates);
 
 CREATE TABLE documents AS
 SELECT row_number() OVER (ORDER BY source, step.document, copy) AS doc, corpus, source, file,
-    CASE copy WHEN 1 THEN document ELSE document || '#' || copy END AS document,
+    numbered_id(document, copy) AS document,
     copy, content, fields, pages, title, date, url
 FROM step JOIN corpora USING (corpus);
 

@@ -71,6 +71,7 @@ SCORES = pa.schema(
             object_name=pa.list_(_INT),
             qualifiers=_TEXT,  # a JSON array of `Spell.to_json()`, or null
         ),
+        "linked": _TEXT,  # a digest of the model and of all that it was given; null in format 1
     }
 )
 """One row for each distinct text. Facts point into `entities` and `excerpts` by index."""

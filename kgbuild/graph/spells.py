@@ -5,13 +5,13 @@ The result depends on the set of spells alone, never on their order or on how of
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import replace
 from functools import reduce
 from itertools import groupby
 from typing import Any
 
-from kgbuild.records.facts import Spell, spells_from_json
+from kgbuild.records.facts import Evidence, Spell, spells_from_json
 
 
 def join_spells(spells: Iterable[Spell]) -> tuple[Spell, ...]:
@@ -33,6 +33,25 @@ def join_rows(rows: Iterable[tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
     for key, group in groupby(rows, lambda row: row[:-1]):
         spells = join_spells(spell for row in group for spell in spells_from_json(row[-1]))
         yield *key, json.dumps([spell.to_json() for spell in spells])
+
+
+def best_evidence(spell: Spell, evidence: Sequence[Evidence]) -> Evidence:
+    """The first of those that say most of a spell."""
+    if len(evidence) == 1:
+        return evidence[0]
+    return max(evidence, key=lambda piece: share_said(spell, piece.qualifiers))
+
+
+def share_said(spell: Spell, said: Iterable[Spell]) -> int:
+    """How many of a spell's values one of `said` gives, while agreeing with it."""
+    values = spell.to_json().keys()
+    alike = (other for other in said if _agree(*map(folded, (spell, other))))
+    return max((len(values & other.to_json().keys()) for other in alike), default=0)
+
+
+def folded(spell: Spell) -> Spell:
+    """A role in other capitals is the same role."""
+    return replace(spell, role=spell.role.casefold()) if spell.role else spell
 
 
 def _spelt_alike(spells: Set[Spell]) -> set[Spell]:

@@ -7,6 +7,8 @@ CREATE VIEW graph.facts AS SELECT subject, predicate, object, datatype, object_l
     support, known, conflict, qualifiers, first_seen, last_seen FROM {merge}.facts;
 CREATE VIEW graph.documents AS SELECT doc, corpus, source, file, document, copy, content, fields,
     title, date, url FROM {merge}.documents;
+CREATE VIEW graph.left_out AS SELECT corpus, source, file, document, copy, content
+    FROM {merge}.absent WHERE reason IS NOT NULL;
 CREATE VIEW graph.mentions AS SELECT doc, iri, label, names, type, same_as FROM {merge}.namings;
 CREATE VIEW graph.evidence AS SELECT doc, subject, predicate, object, datatype, object_label, text,
     confidence, start, "end", subject_start, subject_end, object_start, object_end, subject_name,

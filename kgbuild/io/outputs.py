@@ -13,7 +13,7 @@ from kgbuild.errors import Unreadable, UsageError
 from kgbuild.io import storage
 from kgbuild.io.compression import unzipped
 
-Kind = Literal["graph", "entity table", "report", "texts", "errors", "work"]
+Kind = Literal["graph", "entity table", "changes", "report", "texts", "errors", "work"]
 
 OUR_OUTPUT = "written by kgbuild"  # a reason to skip that no summary shows, as nothing is missing
 HEAD_BYTES = 1 << 16
@@ -34,7 +34,10 @@ _STARTS: list[tuple[Kind, bytes]] = [
         rb'\{"subject": \{"iri": .*"support": \d+, "known": \w+, "(qualifiers|evidence)": \[',
     ),
     ("graph", rb"(?s)<!doctype html>.{,300}script-src 'sha256-.{,300}<title>Knowledge graph<"),
-    ("entity table", rb"iri(.)label\1type\1facts\1documents\1aliases\1same_as\1reasons\r"),
+    ("graph", rb"\xef\xbb\xbfsubject_label(.)predicate_label\1object_label\1role\1start\1end\1"),
+    ("changes", rb"\xef\xbb\xbfchange(.)subject_label\1predicate_label\1object_label\1role\1"),
+    ("changes", rb'\{"change": "\w+", "subject": \{"iri": '),
+    ("entity table", rb"\xef\xbb\xbfiri(.)label\1type\1facts\1documents\1aliases\1same_as\1"),
     ("entity table", rb'\{"iri": .*"facts": \d+, "documents": \d+, "aliases": .*"reasons": \['),
     ("work", rb'\{"format": \d+\}\Z'),
     ("report", rb'\{\s+"format": \d+,\s+"documents": \d+,\s+"extracted": \d'),

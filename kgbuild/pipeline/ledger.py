@@ -19,6 +19,7 @@ from kgbuild.io.outputs import OUR_OUTPUT
 from kgbuild.pipeline.tasks import FIELDS_SEEN, SHARD_CHARS, UNCLEAR, ReadTask, ScoreTask, TrimTask
 from kgbuild.pipeline.work import WorkFolder
 from kgbuild.records.documents import Skipped
+from kgbuild.records.period import Period
 
 Item = TypeVar("Item")
 
@@ -71,6 +72,20 @@ class Ledger:
     def contents(self) -> set[str]:
         return _contents(self.texts.values())
 
+    def contents_in(self, period: Period) -> set[str]:
+        return {
+            content
+            for table in self.texts.values()
+            for content, date in zip(
+                table["content"].to_pylist(), table["date"].to_pylist(), strict=True
+            )
+            if not period.why_not(date)
+        }
+
+    @property
+    def has_dates(self) -> bool:
+        return any(table["date"].null_count < len(table) for table in self.texts.values())
+
     @property
     def has_documents(self) -> bool:
         """Whether this run could read and score any."""
@@ -122,15 +137,15 @@ class Ledger:
         batches = _batches(files, lambda item: max(item[1].size, least), SHARD_CHARS)
         return [ReadTask(self.key, dict(batch), self._settings, self._context) for batch in batches]
 
-    def pending(self, fingerprint: str) -> dict[str, tuple[str, int, int]]:
+    def pending(self, fingerprint: str, period: Period) -> dict[str, tuple[str, int, int]]:
         """Look at the score shards. Gives each unscored text's shard, row and length."""
         self.scores = self._survey(f"{self._root}/scores/{fingerprint}", self.scores, ["content"])
-        done = _contents(self.scores.values()) | self.failed_texts.keys()
+        due = self.contents_in(period) - _contents(self.scores.values()) - self.failed_texts.keys()
         pending: dict[str, tuple[str, int, int]] = {}
         for shard, table in self.texts.items():
             columns = table["content"].to_pylist(), table["length"].to_pylist()
             for row, (content, length) in enumerate(zip(*columns, strict=True)):
-                if content and content not in done:
+                if content and content in due:
                     pending.setdefault(content, (shard, row, length))
         return pending
 
@@ -139,6 +154,7 @@ class Ledger:
         pending: Mapping[str, tuple[str, int, int]],
         fingerprint: str,
         detector: str,
+        scorer: str,
         chars: int,
     ) -> Iterator[ScoreTask]:
         copies, earlier = self._reusable(pending, fingerprint, detector) if pending else ({}, {})
@@ -150,12 +166,16 @@ class Ledger:
                     {content: pending[content][1] for content in batch},
                     sum(pending[content][2] for content in batch),
                     f"{self._root}/scores/{fingerprint}",
+                    scorer,
                     sorted({copies[content] for content in batch if content in copies}),
-                    sorted({earlier[content] for content in batch if content in earlier}),
+                    sorted({path for content in batch for path in earlier.get(content, ())}),
                 )
 
     def trim_scores(self) -> list[TrimTask]:
-        """Plan to drop the scores of texts that are gone, and of other models and settings."""
+        """Plan to drop the scores of texts that are gone, and of other models and settings.
+
+        A text that this run's period left unscored keeps all that it has.
+        """
         if self.failed_files or self.failed_texts:
             return []  # what is missing now may be back in the next run
         wanted = self.contents
@@ -165,8 +185,15 @@ class Ledger:
                 if content in wanted:
                     wanted.remove(content)
                     keep[shard].append(row)
-        others = set(self._work.shards(f"{self._root}/scores")) - self.scores.keys()
-        return self._trims(self.scores, keep) + [TrimTask(self.key, s, ()) for s in sorted(others)]
+        others = sorted(set(self._work.shards(f"{self._root}/scores")) - self.scores.keys())
+        if not any(wanted):
+            return self._trims(self.scores, keep) + [TrimTask(self.key, s, ()) for s in others]
+        tables = dict(self._read(others, ["content"], whole=False))
+        for shard, table in tables.items():
+            keep[shard] = [
+                n for n, text in enumerate(table["content"].to_pylist()) if text in wanted
+            ]
+        return self._trims(self.scores | tables, keep)
 
     def skips(self) -> list[Skipped]:
         skips = list(self.failed_files.values())
@@ -187,9 +214,10 @@ class Ledger:
 
     def _reusable(
         self, pending: Collection[str], fingerprint: str, detector: str
-    ) -> tuple[dict[str, str], dict[str, str]]:
+    ) -> tuple[dict[str, str], dict[str, list[str]]]:
         """Where any corpus has these texts' whole rows, and where it has just their mentions."""
-        copies, earlier = {}, {}
+        copies: dict[str, str] = {}
+        earlier: dict[str, list[str]] = {}
         paths = [
             p for p in self._work.shards("corpora") if "/scores/" in p and p not in self.scores
         ]
@@ -198,7 +226,7 @@ class Ledger:
                 if row["content"] in pending and f"/{fingerprint}/" in path:
                     copies[row["content"]] = path
                 elif row["content"] in pending and row["detector"] == detector:
-                    earlier[row["content"]] = path
+                    earlier.setdefault(row["content"], []).append(path)
         return copies, earlier
 
     def _survey(

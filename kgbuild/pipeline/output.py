@@ -2,7 +2,6 @@
 
 import json
 import re
-import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -22,6 +21,7 @@ from kgbuild.graph.merge import merge
 from kgbuild.io import storage
 from kgbuild.io.outputs import TEXTS_MARK
 from kgbuild.knowledge.index import KnowledgeIndex
+from kgbuild.pipeline.history import History
 from kgbuild.pipeline.ledger import Ledger
 from kgbuild.pipeline.plan import Plan
 from kgbuild.pipeline.settings import RunSettings
@@ -64,14 +64,11 @@ def write_graph(
     plan: Plan,
     settings: RunSettings,
     targets: Sequence[Target],
+    history: History,
     summary: Summary,
 ) -> None:
     sources = {ledger.key: ledger.corpus.name for ledger in ledgers}
-    beside = Path(work.url(scratch)) if work.is_local else None
-    if beside:
-        beside.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=beside) as name:
-        folder = Path(name)
+    with work.local_folder(scratch) as folder:
         texts, scores = _local_shards(work, ledgers, folder)
         with merge(texts, scores, sources, plan.merging, folder) as graph:
             if plan.setup.index:
@@ -103,6 +100,7 @@ def write_graph(
                 EntityTable(settings.entity_table).write(graph)
             if settings.texts:
                 _write_texts(work, ledgers, graph, settings.texts)
+            history.take(graph, settings.changes, settings.max_evidence, summary)
 
 
 def _local_shards(
@@ -127,7 +125,7 @@ def _local_shards(
 def _count(graph: Graph, plan: Plan, summary: Summary) -> None:
     summary.facts, summary.entities, summary.documents = graph.totals()
     summary.conflicts = graph.count_conflicts()
-    summary.words, repeated, left_out = 0, 0, Counter[str]()
+    summary.words, repeated, left_out = 0, 0, Counter(graph.left_out())
     for document in graph.documents():
         summary.words += document.words
         repeated += document.copy > 1
@@ -147,7 +145,9 @@ def _count(graph: Graph, plan: Plan, summary: Summary) -> None:
     summary.warnings += graph.corrector.warnings()
     if summary.facts:
         return
-    if dropped or summary.known:
+    if not summary.documents:
+        why = "no document lies within the period"
+    elif dropped or summary.known:
         why = "every fact that was found is known or left out"
     elif any(document.mentions > 1 for document in graph.documents()):
         why = f"no fact reached a confidence of {plan.merging.threshold} (see --min-confidence)"
@@ -168,12 +168,14 @@ def _write_texts(work: WorkFolder, ledgers: Sequence[Ledger], graph: Graph, loca
     with storage.atomic(location) as stream:
         for ledger in ledgers:
             for shard in ledger.texts:
-                table = work.read(shard, ["document", "content", "text"])
+                table = work.read(shard, ["document", "content", "text", "date"])
                 if table is None:
                     raise KgbuildError(
                         f"{location}: a shard was damaged.\nRun the same command again."
                     )
-                for row in (row for row in table.to_pylist() if row["content"]):
+                for row in table.to_pylist():
+                    if not row["content"] or graph.period.why_not(row["date"]):
+                        continue
                     name = ids.get((ledger.key, row["content"], row["document"]), row["document"])
                     line = {"source": ledger.corpus.name, "document": name, "text": row["text"]}
                     _write_line(stream, line)

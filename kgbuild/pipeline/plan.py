@@ -16,6 +16,7 @@ from kgbuild.models.folder import ENTITIES, ONTOLOGY_FILE, RELATIONS, Model, che
 from kgbuild.ontology.matching import Rules
 from kgbuild.ontology.terms import read_ontology
 from kgbuild.pipeline.settings import RunSettings
+from kgbuild.records.period import Period
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,30 @@ class Plan:
     @property
     def fingerprint(self) -> str:
         """Of all that affects a score shard, and nothing that is applied at the merge."""
+        return self._fingerprint(self.setup.index)
+
+    @property
+    def scorer(self) -> str:
+        """The same, less the input graph."""
+        return self._fingerprint(None)
+
+    def choices(self, settings: RunSettings) -> dict[str, str]:
+        """A digest of each thing beside the documents that decides the facts."""
+        merging = self.merging
+        rows = merging.corrections.rows if merging.corrections else ()
+        chosen = {
+            "model": self.scorer,
+            "threshold": merging.threshold,
+            "ontology": sorted(map(repr, merging.rules.rules)),
+            "input graph": self.setup.index and self.setup.index.name,
+            "corrections": [replace(row, line=0) for row in rows],
+            "--only-new": settings.only_new,
+            "--add-known": settings.add_known,
+            "fields": [settings.text_field, settings.subject_field],
+        }
+        return {name: digest(repr(value)) for name, value in chosen.items()}
+
+    def _fingerprint(self, index: Path | None) -> str:
         setup, model = self.setup, self.setup.model
         calibration = model.manifest.calibration
         choices = [
@@ -40,7 +65,7 @@ class Plan:
             model.adjective_types,
             sorted(type_pairs(model) or ()),
             setup.max_mentions,
-            setup.index and setup.index.name,
+            index and index.name,
         ]
         decisive = (
             p.qualifiers or p.functional or p.within_sentence for p in model.properties.values()
@@ -60,6 +85,9 @@ def make_plan(settings: RunSettings) -> Plan:
         )
     if (settings.only_new or settings.add_known) and not settings.kg:
         raise UsageError("--only-new and --add-known need an input graph.\nName one with --kg.")
+    period = Period(settings.since, settings.until)
+    if period.is_backwards:
+        raise UsageError(f"--since {period.since} is after --until {period.until}.\nSwap them.")
     setup = Setup(
         model,
         settings.entities,
@@ -80,6 +108,7 @@ def make_plan(settings: RunSettings) -> Plan:
         thresholds=manifest.thresholds if settings.min_confidence is None else {},
         memory_mb=settings.merge_memory_mb,
         corrections=read_corrections(settings.corrections) if settings.corrections else None,
+        period=period,
     )
     return Plan(setup, merging, tuple(warnings))
 

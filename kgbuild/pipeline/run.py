@@ -19,6 +19,7 @@ from kgbuild.knowledge.building import build_index
 from kgbuild.knowledge.sources import check_sources
 from kgbuild.pipeline import cache
 from kgbuild.pipeline.executors import Executor
+from kgbuild.pipeline.history import History
 from kgbuild.pipeline.ledger import Ledger
 from kgbuild.pipeline.migration import migrate
 from kgbuild.pipeline.output import write_graph
@@ -30,6 +31,7 @@ from kgbuild.pipeline.work import FORMAT, WorkFolder
 from kgbuild.records.documents import Skipped
 from kgbuild.records.summary import Summary
 from kgbuild.targets.locations import FileTarget, ImportFolderTarget, Target, parse_target
+from kgbuild.targets.tables.changes import ChangesFile
 from kgbuild.targets.tables.entities import EntityTable
 
 _PASSES = 4  # a pass that meets a damaged shard leaves its work to the next
@@ -50,7 +52,7 @@ def run(settings: RunSettings, config: str | None = None) -> Summary:
     work = _check_places(settings, config, targets, corpora)
     reading = ReadSettings(**settings.model_dump(include=set(ReadSettings.model_fields)))
     ours = [*settings.out, settings.report, settings.texts, *settings.kg, settings.corrections]
-    ours += [config, settings.entity_table, *map(work.url, WORK_ENTRIES)]
+    ours += [config, settings.entity_table, settings.changes, *map(work.url, WORK_ENTRIES)]
     excluded = [place for place in ours if place and place not in settings.corpus]
     ledgers = [Ledger(work, c, reading, excluded, plan.setup.model.reads_context) for c in corpora]
     for ledger in ledgers:
@@ -71,18 +73,21 @@ def run(settings: RunSettings, config: str | None = None) -> Summary:
             )
         elif settings.kg:
             plan = plan.with_index(cache.cached_index(settings.kg, settings.base))
+        folder = stack.enter_context(work.local_folder(scratch))
+        history = History(work, [ledger.key for ledger in ledgers], plan.choices(settings), folder)
         try:
             with ExitStack() as ray:
                 _extract(Executor(settings, work, scratch, ray), ledgers, plan, settings, summary)
             fields = {name for ledger in ledgers for name in ledger.fields_seen()}
             summary.warnings += absent_fields(fields, reading)
-            write_graph(work, scratch, ledgers, plan, settings, targets, summary)
+            write_graph(work, scratch, ledgers, plan, settings, targets, history, summary)
             forget_departed(work, ledgers)
         finally:
             summary.seconds = round(time.monotonic() - started, 2)
             if settings.report:
                 with suppress(OSError) if not summary.targets else ExitStack():
                     _write_report(settings.report, summary)
+        history.store()
     return summary
 
 
@@ -97,6 +102,8 @@ def _check_places(
     files += [(settings.texts, "texts")] if settings.texts else []
     if settings.entity_table:
         files.append((EntityTable(settings.entity_table).location, "entity table"))
+    if settings.changes:
+        files.append((ChangesFile(settings.changes).location, "changes"))
     inputs = [config, *settings.kg, settings.ontology, settings.corrections]
     sources = {storage.resolved(corpus.url): corpus.name for corpus in corpora}
     work = WorkFolder.check(settings.work)
@@ -138,20 +145,25 @@ def _extract(
 ) -> None:
     """Bring the work folder up to date with the corpora."""
     by_key = {ledger.key: ledger for ledger in ledgers}
-    fingerprint = plan.fingerprint
+    fingerprint, scorer, period = plan.fingerprint, plan.scorer, plan.merging.period
     for _ in range(_PASSES):
         _read(executor, by_key)
         _check_skips(ledgers, settings.strict, summary)
-        pending = [ledger.pending(fingerprint) for ledger in ledgers]
+        if period and not any(ledger.has_dates for ledger in ledgers):
+            raise UsageError(
+                "--since and --until choose documents by their date, and none has one.\n"
+                "Name the field that holds it with --date-field. No target was changed."
+            )
+        pending = [ledger.pending(fingerprint, period) for ledger in ledgers]
         total = sum(length for some in pending for *_, length in some.values())
         if not any(pending):
             break
-        texts = sum(len(ledger.contents) for ledger in ledgers)
+        texts = sum(len(ledger.contents_in(period)) for ledger in ledgers)
         chars = settings.batch_chars or min(max(total // _BATCHES, _FEWEST_CHARS), _MOST_CHARS)
         tasks = [
             task
             for ledger, some in zip(ledgers, pending, strict=True)
-            for task in ledger.score_tasks(some, fingerprint, plan.setup.detector, chars)
+            for task in ledger.score_tasks(some, fingerprint, plan.setup.detector, scorer, chars)
         ]
         for outcome in _shown("Extracting", executor.score(tasks, plan.setup), total):
             by_key[outcome.corpus].failed_texts |= {s.document: s for s in outcome.failures}
@@ -167,7 +179,8 @@ def _extract(
     ]
     if trims := [task for ledger in ledgers for task in ledger.trim_scores()]:
         list(executor.store(trims))
-        if any([ledger.pending(fingerprint) for ledger in ledgers]):  # noqa: C419 (each must look)
+        pending = [ledger.pending(fingerprint, period) for ledger in ledgers]
+        if any(pending):
             raise _disturbed()
 
 

@@ -11,6 +11,7 @@ from typing import Any, Literal, TypeVar, get_args, get_origin
 from pydantic import BaseModel, Field, ValidationError, field_validator
 
 from kgbuild.corpus.settings import ReadSettings
+from kgbuild.english.document_dates import iso_date
 from kgbuild.errors import UsageError
 from kgbuild.errors.logins import protect_logins
 from kgbuild.ontology.iris import DEFAULT_BASE
@@ -30,6 +31,8 @@ class RunSettings(ReadSettings, frozen=True):
 
     corpus: list[str] = []
     out: list[str] = []
+    since: str | None = None
+    until: str | None = None
     model: str | None = None
     entities: str | None = None
     entity_types: dict[str, str] = {}
@@ -48,6 +51,7 @@ class RunSettings(ReadSettings, frozen=True):
     report: str | None = None
     texts: str | None = None
     entity_table: str | None = None
+    changes: str | None = None
     max_mentions: int = Field(default=128, ge=8)
     document_timeout: float = Field(default=120, gt=0)
     merge_memory_mb: int = Field(default=1000, ge=250)
@@ -59,6 +63,15 @@ class RunSettings(ReadSettings, frozen=True):
     gpus_per_actor: float | None = Field(default=None, gt=0, le=1)
     batch_chars: int | None = Field(default=None, ge=1)
     batch_tokens: int = Field(default=32_768, ge=1)
+
+    @field_validator("since", "until", mode="before")
+    @classmethod
+    def _is_date(cls, written: object) -> str | None:
+        """TOML and Python may give a date or a number."""
+        date = iso_date(str(written))
+        if not date and written is not None:
+            raise ValueError("give a year, a month or a day, such as 2019, 2019-03 or 2019-03-04")
+        return date
 
     @field_validator("base")
     @classmethod

@@ -16,6 +16,7 @@ from kgbuild.errors import KgbuildError, UsageError
 from kgbuild.extract.stages import UNTYPED, Setup, Stages
 from kgbuild.graph import shards
 from kgbuild.graph.score_rows import score_row
+from kgbuild.io.digest import digest
 from kgbuild.pipeline.guard import Guard, broken_worker
 from kgbuild.pipeline.work import WorkFolder
 from kgbuild.records.analysis import Analysis, Mention
@@ -128,8 +129,9 @@ class ScoreTask:
     rows: Mapping[str, int]  # each text's digest, and its row in the text shard
     size: int
     folder: str
+    scorer: str  # the fingerprint, less the input graph
     # Score shards that hold some of these texts: under this fingerprint, to copy whole, or under
-    # another, to take mentions from.
+    # another, to take mentions from, or to copy whole if linking gives what it gave then.
     copies: Sequence[str] = ()
     earlier: Sequence[str] = ()
 
@@ -156,11 +158,13 @@ class Worker:
         return Stages(self._setup)
 
     def prepare(self, task: ScoreTask) -> Batch:
-        copied = self._rows_in(task.copies, task)
+        copied = {row["content"]: row for row in self._rows_in(task.copies, task)}
         table = self._read(task.shard)
         if table is None or len(copied) == len(task.rows):
             return Batch(task, copied=list(copied.values()))
-        earlier = self._rows_in(task.earlier, task)
+        earlier, by_linked = {}, {}
+        for row in self._rows_in(task.earlier, task):
+            earlier[row["content"]] = by_linked[row.get("linked")] = row
         wanted = [
             self._unanalysed(table.slice(row, 1).to_pylist()[0], earlier.get(content))
             for content, row in task.rows.items()
@@ -178,7 +182,11 @@ class Worker:
             lambda: _PLAIN,
         )
         failures = [Skipped(document.id, *why) for document, *why in failed]
-        return Batch(task, prepared, list(copied.values()), failures)
+        for analysis in prepared if earlier else ():
+            if same := by_linked.get(_linked(analysis, task)):
+                copied[analysis.id] = same
+        touched = [analysis for analysis in prepared if analysis.id not in copied]
+        return Batch(task, touched, list(copied.values()), failures)
 
     def _unanalysed(self, row: Mapping[str, Any], earlier: Mapping[str, Any] | None) -> Analysis:
         """`earlier` is a row for this text by the same detector, whose mentions still hold."""
@@ -207,6 +215,8 @@ class Worker:
                 name, batch.prepared, lambda d: len(d.text), self._score, self._plain
             )
             failures += [Skipped(document.id, *why) for document, *why in failed]
+            linked = {analysis.id: _linked(analysis, task) for analysis in batch.prepared}
+            rows = [row | {"linked": linked[row["content"]]} for row in rows]
         if rows or batch.copied:
             tables = (pa.Table.from_pylist(some, shards.SCORES) for some in (rows, batch.copied))
             self._guard.work.write(task.folder, pa.concat_tables(tables))
@@ -226,10 +236,24 @@ class Worker:
         names = [Mention(*span, min(self._setup.model.kinds)) for span in _PLAIN_NAMES]
         return self._stages.prepare(replace(_PLAIN, detected=names), detected=True)
 
-    def _rows_in(self, paths: Sequence[str], task: ScoreTask) -> dict[str, dict[str, Any]]:
-        return {
-            content: table.slice(row, 1).to_pylist()[0]
+    def _rows_in(self, paths: Sequence[str], task: ScoreTask) -> Iterator[dict[str, Any]]:
+        return (
+            table.slice(row, 1).to_pylist()[0]
             for table in filter(None, map(self._guard.work.read, paths))
             for row, content in enumerate(table["content"].to_pylist())
             if content in task.rows
-        }
+        )
+
+
+def _linked(analysis: Analysis, task: ScoreTask) -> str:
+    """Equal for two input graphs only if the text gets the same row of scores with both.
+
+    An entity's branches count only as far as the passages hold them.
+    """
+    entities = [
+        replace(entity, branches=(), link=entity.link and entity.link._replace(branches=()))
+        for entity in analysis.entities
+    ]
+    counts = sorted((+analysis.counts).items())
+    given = entities, analysis.cues, analysis.sentences, analysis.passages, counts
+    return digest(task.scorer, analysis.id, repr(given))

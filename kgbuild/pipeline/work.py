@@ -5,11 +5,13 @@ corpora/<corpus>/place.json       where the corpus is, and since when it has bee
 corpora/<corpus>/texts/<checksum>.parquet
 corpora/<corpus>/scores/<fingerprint>/<checksum>.parquet
 corpora/<corpus>/runs/<run>/      what one run needs only while it lasts
+corpora/snapshots/<number>-<checksum>.parquet     the last run's facts, for --changes
 indexes/                          input graphs, in a local work folder
 """
 
 import json
 import re
+import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
@@ -104,6 +106,15 @@ class WorkFolder:
                 for torn in folder.rglob("*.partial"):
                     torn.unlink(missing_ok=True)
             yield
+
+    @contextmanager
+    def local_folder(self, scratch: str) -> Iterator[Path]:
+        """A temporary one, which lies within `scratch` unless the work folder is remote."""
+        beside = Path(self.url(scratch)) if self.is_local else None
+        if beside:
+            beside.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=beside) as name:
+            yield Path(name)
 
     def corpora(self) -> list[str]:
         fs, root = storage.filesystem(self.url("corpora"))

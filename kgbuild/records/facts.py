@@ -57,6 +57,10 @@ class Spell:
     date: str | None = None
     amount: Amount | None = None
 
+    @property
+    def is_over(self) -> bool:
+        return self.ended or bool(self.end)
+
     def to_json(self) -> dict[str, Any]:
         """Without what is empty."""
         said = {"role": self.role, "start": self.start, "end": self.end, "ended": self.ended}
@@ -136,7 +140,7 @@ class Fact:
     @property
     def ended(self) -> bool:
         """Whether it has spells, and each has ended or has an end."""
-        return bool(self.qualifiers) and all(s.ended or s.end for s in self.qualifiers)
+        return bool(self.qualifiers) and all(spell.is_over for spell in self.qualifiers)
 
     @property
     def from_input_graph(self) -> bool:

@@ -27,6 +27,7 @@ class Summary:
     linked: int | None = None
     unlinked: int | None = None
     conflicts: int = 0  # the facts that are marked as contradicted
+    changes: dict[str, int] | None = None  # the facts of each kind of change, with --changes
 
     def to_json(self) -> dict[str, Any]:
         return {"format": 1} | redacted_values(asdict(self))
@@ -39,6 +40,9 @@ class Summary:
             f"{_count(self.entities, 'entity', 'entities')}, {_count(self.facts, 'fact')}{known}, "
             f"in {self.seconds:.1f} s",
         ]
+        if self.changes is not None:
+            counts = ", ".join(f"{count:,} {kind}" for kind, count in self.changes.items())
+            lines.append(f"Facts since the last run: {counts}")
         if self.linked is not None:
             found = _count(self.linked + (self.unlinked or 0), "entity", "entities")
             lines.append(f"Linked to the input graph: {self.linked:,} of the {found} found")

@@ -23,10 +23,17 @@ _WRITERS = {
     "jsonld": "rdf.jsonld",
     "jsonl": "tables.jsonl",
     "parquet": "tables.parquet",
+    "csv": "tables.flat",
+    "tsv": "tables.flat",
     "graphml": "tables.graphml",
     "html": "page.write",
 }
-_NAMED_GRAPHS = ("nq", "trig")  # N-Triples and Turtle, inside one named graph
+_OPTIONS: dict[str, dict[str, object]] = {
+    "nq": {"named": True},  # N-Triples and Turtle, inside one named graph
+    "trig": {"named": True},
+    "csv": {"delimiter": ","},
+    "tsv": {"delimiter": "\t"},
+}
 _SERVER = re.compile(r"(neo4j|bolt)(\+s|\+ssc)?://", re.IGNORECASE)
 _EXTENSION = re.compile(rf"\.({'|'.join(_WRITERS)})(\.gz)?\Z")
 
@@ -48,8 +55,7 @@ class FileTarget:
                 # With no name and no time in its header, one graph always gives the same bytes.
                 gzip.GzipFile("", "wb", 6, file, 0) if self.gzipped else nullcontext(file) as out,
             ):
-                named = {"named": True} if self.extension in _NAMED_GRAPHS else {}
-                writer.write(graph, out, settings, **named)
+                writer.write(graph, out, settings, **_OPTIONS.get(self.extension, {}))
         except OSError as error:
             raise KgbuildError(
                 f"{storage.shown(self.location)}: cannot write the graph "

@@ -197,5 +197,5 @@ def test_more_actors_than_cores_are_refused():
 
 def test_books_start_first_and_other_tasks_keep_their_order():
     sizes = [38, 41, 900, 12, 40, 300, 39]
-    tasks = [ScoreTask("corpus", "shard", {}, size, "scores") for size in sizes]
+    tasks = [ScoreTask("corpus", "shard", {}, size, "scores", "") for size in sizes]
     assert [task.size for task in giants_first(tasks)] == [900, 300, 38, 41, 12, 40, 39]

@@ -89,6 +89,18 @@ def test_a_change_to_scoring_keeps_the_mentions_and_the_texts(monkeypatch):
     assert_as_fresh(max_mentions=64)
 
 
+def test_a_row_of_an_input_graph_scores_only_the_texts_that_it_touches():
+    run(write_corpus(6))
+    terms = "id,label,type\nurn:known:1,Anna Brook,Person\n"
+    Path("terms.csv").write_text(terms)
+    assert run(kg="terms.csv").extracted == 1
+    Path("terms.csv").write_text(f"{terms}urn:known:2,Leeds,Place\nurn:known:3,Lima,Place\n")
+    summary = run(kg="terms.csv", changes="new.jsonl")
+    assert (summary.extracted, summary.linked, stored_rows("scores")) == (1, 2, 6)
+    assert read_facts("new.jsonl") == []
+    assert_as_fresh(kg="terms.csv")
+
+
 def test_another_model_scores_everything_again(toy_model):
     run(write_corpus({"a.txt": "Zabox relieves mulitis."}))
     assert run(model=toy_model.folder).extracted == 1
@@ -195,7 +207,11 @@ def test_corpus_work_folder_and_targets_can_be_on_s3(s3):
     assert kgbuild.run(**places).extracted == 4
     write_corpus({"001.txt": life(9)})
     s3.put_file("corpus/001.txt", "bucket/corpus/001.txt")
-    assert kgbuild.run(**places).extracted == 1
+    assert kgbuild.run(**places, changes="s3://bucket/new.jsonl").extracted == 1
+    s3.get_file("bucket/new.jsonl", "new.jsonl")
+    changes = {(line["change"], line["evidence"][0]["text"]) for line in read_facts("new.jsonl")}
+    assert changes == {("added", life(9)), ("removed", life(1))}
+    assert len(s3.find("bucket/work/corpora/snapshots")) == 1
     s3.get_file("bucket/out.jsonl", "out.jsonl")
     assert_as_fresh()
     assert not [name for name in s3.find("bucket") if "partial" in name or "/runs/" in name]

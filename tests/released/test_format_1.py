@@ -31,8 +31,10 @@ def run(out="out.jsonl", corpus="notes=corpus", **settings):
 
 
 def test_the_work_folder_gives_a_fresh_runs_graph_with_nothing_scored_again():
-    assert run().extracted == 0
+    summary = run(changes="new.jsonl")
+    assert summary.extracted == 0 and "every fact is listed as added" in summary.warnings[-1]
     assert triples(read_facts()) == triples(read_facts("graph.jsonl"))
+    assert triples(read_facts("new.jsonl")) == triples(read_facts())
     assert any("subject_name" in e for fact in read_facts() for e in fact["evidence"])
     assert run("fresh.jsonl", work="fresh").extracted == 5
     for old, new in zip(read_facts(), read_facts("fresh.jsonl"), strict=True):

@@ -13,6 +13,7 @@ from kgbuild import Spell
 from kgbuild.errors import KgbuildError
 from kgbuild.io.neo4j import Connection
 from kgbuild.records.documents import Document
+from kgbuild.records.period import Period
 from kgbuild.targets.neo4j.load import load
 from kgbuild.targets.settings import WriteSettings
 from tests.graphs import CAREER, Said, dated, graph_of
@@ -250,6 +251,23 @@ def test_prune_spares_a_record_that_may_be_in_a_skipped_file_or_line(neo4j, unre
         load(graph, neo4j.uri, WriteSettings())
     put(neo4j, A, prune=True, unread=[unread])
     assert ("c.txt" in documents_in(neo4j)) == spared
+
+
+def test_prune_spares_what_a_period_leaves_out_also_when_the_corpus_has_moved(neo4j):
+    def load_in(period, documents, place="/gone/corpus"):
+        with graph_of(documents, identity=place, period=period) as graph:
+            locations = dict.fromkeys(graph.sources, place)
+            load(graph, neo4j.uri, WriteSettings(prune=True, locations=locations))
+        return documents_in(neo4j)
+
+    kept = [dated(date, *C[2]) for date in ("2001", "2002", "2003", None, "2020-01")]
+    redated = [dated(date, *B[2], name="redated") for date in ("2020-02", "1999")]
+    load_in(Period(), [*kept, redated[0], dated("2004", *A[2]), dated("2020-03", *A[2])])
+    names = ["2001", "2002", "2003", "2004", "2020-01", "None", "redated"]
+    assert load_in(Period("2020"), [*kept, redated[1]], "/moved/corpus") == names
+    assert load_in(Period("2021"), [*kept, redated[1]], "/moved/corpus") == names
+    names.remove("2004")
+    assert load_in(Period(), [*kept, redated[1]], "/moved/corpus") == names
 
 
 def test_prune_refuses_a_corpus_that_lists_nothing(neo4j):

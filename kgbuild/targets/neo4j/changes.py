@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Container
 
 from kgbuild.errors import KgbuildError
 from kgbuild.graph.corrections.additions import ADDED
@@ -15,10 +15,10 @@ log = logging.getLogger(__name__)
 
 _STORED = """
 MATCH (d:Document) WHERE d.kg_id STARTS WITH $corpus + ':'
-RETURN d.kg_id, d.document, d.file, d.fields, d.kg_digest,
+RETURN d.kg_id, d.document, d.file, d.document_date_text, d.fields, d.kg_digest,
     COUNT { (d)-[:MENTIONS]->() } + COUNT { (d)<-[:STATED_IN]-() }"""
 _TABLE = "SELECT id_of_document(corpus, copy, document) FROM graph.documents WHERE doc = 0"
-_COLUMNS = "kg_id TEXT, fields TEXT, kg_digest TEXT, links BIGINT, unread BOOL"
+_COLUMNS = "kg_id TEXT, fields TEXT, kg_digest TEXT, links BIGINT, unread BOOL, in_period BOOL"
 # A document with too few links has lost some to a deletion by hand.
 _COMPARE = """
 CREATE TABLE changed AS
@@ -27,14 +27,14 @@ FROM documents d LEFT JOIN stored s USING (kg_id)
 WHERE d.kg_digest IS DISTINCT FROM s.kg_digest OR s.links < d.links;
 
 CREATE TABLE gone AS
-SELECT kg_id, fields, links, unread FROM stored ANTI JOIN documents USING (kg_id)
-WHERE kg_digest IS NOT NULL"""
+SELECT kg_id, fields, links, unread FROM stored ANTI JOIN listed USING (kg_id)
+WHERE kg_digest IS NOT NULL AND in_period"""
 _PART = re.compile("[/#]")  # what follows the path of a folder, an archive or a file of records
 
 
 def refuse_empty_corpora(graph: Graph) -> None:
     """An unmounted disk looks just like a corpus whose documents were all deleted."""
-    listed = {document.corpus for document in graph.documents()}
+    listed = graph.listed_corpora()
     empty = [name for corpus, name in graph.sources.items() if corpus not in listed]
     if empty:
         raise KgbuildError(
@@ -43,22 +43,22 @@ def refuse_empty_corpora(graph: Graph) -> None:
         )
 
 
-def compare(
-    db: Database, connection: Connection, corpora: Iterable[str], settings: WriteSettings
-) -> None:
+def compare(db: Database, connection: Connection, graph: Graph, settings: WriteSettings) -> None:
+    """A run with a period says nothing of other dates, even where their documents were deleted."""
     db.load("stored", _COLUMNS, [])
-    for corpus in corpora:
+    why_not = graph.period.why_not
+    for corpus in graph.sources:
         unread = {path.rstrip("/") for owner, path in settings.unread if owner == corpus}
         holders = {path[: cut.start()] for path in unread for cut in _PART.finditer(path)}
         rows = (
-            (kg_id, *rest, _is_unread(document, file, unread, holders))
-            for kg_id, document, file, *rest in connection.read(_STORED, corpus=corpus)
+            (kg_id, *rest, _is_unread(document, file, unread, holders), not why_not(date))
+            for kg_id, document, file, date, *rest in connection.read(_STORED, corpus=corpus)
         )
         db.load("stored", _COLUMNS, rows)
     # This run's table of corrections replaces its earlier self, and leaves any other table alone.
     for (own,) in db.execute(_TABLE):
         tables = connection.read(_STORED, corpus=ADDED)
-        db.load("stored", _COLUMNS, ((own, *row[3:], False) for row in tables if row[0] == own))
+        db.load("stored", _COLUMNS, ((own, *row[4:], False, True) for row in tables if row[0] == own))
     db.execute(_COMPARE)
     spare = "DELETE FROM gone WHERE unread OR NOT (? OR starts_with(kg_id, ?))"
     ((spared,),) = db.execute(spare, [settings.prune, ADDED])

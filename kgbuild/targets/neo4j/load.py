@@ -48,7 +48,7 @@ def load(graph: Graph, uri: str, settings: WriteSettings) -> None:
             staged(graph, settling.stored_types(connection), settings) as db,
         ):
             moves.follow(db, connection)
-            changes.compare(db, connection, graph.sources, settings)
+            changes.compare(db, connection, graph, settings)
             _apply(db, connection)
         connection.write(schema.NAME_INDEX)  # last, since one pass fills it faster than each write
 

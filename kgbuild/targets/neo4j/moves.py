@@ -19,15 +19,17 @@ _DOCUMENTS = """MATCH (d:Document) WHERE d.kg_id STARTS WITH $corpus + ':' {}
 RETURN d.kg_id, d.source, d.document, d.file, d.kg_content, d.kg_digest"""
 _COLUMNS = "kg_id TEXT, source TEXT, document TEXT, file TEXT, kg_content TEXT, kg_digest TEXT"
 
-# Format 1 kept no digest of the text, so there the digest of its evidence stands in.
+# Format 1 kept no digest of the text. There the digest of its evidence stands in, or its file if
+# the period leaves it out.
 _SAME = """WITH own AS (FROM documents WHERE corpus = $1)
 SELECT count(*) FILTER (
-    kg_content IN (SELECT kg_content FROM own) OR kg_digest IN (
+    kg_content IN (SELECT kg_content FROM listed WHERE corpus = $1) OR kg_digest IN (
         SELECT md5(to_json([$2, file, fields, links_digest])) FROM own WHERE links > 0)
+    OR kg_content IS NULL AND file IN (SELECT file FROM listed WHERE corpus = $1 AND doc IS NULL)
 ) / count(*) FROM earlier WHERE kg_digest IS NOT NULL"""
 # A corpus of one file may have been renamed, which changes the start of each document's id.
 _MOVED = """SELECT e.kg_id, coalesce(d.kg_id, $1 || ':' || split_part(e.kg_id, ':', 2))
-FROM earlier e LEFT JOIN (FROM documents WHERE corpus = $1) d
+FROM earlier e LEFT JOIN (FROM listed WHERE corpus = $1) d
     ON e.file = e.source AND d.file = d.source
     AND d.document[length(d.file) + 1:] = e.document[length(e.file) + 1:]
     AND starts_with(e.document, e.file)
@@ -57,7 +59,7 @@ _MOVING = "MATCH (l:KgbuildLoad) WHERE l.kg_from IS NOT NULL RETURN l.kg_from, l
 def follow(db: Database, connection: Connection) -> None:
     for old, new in list(connection.read(_MOVING)):  # a load was cut off halfway through a move
         _move(db, connection, old, new)
-    own = list(db.rows("SELECT DISTINCT corpus, source FROM documents WHERE doc > 0"))
+    own = list(db.rows("SELECT DISTINCT corpus, source FROM listed WHERE doc IS DISTINCT FROM 0"))
     for corpus, source in sorted(own):
         if not connection.finds("(d:Document) WHERE d.kg_id STARTS WITH $id", id=f"{corpus}:"):
             others = [row for row in connection.read(_CORPORA) if row[0] not in {r[0] for r in own}]

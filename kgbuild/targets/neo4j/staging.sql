@@ -65,3 +65,10 @@ SELECT doc, id_of_document(corpus, copy, document) AS kg_id, source, document, f
     coalesce(links, 0) AS links, corpus, hash::TEXT AS links_digest
 FROM graph.documents LEFT JOIN summed USING (doc) LEFT JOIN locations USING (corpus)
 WHERE doc > 0 OR summed.links > 0;
+
+-- The corpora's documents, with those that the period leaves out, which have no `doc`.
+CREATE VIEW listed AS
+SELECT kg_id, corpus, source, document, file, kg_content, doc FROM documents
+UNION ALL
+SELECT id_of_document(corpus, copy, document), corpus, source, document, file, content, NULL
+FROM graph.left_out;

@@ -1,12 +1,9 @@
 """The table of entities: one row each, with the reason for each join and parting."""
 
-import csv
-import io
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Any, BinaryIO
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -17,6 +14,7 @@ from kgbuild.io import storage
 from kgbuild.io.batches import batches
 from kgbuild.records.facts import FORMAT_VERSION
 from kgbuild.targets.escapes import to_json
+from kgbuild.targets.tables.cells import DELIMITERS, write_cells
 
 _TEXT = pa.string()
 _SCHEMA = pa.schema(
@@ -32,8 +30,6 @@ _SCHEMA = pa.schema(
     },
     metadata={"kgbuild_format": str(FORMAT_VERSION), "kgbuild_table": "entities"},
 )
-_DELIMITERS = {".csv": ",", ".tsv": "\t"}
-_FORMULA = re.compile(r"^(?=[=+\-@\t\r'])")
 
 
 @dataclass(frozen=True)
@@ -41,27 +37,28 @@ class EntityTable:
     location: str
 
     def __post_init__(self) -> None:
-        if self._suffix not in (*_DELIMITERS, ".jsonl", ".parquet"):
+        if self._extension not in (*DELIMITERS, "jsonl", "parquet"):
             raise UsageError(
                 f"{storage.shown(self.location)}: unknown kind of entity table.\n"
                 "End its name in .csv, .tsv, .jsonl or .parquet."
             )
 
     @property
-    def _suffix(self) -> str:
-        return PurePath(self.location).suffix.lower()
+    def _extension(self) -> str:
+        return PurePath(self.location).suffix.lower()[1:]
 
     def write(self, graph: Graph) -> None:
         rows = _rows(graph)
         with storage.atomic(self.location) as stream:
-            if self._suffix == ".jsonl":
+            if self._extension == "jsonl":
                 stream.writelines(f"{to_json(row)}\n".encode() for row in rows)
-            elif self._suffix == ".parquet":
+            elif self._extension == "parquet":
                 with pq.ParquetWriter(stream, _SCHEMA, compression="zstd") as writer:
                     for group in batches(rows, 50_000):
                         writer.write_table(pa.Table.from_pylist(group, _SCHEMA))
             else:
-                _write_cells(rows, stream, _DELIMITERS[self._suffix])
+                cells = (row.values() for row in rows)
+                write_cells(_SCHEMA.names, cells, stream, DELIMITERS[self._extension])
 
 
 def _rows(graph: Graph) -> Iterator[dict[str, Any]]:
@@ -69,18 +66,3 @@ def _rows(graph: Graph) -> Iterator[dict[str, Any]]:
         reasons = [decision._asdict() for decision in decisions]
         counted = node.iri, node.label, node.type, facts, documents
         yield dict(zip(_SCHEMA.names, (*counted, node.aliases, node.same_as, reasons), strict=True))
-
-
-def _write_cells(rows: Iterator[dict[str, Any]], stream: BinaryIO, delimiter: str) -> None:
-    stream.write(f"{delimiter.join(_SCHEMA.names)}\r\n".encode())
-    for group in batches(rows, 1000):
-        text = io.StringIO()
-        csv.writer(text, delimiter=delimiter).writerows(map(_cell, row.values()) for row in group)
-        stream.write(text.getvalue().encode())
-
-
-def _cell(value: object) -> object:
-    """An apostrophe keeps a spreadsheet from running a name as a formula."""
-    if isinstance(value, list | tuple):
-        return to_json(value) if value else ""
-    return _FORMULA.sub("'", value) if isinstance(value, str) else value

@@ -1,6 +1,6 @@
-import csv
 import json
 
+import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
@@ -32,7 +32,8 @@ def test_each_format_gives_a_joins_reason_and_is_known_as_ours(tmp_path):
     rows = list(map(json.loads, paths["jsonl"].read_bytes().splitlines()))
     assert rows[1] == ROW and pq.read_table(paths["parquet"]).to_pylist() == rows
     for name, delimiter in (("csv", ","), ("tsv", "\t")):
-        person, company = csv.DictReader(paths[name].read_text().splitlines(), delimiter=delimiter)
+        person, company = pd.read_csv(paths[name], sep=delimiter).to_dict("records")
+        assert company["iri"] == ROW["iri"]
         assert (person["label"], json.loads(company["reasons"])) == ("'=Ka Ek", ROW["reasons"])
     for path in paths.values():
         check_outputs([(str(path), "entity table")], [], {})
