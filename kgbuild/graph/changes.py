@@ -12,15 +12,15 @@ from kgbuild.graph.sql import script
 from kgbuild.records.facts import Fact, Node, Predicate, Spell, Value, spells_from_json
 
 CHANGES = ADDED, ENDED, REMOVED, UPDATED = "added", "ended", "removed", "updated"
-_SAYINGS = f"SELECT fact, qualifiers, before, now FROM sayings ORDER BY {KEY}"
+_SAYINGS = f"SELECT fact, qualifiers, before, now FROM history.sayings ORDER BY {KEY}"
 _REMOVED = f"""SELECT {KEY}, subject_label, subject_type, predicate_label, object_label,
     object_type, known, conflict, source, document, start, "end", text, subject_start, subject_end,
     object_start, object_end, confidence, page, fields, title, date, url, subject_name, object_name,
     qualifiers
-FROM removed
+FROM history.removed
 ORDER BY {KEY}, confidence DESC, source, document, subject_start, object_start, qualifiers"""
 _FIELDS = """SELECT DISTINCT unnest(json_keys(fields))
-    FROM (SELECT fields FROM documents UNION ALL SELECT fields FROM removed) ORDER BY 1"""
+    FROM (SELECT fields FROM documents UNION ALL SELECT fields FROM history.removed) ORDER BY 1"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,11 +49,12 @@ class Change:
 
 def compare(graph: Graph, max_evidence: int) -> tuple[Iterator[Change], list[str]]:
     """After `write_snapshot`: the changes, those removed last, and their kept fields' names."""
-    graph.db.execute(script("changes"))
+    with graph.db.within("history") as db:
+        db.execute(script("changes"))
 
     def changes() -> Iterator[Change]:
         sayings = groupby(graph.db.rows(_SAYINGS), itemgetter(0))
-        for fact, (_, rows) in zip(graph.facts_among("suspects"), sayings, strict=True):
+        for fact, (_, rows) in zip(graph.facts_among("history.suspects"), sayings, strict=True):
             if change := _change(fact, list(rows)):
                 yield _trimmed(change, max_evidence)
         for _, rows in groupby(graph.db.rows(_REMOVED), itemgetter(0, 1, 2, 3)):

@@ -36,15 +36,15 @@ _WRITE = """COPY (
 
 
 def write_snapshot(graph: Graph, earlier: Path | None, path: Path, note: str) -> None:
-    """Leaves the tables `pieces`, `earlier` and `carried`. `note` goes in the file's metadata."""
-    db = graph.db
-    db.execute(script("snapshot"))
-    if earlier:
-        db.execute(_EARLIER, [str(earlier)])
-    else:
-        db.execute(_NO_EARLIER)
-    if earlier and graph.is_partial():
-        dates = db.execute("SELECT DISTINCT coalesce(date, '') FROM earlier")
-        db.load("outside", "date TEXT", (row for row in dates if graph.period.why_not(*row)))
-        db.execute(_CARRIED)
-    db.connection.execute(_WRITE, {"path": str(path), "note": note})
+    """Leaves `pieces`, `earlier` and `carried` in the schema `history`. `note` is metadata."""
+    with graph.db.within("history") as db:
+        db.execute(script("snapshot"))
+        if earlier:
+            db.execute(_EARLIER, [str(earlier)])
+        else:
+            db.execute(_NO_EARLIER)
+        if earlier and graph.is_partial():
+            dates = db.execute("SELECT DISTINCT coalesce(date, '') FROM earlier")
+            db.load("outside", "date TEXT", (row for row in dates if graph.period.why_not(*row)))
+            db.execute(_CARRIED)
+        db.connection.execute(_WRITE, {"path": str(path), "note": note})

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -38,6 +39,14 @@ class Database:
             cursor.execute(f'USE "{self.name}"').execute(sql, parameters)
             while batch := cursor.fetchmany(2048):
                 yield from batch
+
+    @contextmanager
+    def within(self, schema: str) -> Iterator["Database"]:
+        """New tables go to this schema, so that their names cannot clash with the merge's."""
+        with self.connection.cursor() as cursor:
+            cursor.execute(f'USE "{self.name}"; CREATE SCHEMA IF NOT EXISTS {schema}')
+            cursor.execute(f"SET search_path = '{schema},main'")
+            yield Database(cursor, self.name)
 
     def count(self, table: str) -> int:
         return int(self.execute(f"SELECT count(*) FROM {table}")[0][0])
