@@ -72,7 +72,7 @@ def time_rdflib(shards: Any, folder: Path, memory: int, clock: str) -> tuple[flo
     return _CLOCKS[clock]() - start, len(built)
 
 
-def _alone(function: Callable[..., Any], *arguments: object) -> Any:
+def alone(function: Callable[..., Any], *arguments: object) -> Any:
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         return pool.submit(function, *arguments).result()
 
@@ -86,8 +86,8 @@ def main() -> None:
 
     def measure(function: Callable[..., Any], facts: int) -> Any:
         with tempfile.TemporaryDirectory() as name:
-            shards = _alone(write_shards, Path(name), facts)
-            return _alone(function, shards, Path(name), arguments.memory, arguments.clock)
+            shards = alone(write_shards, Path(name), facts)
+            return alone(function, shards, Path(name), arguments.memory, arguments.clock)
 
     facts, sample = arguments.facts, max(arguments.facts // 10, 1)
     ours, peak = measure(time_kgbuild, facts)

@@ -43,7 +43,7 @@ def test_changes_equal_the_difference_of_two_fresh_graphs(run):
     spells = [Spell(), Spell(), Spell(CFO, "2011"), Spell(CFO, end="2019")]
 
     def document(number):
-        person = chance.choice([UTE, IVO, "Ada Voss", "Jon Berg"])
+        person = chance.choice([UTE, IVO, "Ada Voss"])
         post = works(person, chance.choice([HALDEN, "Fjord Bank"]), 0.7, chance.choice(spells))
         birth = born(person, chance.choice(["1971", "1971-03-02"]))
         return dated(str(2000 + number), post, birth._replace(confidence=chance.uniform(0.5, 0.8)))
@@ -98,11 +98,12 @@ def test_a_join_or_a_new_base_is_no_news_even_where_the_old_document_is_gone(run
 
 
 def test_a_namesake_who_takes_over_the_iri_is_news_and_the_first_one_is_not(run):
-    first = dated("2001", born(IVO, "1931"), works(IVO, HALDEN), works(IVO, "Fjord Bank"))
-    second = [dated(year, born(IVO, "1984"), works(IVO, HALDEN)) for year in ("2002", "2003")]
+    citizen = Said(IVO, "Person", "P27", "Norway", "Place")
+    first = dated("2001", born(IVO, "1931"), citizen, works(IVO, "Fjord Bank"))
+    second = [dated(year, born(IVO, "1984"), citizen) for year in ("2002", "2003")]
     run(first)
     iri = run.facts[0].subject.iri
-    assert run(first, *second) == [("added", IVO, "1984"), ("added", IVO, HALDEN)]
+    assert run(first, *second) == [("added", IVO, "1984"), ("added", IVO, "Norway")]
     assert {change.fact.subject.iri for change in run.changes} == {iri}
 
 
