@@ -9,7 +9,7 @@ from typing import Any
 from kgbuild.graph.graph import KEY, Graph, evidence_from
 from kgbuild.graph.spells import best_evidence, folded, join_spells, share_said
 from kgbuild.graph.sql import script
-from kgbuild.records.facts import Fact, Node, Predicate, Spell, Value, spells_from_json
+from kgbuild.records.facts import Evidence, Fact, Node, Predicate, Spell, Value, spells_from_json
 
 CHANGES = ADDED, ENDED, REMOVED, UPDATED = "added", "ended", "removed", "updated"
 _SAYINGS = f"SELECT fact, qualifiers, before, now FROM history.sayings ORDER BY {KEY}"
@@ -28,6 +28,12 @@ class Change:
     kind: str  # one of `CHANGES`
     fact: Fact
     before: tuple[Spell, ...] = ()  # the spells that a fact which stays had
+    new_evidence: tuple[Evidence, ...] = ()  # that which gives it spells that none gave before
+
+    def evidence_for(self, spell: Spell) -> Evidence | None:
+        """The sentence that ends a post is the news, though an older one may say more of it."""
+        telling = [piece for piece in self.new_evidence if share_said(spell, piece.qualifiers)]
+        return best_evidence(spell, telling or self.fact.evidence)
 
     def by_spell(self) -> list[tuple[str, Spell]]:
         """The spells that are news, each with its own kind: one post may end as another begins."""
@@ -72,10 +78,11 @@ def _change(fact: Fact, rows: Sequence[Any]) -> Change | None:
     now = join_spells(spell for _, said, _, now in rows if now for spell in spells_from_json(said))
     if not _unlike(now, before) and not _unlike(before, now):
         return None
-    news_first = sorted(fact.evidence, key=lambda e: old.issuperset(e.qualifiers))
+    news_first = sorted(fact.evidence, key=lambda piece: old.issuperset(piece.qualifiers))
+    new = tuple(piece for piece in fact.evidence if not old.issuperset(piece.qualifiers))
     fact = replace(fact, qualifiers=now, evidence=tuple(news_first))
     is_ended = any(_ends(spell, before, now) for spell in _unlike(now, before))
-    return Change(ENDED if is_ended else UPDATED, fact, before)
+    return Change(ENDED if is_ended else UPDATED, fact, before, new)
 
 
 def _unlike(spells: Iterable[Spell], others: Iterable[Spell]) -> list[Spell]:
@@ -97,7 +104,7 @@ def _trimmed(change: Change, most: int) -> Change:
     evidence = change.fact.evidence
     if not most or len(evidence) <= most:
         return change
-    best = [evidence.index(best_evidence(spell, evidence)) for _, spell in change.by_spell()]
+    best = [evidence.index(change.evidence_for(spell)) for _, spell in change.by_spell()]
     places = list(dict.fromkeys([*best, *range(most)]))[: max(most, len(set(best)))]
     kept = tuple(evidence[place] for place in sorted(places))
     return replace(change, fact=replace(change.fact, evidence=kept))

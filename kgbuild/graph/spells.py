@@ -35,10 +35,10 @@ def join_rows(rows: Iterable[tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
         yield *key, json.dumps([spell.to_json() for spell in spells])
 
 
-def best_evidence(spell: Spell, evidence: Sequence[Evidence]) -> Evidence:
+def best_evidence(spell: Spell, evidence: Sequence[Evidence]) -> Evidence | None:
     """The first of those that say most of a spell."""
-    if len(evidence) == 1:
-        return evidence[0]
+    if len(evidence) < 2:
+        return next(iter(evidence), None)
     return max(evidence, key=lambda piece: share_said(spell, piece.qualifiers))
 
 

@@ -1,5 +1,7 @@
 """Changes are the difference of two graphs, less what is only named otherwise or left out."""
 
+import csv
+import json
 import random
 import uuid
 from dataclasses import replace
@@ -11,6 +13,7 @@ from kgbuild import Spell
 from kgbuild.graph.changes import compare
 from kgbuild.graph.snapshot import write_snapshot
 from kgbuild.records.period import Period
+from kgbuild.targets.tables.changes import ChangesFile
 from tests.graphs import CFO, Said, dated, graph_of
 from tests.neo4j_graphs import based, born, works
 
@@ -83,6 +86,16 @@ def test_a_post_that_ends_is_told_from_one_that_begins_and_one_long_past(run):
     assert change.by_spell() == [("ended", replace(left, start="2011")), ("updated", rose)]
     assert [evidence.date for evidence in change.fact.evidence] == ["2019-01", "2019-02"]
     assert change.before[1] == Spell(CFO, "2011")
+
+
+def test_the_row_of_an_ended_post_quotes_the_sentence_that_ends_it(run):
+    joins = dated("2011", works(UTE, HALDEN, 0.9, Spell(CFO, "2011")))
+    run(joins)
+    run(joins, dated("2019", works(UTE, HALDEN, 0.6, Spell(ended=True))))
+    assert ChangesFile("new.csv").write(run.changes, [])["ended"] == 1
+    [row] = csv.DictReader(Path("new.csv").read_text("utf-8-sig").splitlines())
+    assert [row[name] for name in ("change", "role", "document")] == ["ended", CFO, "2019"]
+    assert json.loads(row["qualifiers_before"]) == [{"role": CFO, "start": "2011"}]
 
 
 def test_a_join_or_a_new_base_is_no_news_even_where_the_old_document_is_gone(run):

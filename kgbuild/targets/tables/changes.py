@@ -54,4 +54,4 @@ class ChangesFile:
 def _rows(change: Change, fields: Sequence[str]) -> Iterator[list[object]]:
     before = [spell.to_json() for spell in change.before]
     for kind, spell in change.by_spell():
-        yield [kind, *flat_row(change.fact, spell, fields), before]
+        yield [kind, *flat_row(change.fact, spell, change.evidence_for(spell), fields), before]

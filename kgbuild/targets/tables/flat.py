@@ -18,7 +18,7 @@ _NO_EVIDENCE = Evidence("", "", 0, 0, "", (0, 0), (0, 0), 0)
 def write(graph: Graph, stream: BinaryIO, settings: WriteSettings, delimiter: str) -> None:
     fields = graph.field_names()
     rows = (
-        flat_row(fact, spell, fields)
+        flat_row(fact, spell, best_evidence(spell, fact.evidence), fields)
         for fact in graph.facts_by_spell()
         for spell in fact.qualifiers or [Spell()]
     )
@@ -29,9 +29,11 @@ def flat_header(fields: Sequence[str]) -> list[str]:
     return [*_COLUMNS, *(f"field_{name}" for name in fields)]
 
 
-def flat_row(fact: Fact, spell: Spell, fields: Sequence[str]) -> list[object]:
+def flat_row(
+    fact: Fact, spell: Spell, evidence: Evidence | None, fields: Sequence[str]
+) -> list[object]:
     subject, end, amount = fact.subject, fact.object, spell.amount
-    best = best_evidence(spell, fact.evidence) if fact.evidence else _NO_EVIDENCE
+    best = evidence or _NO_EVIDENCE
     object_: tuple[str | None, ...]
     if isinstance(end, Value):
         object_type, object_ = None, (None, end.value, end.datatype)
