@@ -21,7 +21,7 @@ WORK_ENTRIES = ("format.json", "corpora", "indexes")
 # A user's own records can have just the keys of a `--texts` file, so ours start with white space
 # that no program would write, and that no JSON parser minds.
 TEXTS_MARK = b"{ \t"
-SHARDS_FOLDER = re.compile(r"(^|/)corpora/([0-9a-f]{32}(/|$)|snapshots/\d+-[0-9a-f]{64}\.)")
+SHARDS_FOLDER = re.compile(r"(^|/)corpora/[0-9a-f]{32}(/|$)")
 CHECKPOINTS_MARK = "kgbuild-checkpoints"
 _STRING = rb'"(?:[^"\\]|\\.)*+"'
 _TEXTS_LINE = re.compile(rb'\{"source": (%b), "document": %b, "text": "' % (_STRING, _STRING))

@@ -24,7 +24,7 @@ from kgbuild.pipeline.work import WorkFolder
 from kgbuild.records.summary import Summary
 from kgbuild.targets.tables.changes import ChangesFile
 
-_FOLDER = "corpora/snapshots"
+_FOLDER = "corpora/.snapshots"  # hidden, so that no listing of a corpus takes it for documents
 _NAME = re.compile(rf"{_FOLDER}/(\d+)-([0-9a-f]{{64}})\.parquet")
 
 

@@ -5,7 +5,7 @@ corpora/<corpus>/place.json       where the corpus is, and since when it has bee
 corpora/<corpus>/texts/<checksum>.parquet
 corpora/<corpus>/scores/<fingerprint>/<checksum>.parquet
 corpora/<corpus>/runs/<run>/      what one run needs only while it lasts
-corpora/snapshots/<number>-<checksum>.parquet     the last run's facts, for --changes
+corpora/.snapshots/<number>-<checksum>.parquet     the last run's facts, for --changes
 indexes/                          input graphs, in a local work folder
 """
 

@@ -43,7 +43,7 @@ def test_a_period_scores_and_writes_only_its_documents_and_loses_no_others_work(
 
     assert "no document lies within the period" in run(since=2021).warnings[0]
     assert run(filings(0, 2, 3)).extracted == 2  # 2 was scored in the first run
-    assert news() == {("added", 0), ("removed", 1)} and len(shards("snapshots")) == 1
+    assert news() == {("added", 0), ("removed", 1)} and len(shards(".snapshots")) == 1
 
 
 @pytest.mark.parametrize(
@@ -77,7 +77,7 @@ def test_no_change_is_lost_to_a_kill_or_made_by_a_documents_failure(monkeypatch)
     monkeypatch.setattr(stages, "split_sentences", lambda t: 1 / 0 if life(2) in t else split(t))
     summary = run("moved", max_mentions=64)
     assert len(summary.skipped) == 1 and news() == {("added", 3)}
-    assert len(shards("snapshots")) == 1
+    assert len(shards(".snapshots")) == 1
 
 
 def test_corpora_that_take_turns_each_go_on_from_their_own_last_run_unless_that_is_damaged():
@@ -86,8 +86,8 @@ def test_corpora_that_take_turns_each_go_on_from_their_own_last_run_unless_that_
     assert news() == {("removed", 1), ("added", 2)}
     summary = run(filings(1, 3), strict=True)
     assert news() == {("added", 3)} and not summary.warnings
-    shards("snapshots")[-1].write_bytes(b"PAR1")
+    shards(".snapshots")[-1].write_bytes(b"PAR1")
     summary = run(changes="corpus/new.csv")
     rows = list(csv.DictReader(Path("corpus/new.csv").read_text("utf-8-sig").splitlines()))
     assert [row["change"] for row in rows] == ["added"] * summary.facts
-    assert "damaged record" in summary.warnings[-1] and len(shards("snapshots")) == 2
+    assert "damaged record" in summary.warnings[-1] and len(shards(".snapshots")) == 2

@@ -211,7 +211,7 @@ def test_corpus_work_folder_and_targets_can_be_on_s3(s3):
     s3.get_file("bucket/new.jsonl", "new.jsonl")
     changes = {(line["change"], line["evidence"][0]["text"]) for line in read_facts("new.jsonl")}
     assert changes == {("added", life(9)), ("removed", life(1))}
-    assert len(s3.find("bucket/work/corpora/snapshots")) == 1
+    assert len(s3.find("bucket/work/corpora/.snapshots")) == 1
     s3.get_file("bucket/out.jsonl", "out.jsonl")
     assert_as_fresh()
     assert not [name for name in s3.find("bucket") if "partial" in name or "/runs/" in name]
