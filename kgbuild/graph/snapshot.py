@@ -5,6 +5,7 @@ It also holds what earlier runs had from the documents that this run left out.
 
 from pathlib import Path
 
+from kgbuild.graph.corrections.additions import ADDED
 from kgbuild.graph.graph import Graph
 from kgbuild.graph.sql import script
 
@@ -13,10 +14,11 @@ SELECT * EXCLUDE (file_row_number), file_row_number AS piece
 FROM read_parquet(?, file_row_number = true, hive_partitioning = false)"""
 _NO_EARLIER = "CREATE TABLE earlier AS SELECT *, 0 AS piece FROM pieces LIMIT 0"
 # The date that a document had counts too, since it may have been deleted while it was left out.
-_CARRIED = """
+# The table of corrections has no date, and yet is in every period.
+_CARRIED = f"""
 CREATE OR REPLACE TABLE step AS
 SELECT piece, corpus, document, content, subject, object FROM earlier
-WHERE content IS NOT NULL AND (coalesce(date, '') IN (SELECT date FROM outside)
+WHERE corpus != '{ADDED}' AND (coalesce(date, '') IN (SELECT date FROM outside)
     OR content IN (SELECT content FROM absent)
     OR (corpus, document) IN (SELECT (corpus, document) FROM absent));
 

@@ -44,7 +44,7 @@ class Plan:
         rows = merging.corrections.rows if merging.corrections else ()
         chosen = {
             "model": self.scorer,
-            "threshold": merging.threshold,
+            "threshold": [merging.threshold, sorted(merging.thresholds.items())],
             "ontology": sorted(map(repr, merging.rules.rules)),
             "input graph": self.setup.index and self.setup.index.name,
             "corrections": [replace(row, line=0) for row in rows],

@@ -11,6 +11,7 @@ import pytest
 
 from kgbuild import Spell
 from kgbuild.graph.changes import compare
+from kgbuild.graph.corrections.table import read_corrections
 from kgbuild.graph.snapshot import write_snapshot
 from kgbuild.records.period import Period
 from kgbuild.targets.tables.changes import ChangesFile
@@ -149,6 +150,16 @@ def test_what_a_period_leaves_out_is_not_removed_and_is_no_news_when_it_returns(
     assert run.changes[0].fact.qualifiers == (Spell(CFO, "2001", "2003"),)
     assert run(*documents, period=Period(until="2001")) == []
     assert run(*documents) == [("removed", IVO, HALDEN)]
+
+
+def test_a_fact_that_a_correction_adds_comes_and_goes_with_its_row_in_any_period(run):
+    Path("fixes.csv").write_text(f"add,{IVO},employer,{HALDEN}\n")
+    document, period = dated("2001", works(UTE, HALDEN)), Period("2001")
+    run(document)
+    fixes = read_corrections("fixes.csv")
+    assert run(document, corrections=fixes, period=period) == [("added", IVO, HALDEN)]
+    assert run(document, period=period) == [("removed", IVO, HALDEN)]
+    assert run.changes[0].fact.origin == "user"
 
 
 def test_a_fact_from_the_input_graph_stays_while_the_period_leaves_its_subject_out(run):

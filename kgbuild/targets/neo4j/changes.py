@@ -58,7 +58,9 @@ def compare(db: Database, connection: Connection, graph: Graph, settings: WriteS
     # This run's table of corrections replaces its earlier self, and leaves any other table alone.
     for (own,) in db.execute(_TABLE):
         tables = connection.read(_STORED, corpus=ADDED)
-        db.load("stored", _COLUMNS, ((own, *row[4:], False, True) for row in tables if row[0] == own))
+        db.load(
+            "stored", _COLUMNS, ((own, *row[4:], False, True) for row in tables if row[0] == own)
+        )
     db.execute(_COMPARE)
     spare = "DELETE FROM gone WHERE unread OR NOT (? OR starts_with(kg_id, ?))"
     ((spared,),) = db.execute(spare, [settings.prune, ADDED])

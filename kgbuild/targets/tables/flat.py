@@ -10,8 +10,9 @@ from kgbuild.targets.settings import WriteSettings
 from kgbuild.targets.tables.cells import write_cells
 
 _COLUMNS = """subject_label predicate_label object_label role start end ended date amount currency
-    confidence support first_seen last_seen known conflict subject_type object_type subject
-    predicate object value datatype sentence source document page title document_date url""".split()
+    confidence support first_seen last_seen known conflict origin subject_type object_type
+    subject predicate object value datatype sentence source document page title document_date
+    url""".split()
 _NO_EVIDENCE = Evidence("", "", 0, 0, "", (0, 0), (0, 0), 0)
 
 
@@ -44,7 +45,7 @@ def flat_row(
         *(spell.role, spell.start, spell.end, spell.is_over, spell.date),
         *((amount.value, amount.currency) if amount else (None, None)),
         *(fact.confidence, fact.support, fact.first_seen, fact.last_seen),
-        *(fact.known, fact.conflict),
+        *(fact.known, fact.conflict, fact.origin),
         *(subject.type, object_type, subject.iri, fact.predicate.iri, *object_),
         *(best.text, best.source, best.document, best.page, best.title, best.date, best.url),
         *map(best.fields.get, fields),
