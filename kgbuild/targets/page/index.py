@@ -63,7 +63,8 @@ class Index:
 
 
 def _marks(fact: Fact) -> int:
-    return fact.known | fact.from_input_graph << 1 | fact.conflict << 2 | fact.ended << 3
+    copied, added = fact.from_input_graph, fact.origin == "user"
+    return fact.known | copied << 1 | fact.conflict << 2 | fact.ended << 3 | added << 4
 
 
 def evidence_row(evidence: Evidence) -> list[object]:

@@ -11,6 +11,7 @@ from typing import BinaryIO
 from kgbuild.english.name_parts import REPLACEMENTS
 from kgbuild.graph.graph import Graph
 from kgbuild.io.batches import batches
+from kgbuild.records.facts import USER
 from kgbuild.targets.page.index import Index, evidence_row, overview, skipped_rows
 from kgbuild.targets.settings import WriteSettings
 
@@ -35,7 +36,7 @@ def write(graph: Graph, stream: BinaryIO, settings: WriteSettings, limit: int = 
     stream.write(_packed("namings", index.namings(graph.other_namings())))
     stream.write(_packed("skipped-rows", skipped_rows(settings.summary)))
     whole = index.to_json() | overview(graph, settings.summary)
-    whole |= {"block": _FACTS_A_BLOCK, "letters": REPLACEMENTS}
+    whole |= {"block": _FACTS_A_BLOCK, "letters": REPLACEMENTS, "user": USER}
     # With no "<" in it, no text can end the element that holds it.
     stream.write(_data("index", "application/json", _json(whole).replace(b"<", rb"\u003c")))
     stream.write(f"<script>{script}</script>\n</body>\n</html>\n".encode())

@@ -80,9 +80,9 @@ RICH = [
 ]
 
 
-def page_bytes(documents, options=None, sql=None, source="corpus", **limit):
+def page_bytes(documents, options=None, sql=None, source="corpus", corrections=None, **limit):
     stream = io.BytesIO()
-    with graph_of(documents, source=source) as graph:
+    with graph_of(documents, source=source, corrections=corrections) as graph:
         if sql:
             graph.db.execute(sql)
         write(graph, stream, options or WriteSettings(), **limit)

@@ -2,6 +2,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
+from kgbuild.graph.corrections.table import read_corrections
 from kgbuild.records.documents import Document
 from kgbuild.targets.settings import WriteSettings
 from tests.graphs import Said
@@ -333,6 +334,15 @@ def test_fact_from_the_input_graph_says_that_it_has_no_evidence(visit):
     page = visit("oslo", page_bytes(SMALL, sql=sql))
     page.click("#panel summary")
     expect(page.locator(".proof")).to_contain_text("From the input graph")
+
+
+def test_fact_that_a_correction_adds_is_marked_and_names_its_table(visit, tmp_path):
+    (table := tmp_path / "fixes.csv").write_text("add,Jon Berg,residence,Oslo")
+    page = visit("oslo", page_bytes(SMALL, corrections=read_corrections(str(table))))
+    assert rows(page, "summary .count") == ["added", "62%"]
+    page.click("summary >> text=residence")
+    expect(page.locator(".proof")).to_contain_text("Added in fixes.csv")
+    assert rows(page, ".proof button") == ["Expand Jon Berg"]
 
 
 def test_past_the_limit_the_best_supported_facts_stay_and_the_page_says_so(visit):

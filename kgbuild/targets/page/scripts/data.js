@@ -20,6 +20,7 @@ const facts = index.facts.marks.map((marks, id) => ({
   copied: (marks & 2) > 0,
   conflict: (marks & 4) > 0,
   ended: (marks & 8) > 0,
+  added: (marks & 16) > 0,
   firstSeen: index.dates[index.facts.first[id]],
   lastSeen: index.dates[index.facts.last[id]],
   spells: index.spells[id] ?? NONE,

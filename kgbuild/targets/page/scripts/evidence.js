@@ -60,5 +60,8 @@ async function quotations(fact) {
   const evidence = await evidenceOf([fact]);
   const rest = fact.support - new Set(evidence.map(({ text }) => text)).size;
   const note = `${plural(rest, "more text")} not on this page: raise --max-evidence to keep more.`;
-  return [...evidence.map((one) => quotation(fact, one)), ...(rest > 0 ? [soft(note)] : [])];
+  const shown = (one) => (
+    one.source === index.user ? soft(`Added in ${one.name}. To take it back, remove its row there.`) : quotation(fact, one)
+  );
+  return [...evidence.map(shown), ...(rest > 0 ? [soft(note)] : [])];
 }

@@ -12,9 +12,10 @@ function statement(fact, entity = null) {
 function factRow(fact, content = [statement(fact, view.entity), spellLines(fact)]) {
   const summary = make("summary", {}, make("span", { class: "said" }, content), counted(
     fact.known && badge("known", "The input graph holds this fact"),
+    fact.added && badge("added", "A correction adds this fact"),
     fact.conflict && badge("conflict", "Another fact, or the input graph, contradicts this one", "alarm"),
     fact.support > 1 && badge(`×${digits(fact.support)}`, "Distinct texts that state it"),
-    !fact.copied && percent(fact.confidence),
+    !fact.copied && !fact.added && percent(fact.confidence),
   ));
   const key = keyOf(wrongMark(fact));
   const settings = { class: isMarked(key) ? "fact wrong" : "fact", "data-mark": key, "data-fact": fact.id };
@@ -52,7 +53,7 @@ function proof(fact) {
     "div",
     { class: "actions" },
     others.map((end) => button(`Expand ${nameOf(end)}`, () => expand(end), "name")),
-    markButton("This is wrong", wrongMark(fact)),
+    !fact.added && markButton("This is wrong", wrongMark(fact)),
   );
   const seen = fact.firstSeen !== fact.lastSeen && soft(`First seen ${fact.firstSeen}, last seen ${fact.lastSeen}`);
   const element = make("div", { class: "proof" }, fact.conflict && conflictNote(fact), seen, actions);

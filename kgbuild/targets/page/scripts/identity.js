@@ -48,7 +48,7 @@ function differentChoices(entity, namings) {
 }
 
 async function documentsOf(entity) {
-  const evidence = await evidenceOf(entity.facts);
+  const evidence = (await evidenceOf(entity.facts)).filter((one) => one.source !== index.user);
   return [...new Map(evidence.map((one) => [`${one.source}/${one.name}`, one]))];
 }
 

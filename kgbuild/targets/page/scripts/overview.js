@@ -67,7 +67,7 @@ function showOverview() {
     leadingTo({ ...startingAt(null), relation }),
     named(relation.label),
   ]);
-  showSpread(shown.filter((fact) => !fact.copied));
+  showSpread(shown.filter((fact) => !fact.copied && !fact.added));
 }
 
 function bars(id, items, counts, describe) {
