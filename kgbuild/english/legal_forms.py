@@ -15,6 +15,7 @@ _FAMILIES = """inc corp llc lp llp; ltd plc pte pty; gmbh ag; sa sas sarl; nv bv
 _FAMILY = {form: n for n, forms in enumerate(_FAMILIES.split(";")) for form in forms.split()}
 IN_FULL = {"incorporated": "inc", "corporation": "corp", "limited": "ltd"}
 FORMS = (*_FAMILY, *IN_FULL)
+_NEAR = 3  # sentences
 # EDGAR's list of filers has "WALT DISNEY CO/" and "ORVANE INC /DE/".
 _REGISTRARS_TAG = re.compile(r"(?i:\b(?:inc|corp|co|ltd|llc|lp|plc)\.?)( ?[/\\][A-Z]{0,3}[/\\]?)$")
 
@@ -41,9 +42,15 @@ def telling_forms(companies: Mapping[Mention, str], starts: Sequence[int]) -> di
         for mention, form in forms.items():
             if form:
                 sentences[form].add(bisect_right(starts, mention.start))
-        if any(
-            _FAMILY[one] != _FAMILY[other] or sentences[one] & sentences[other]
-            for one, other in combinations(sentences, 2)
-        ):
+        if any(_told_apart(*pair) for pair in combinations(sentences.items(), 2)):
             found |= {mention: form or next(iter(sentences)) for mention, form in forms.items()}
     return found
+
+
+def _told_apart(one: tuple[str, set[int]], other: tuple[str, set[int]]) -> bool:
+    """Each is a form and the numbers of its sentences. One use, far from the other, is a slip."""
+    (form, here), (other_form, there) = one, other
+    if _FAMILY[form] == _FAMILY[other_form]:
+        return bool(here & there)
+    near = any(number + step in there for number in here for step in range(-_NEAR, _NEAR + 1))
+    return near or min(len(here), len(there)) > 1

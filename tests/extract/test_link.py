@@ -159,6 +159,7 @@ def test_an_earlier_key_leads_to_one_entity_and_never_to_a_stranger(marked, form
         ("[O Arn Inc.] owns [O Arn LLC]. [O Arn] grew.", {"Arn Inc.": 2, "Arn LLC": 1}),
         ("[O Arn Inc.] grew. So did [O Arn Ltd].", {"Arn Inc.": 1, "Arn Ltd": 1}),
         ("[O Arn Inc.] grew. Then [O Arn Corp] fell.", {"Arn Inc.": 2}),
+        (f"[O Arn Inc.] grew. {'It rained. ' * 4}[O Arn Ltd] fell.", {"Arn Inc.": 2}),
         ("[O Arn Ltd] is [O Arn Limited].", {"Arn Limited": 2}),
         ("[O Arn Inc.], formerly known as [O Arn LLC], grew.", {"Arn Inc.": 2}),
     ],

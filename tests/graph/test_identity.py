@@ -131,6 +131,10 @@ APART = {
         [based("Sorel SAS", "Metz"), based("Sorel Inc.", "Ely")],
         [based("Sorel Inc.", "Ely")],
     ],
+    "s two forms with one owner": [
+        [owned("Beryl Mine LLC", "Nu Oil"), owned("Beryl Mine Corp", "Nu Oil")],
+        [owned("Beryl Mine Corp", "Nu Oil")],
+    ],
     "two owners": [[works("Ol Oz", "Kenyan Senate")], [works("Pa Oz", "Senate of Nigeria")]],
     "two universities": [
         [studied("Qi Oz", "Miami University")],

@@ -40,7 +40,9 @@ CREATE TABLE edges AS SELECT step.id AS a, things.id AS b FROM step JOIN things 
 CREATE TABLE dated AS SELECT id, hash(relation) AS relation, year FROM years JOIN things USING (term) WHERE is_sure;
 
 CREATE TABLE kept_apart AS
-SELECT line, s.id AS a, o.id AS b FROM apart JOIN things s ON s.term = subject JOIN things o ON o.term = object;
+SELECT line, s.id AS a, o.id AS b FROM (
+    FROM apart UNION ALL SELECT NULL, iri, other FROM decisions WHERE starts_with(reason, 'parted')
+) JOIN things s ON s.term = subject JOIN things o ON o.term = object;
 
 -- "Corbel SAS" and "Corbel Inc." are two where one text has both.
 CREATE OR REPLACE TABLE step AS SELECT content, form, id, name FROM incorporated JOIN things USING (term);
