@@ -31,7 +31,9 @@ _NOW = """
     SELECT term, type, label, linked, key FROM named SEMI JOIN meant USING (term)
     WHERE datatype = '' GROUP BY term, type, label, linked, key
     QUALIFY row_number() OVER (
-        PARTITION BY term ORDER BY count(*) DESC, length(label) DESC, label, type, key) = 1
+        PARTITION BY term
+        ORDER BY length(label) > 6 AND label = upper(label), count(*) DESC, label, type, key, linked
+    ) = 1
     ORDER BY term"""
 # The model's relation, by which conflicts are settled, and how the predicate is written.
 _WAYS = """
