@@ -36,7 +36,7 @@ def telling_forms(companies: Mapping[Mention, str], starts: Sequence[int]) -> di
     by_name: dict[str, dict[Mention, str]] = defaultdict(dict)
     for mention, name in sorted(companies.items()):
         by_name[normalise(name)][mention] = legal_form(name)
-    found = {}
+    found: dict[Mention, str] = {}
     for forms in by_name.values():
         sentences = defaultdict(set)
         for mention, form in forms.items():
