@@ -24,6 +24,7 @@ CARD_FILE = "README.md"
 ENTITIES = "entities"  # a spaCy pipeline, with the tagger's network in TAGGER
 TAGGER = f"{ENTITIES}/tagger"
 RELATIONS = "relations"
+LEAST_TRUSTED = 0.5  # a taught relation of a lower estimated precision comes with a warning
 
 
 class Calibration(BaseModel):

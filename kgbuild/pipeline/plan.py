@@ -12,7 +12,15 @@ from kgbuild.graph.corrections.table import read_corrections
 from kgbuild.graph.merge import MergeSettings
 from kgbuild.io.digest import digest
 from kgbuild.models.backends import type_pairs
-from kgbuild.models.folder import ENTITIES, ONTOLOGY_FILE, RELATIONS, Model, checksum, open_model
+from kgbuild.models.folder import (
+    ENTITIES,
+    LEAST_TRUSTED,
+    ONTOLOGY_FILE,
+    RELATIONS,
+    Model,
+    checksum,
+    open_model,
+)
 from kgbuild.ontology.matching import Rules
 from kgbuild.ontology.terms import read_ontology
 from kgbuild.pipeline.settings import RunSettings
@@ -98,6 +106,12 @@ def make_plan(settings: RunSettings) -> Plan:
     )
     rules, warnings = _rules(model, settings.ontology)
     threshold = manifest.threshold if settings.min_confidence is None else settings.min_confidence
+    warnings += [
+        f"{model.properties[name].label} was not learnt well: its estimated precision is "
+        f"{precision:.2f}. Answer more questions with `kgbuild teach`."
+        for name, precision in manifest.estimated_precision.items()
+        if precision < LEAST_TRUSTED and any(rule.relation == name for rule in rules.rules)
+    ]
     if threshold < FLOOR:
         warnings.append(f"Findings under a confidence of {FLOOR} are never kept.")
     merging = MergeSettings(

@@ -1,21 +1,27 @@
-"""Fits one relation to verdicts on pairs."""
+"""Fits one relation to a few verdicts, with the corpus's other pairs as a background."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 
-from kgbuild.teach.brief import Lesson
-from kgbuild.teach.space import Rows, Space
+from kgbuild.teach.logistic import logistic, sigmoid
+from kgbuild.teach.space import Space
 
-_SHARPNESS, _LIKE = 25.0, 0.2
-_FIRMNESS = 0.02
-_STEPS = 15
+# Likeness counts in standard deviations of the corpus's pairs. With no answers, a pair is a fact
+# from `_LIKE` on, plus a share of the known facts' likeness to each other.
+_LIKE, _SHARE = 3.6, 0.25
+_SHARPNESS = 1.5  # logits a standard deviation
+_FACT = 6.0  # a known fact weighs as much as this many wrong pairs
+_GUESS, _GUESSES, _SURE = 0.3, 100, 0.0  # a guessed fact's weight, their number, their least logit
+_BACKGROUND, _DRAWN = 0.03, 300  # an unlabelled pair's weight as a wrong one, and their number
+_MOST_STOOD_FOR = 20  # or a vast corpus would drown the verdicts
+_PULL = 0.1  # back to the prior
 
 
 class Verdict(NamedTuple):
     holds: bool
-    weight: float
+    weight: float  # under 1 where a pair is only likely to be wrong
     authority: int
 
 
@@ -25,30 +31,51 @@ class Fit(NamedTuple):
     scores: np.ndarray  # each pair's logit
 
 
-def fit(space: Space, lesson: Lesson, verdicts: Mapping[int, Verdict]) -> Fit:
-    rows = space.rows(np.array(list(verdicts)))
+def fit(space: Space, allowed: np.ndarray, verdicts: Mapping[int, Verdict]) -> Fit:
+    """From the mean of the facts, to a direction that parts them from the corpus, to a threshold.
+
+    At least one verdict must hold.
+    """
+    rows = np.array(list(verdicts))
     holds, weights, _ = np.array(list(verdicts.values()), np.float32).T
-    prior = _SHARPNESS * rows.sum(holds / holds.sum())
-    vector, bias = _logistic(rows, holds, weights, prior, -_SHARPNESS * _LIKE)
+    facts = rows[holds > 0]
+    mean = space.rows(facts).sum(np.full(len(facts), 1 / len(facts)))
+    agreement = space.agreement(facts) / space.spread(mean)
+    bias = -_SHARPNESS * (_LIKE + _SHARE * agreement)
+    prior = _sharpened(space, mean)
+
+    guessed, background, stand_for = _unlabelled(space, allowed, rows, space.scores(prior, bias))
+    targets = np.concatenate([holds, np.ones(len(guessed)), np.zeros(len(background))])
+    own = np.where(holds, _FACT, weights**2)
+    every = np.concatenate([own, np.full(len(guessed), _GUESS), _BACKGROUND * stand_for])
+    some = space.rows(np.concatenate([rows, guessed, background]))
+    direction, _ = logistic(some, targets, every, prior, bias, _PULL)
+
+    # Guesses must not move the threshold, so only sure verdicts have the last word.
+    sure = own * (weights == 1)
+    prior = _sharpened(space, direction)
+    vector, bias = logistic(space.rows(rows), holds, sure, prior, bias, _PULL)
     return Fit(vector, bias, space.scores(vector, bias))
 
 
-def sigmoid(logits: np.ndarray) -> np.ndarray:
-    return (1 + np.tanh(logits / 2)) / 2
+def _sharpened(space: Space, vector: np.ndarray) -> np.ndarray:
+    return vector * np.float32(_SHARPNESS / space.spread(vector))
 
 
-def _logistic(
-    rows: Rows, holds: np.ndarray, weights: np.ndarray, prior: np.ndarray, bias: float
-) -> tuple[np.ndarray, float]:
-    """Conjugate gradients, from the prior and drawn back to it."""
-    change, logits = np.zeros_like(prior), rows.dot(prior) + bias
-    direction = last = np.zeros_like(prior)
-    for _ in range(_STEPS):
-        gradient = rows.sum(weights * (sigmoid(logits) - holds)) + _FIRMNESS * change
-        keep = max(gradient @ (gradient - last) / (last @ last + 1e-12), 0)
-        direction, last = keep * direction - gradient, gradient
-        moves = rows.dot(direction)
-        curvature = weights @ moves**2 / 4 + _FIRMNESS * (direction @ direction) + 1e-12
-        step = -(gradient @ direction) / curvature
-        change, logits = change + step * direction, logits + step * moves
-    return prior + change, bias
+def _unlabelled(
+    space: Space, allowed: np.ndarray, judged: np.ndarray, scores: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Likely facts; pairs from sentences that seem to state none; and what those stand for.
+
+    The likelier a pair is to be mistaken for a fact, the likelier it is to be drawn.
+    """
+    pool = space.pool
+    scores = np.where(allowed, scores, -np.inf)
+    best = pool.best_in_sentence(scores)
+    free = allowed & (pool.stands_for > 0) & ~np.isin(pool.sentences, pool.sentences[judged])
+    guessed = np.flatnonzero(free & (scores == best) & (scores > _SURE))
+    guessed = guessed[np.argsort(-scores[guessed], kind="stable")[:_GUESSES]]
+    chances = (sigmoid(scores) + 0.002) * (free & (best < 0))
+    chances = (chances * _DRAWN / (chances.sum() + 1e-9)).clip(max=1)
+    drawn = np.flatnonzero(np.random.default_rng(0).random(len(pool)) < chances)
+    return guessed, drawn, pool.stands_for[drawn].clip(max=_MOST_STOOD_FOR) / chances[drawn]

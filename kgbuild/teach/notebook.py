@@ -16,6 +16,7 @@ from kgbuild.records.analysis import Analysis
 LABELS_FILE = "labels.jsonl"
 USER, GRAPH, EXAMPLE = "user", "graph", "example"
 FILE, MODEL = "file:", "model:"  # each followed by its name
+PERSON = 2  # the least authority of a person's answers
 
 
 class Label(NamedTuple):
@@ -25,7 +26,9 @@ class Label(NamedTuple):
     @property
     def authority(self) -> int:
         """Where labels disagree the higher wins, and among equals the later. 0 is a machine's."""
-        return 3 if self.by.startswith(FILE) else {USER: 2, EXAMPLE: 1}.get(self.by, 0)
+        return (
+            PERSON + 1 if self.by.startswith(FILE) else {USER: PERSON, EXAMPLE: 1}.get(self.by, 0)
+        )
 
 
 def folder_of(model: Path) -> Path:

@@ -20,6 +20,7 @@ class Pool:
         self._rows: dict[str, list[range]] = defaultdict(list)  # of each reading of a text
         self._passage: list[Analysis] = []  # each pair's
         self.ends = np.zeros((0, 2), MENTION)  # each pair's subject and object
+        self.sentences = np.zeros(0, int)  # a number for each pair's sentence
         # How many of the corpus's pairs each one stands for; 0 outside the corpus.
         self.stands_for = np.zeros(0, np.float32)
 
@@ -43,12 +44,17 @@ class Pool:
                 self._parts.append(_features(reading))
                 ends.append(reading["mentions"].view(MENTION)[reading["ends"]])
         self.ends = np.concatenate(ends)
+        numbers = {text: number for number, text in enumerate(self._rows)}
+        texts = np.array([numbers[passage.text] for passage in self._passage], int)
+        places = texts << 32 | self.ends["sentence"][:, 0, 0]
+        self.sentences = np.unique(places, return_inverse=True)[1]
         added = np.full(len(self) - before, stands_for, np.float32)
         self.stands_for = np.concatenate([self.stands_for, added])
 
     def add_labelled(self, documents: Sequence[Analysis]) -> None:
         """Reads those whose labelled pairs are not here yet, with their entities as given."""
-        self.add([document for document in documents if not self._holds(document)], 0)
+        if missing := [document for document in documents if not self._holds(document)]:
+            self.add(missing, 0)
 
     def allows(self, lesson: Lesson) -> np.ndarray:
         """Whether each pair's types fit. A reference that was not followed may be of any."""
@@ -56,6 +62,12 @@ class Pool:
         for subject, object_ in lesson.type_pairs:
             fits[np.ix_([self._types.index(subject), -1], [self._types.index(object_), -1])] = True
         return fits[self.ends["type"][:, 0], self.ends["type"][:, 1]]
+
+    def best_in_sentence(self, scores: np.ndarray) -> np.ndarray:
+        """For each pair, the highest score in its sentence."""
+        best = np.full(len(self), -np.inf, scores.dtype)
+        np.maximum.at(best, self.sentences, scores)
+        return best[self.sentences]
 
     def passage(self, row: int) -> Analysis:
         return self._passage[row]

@@ -4,13 +4,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from kgbuild.models.folder import LEAST_TRUSTED
 from kgbuild.teach.brief import Lesson
-from kgbuild.teach.fit import sigmoid
+from kgbuild.teach.precision import precision
 from kgbuild.teach.student import Student
 from kgbuild.teach.terminal import harmless
 
 SHOWN = 5
-_LEAST_PRECISION = 0.4
+_LEAST_KEPT = 0.2  # on FewRel, most relations that the corpus lacked fell below it, and few others
+_ADVICE = "Answer more questions, take examples from the corpus, or raise --passages."
 
 
 @dataclass(frozen=True)
@@ -18,16 +20,20 @@ class Outcome:
     lesson: Lesson
     problem: str = ""  # why it was not learnt
     precision: float = 0
+    checked: int = 0  # sentences that a person judged
     found: int = 0  # distinct facts in the passages that were read
     samples: tuple[tuple[str, ...], ...] = ()  # a subject, an object and their sentence
 
     def __str__(self) -> str:
         label = self.lesson.property.label
         if self.problem:
-            return f"{label}: NOT LEARNT, and left out of the model. {self.problem}"
-        lines = [f"{label}: {self.found:,} facts found, estimated precision {self.precision:.2f}"]
-        if self.precision < _LEAST_PRECISION:
-            lines[0] += ". BARELY LEARNT: check the labels, or raise --passages."
+            lines = [f"{label}: NOT LEARNT, and left out of the model. {self.problem}"]
+        else:
+            basis = f"from {self.checked:,} answers" if self.checked else "a guess, with no answers"
+            estimate = f"estimated precision {self.precision:.2f} ({basis})"
+            lines = [f"{label}: {self.found:,} facts found, {estimate}"]
+            if self.precision < LEAST_TRUSTED:
+                lines.append(f"  NOT LEARNT WELL: most of its facts may be wrong. {_ADVICE}")
         for subject, object_, sentence in (map(harmless, sample) for sample in self.samples):
             lines += [f"  {subject} -> {object_}", f"      {sentence}"]
         return "\n".join(lines)
@@ -35,25 +41,18 @@ class Outcome:
 
 def outcome_of(student: Student, lesson: Lesson) -> Outcome:
     if not student.has_a_fact(lesson):
-        return Outcome(
-            lesson, "No example or label has both of its ends in one sentence. Add some."
-        )
+        return Outcome(lesson, "It has no example or label with both ends in one sentence.")
     pool, scores = student.pool, student.fit(lesson).scores
-    named = (pool.ends["type"] >= 0).all(1)
-    rows = np.flatnonzero(pool.allows(lesson) & named & (pool.stands_for > 0) & (scores > 0))
+    allowed, named = pool.allows(lesson), (pool.ends["type"] >= 0).all(1)
+    rows = np.flatnonzero(allowed & named & (pool.stands_for > 0) & (scores > 0))
     rows = rows[np.argsort(scores[rows], kind="stable")]
     facts = sorted({pool.names(row): row for row in rows}.values(), key=lambda row: -scores[row])
     if not facts:
-        return Outcome(
-            lesson,
-            f"None of the {len(pool.passages):,} passages that were read seems to state it. "
-            "Answer more questions, take examples from the corpus, or raise --passages.",
-        )
-    precision = float(sigmoid(scores[facts]).mean())
-    if precision < _LEAST_PRECISION:
-        advice = "Answer more questions, or give more examples."
-        return Outcome(lesson, f"Its estimated precision is {precision:.2f}. {advice}")
+        read = f"None of the {len(pool.passages):,} passages that were read seems to state it."
+        return Outcome(lesson, f"{read} {_ADVICE}")
+    share, checked = precision(student.space, allowed, student.verdicts[lesson.name], scores[facts])
+    problem = f"Its estimated precision is {share:.2f}. {_ADVICE}" * (share < _LEAST_KEPT)
     # From the surest to the least sure, as the best five would flatter it.
     spread = [some[len(some) // 2] for some in np.array_split(facts, min(SHOWN, len(facts)))]
     samples = tuple((*pool.names(row), pool.marked(row)) for row in spread)
-    return Outcome(lesson, "", precision, len(facts), samples)
+    return Outcome(lesson, problem, share, checked, len(facts), samples)

@@ -14,8 +14,8 @@ from kgbuild.teach.pool import Pool
 
 # What each part counts. These and the constants of fit.py were chosen on 14 relations of FewRel,
 # none of which benchmarks/teach.py scores.
-_STATE, _NAME, _AROUND = 1.0, 1.0, 1.0  # at each end
-_PAIR = 0.3, 0.1, 0.1  # see `taught.pair_parts`
+_STATE, _NAME, _AROUND = 1.0, 0.75, 1.0  # at each end
+_PAIR = 0.15, 0.05, 0.05  # see `taught.pair_parts`
 _SAMPLE = 3000  # pairs that tell each part's mean and spread
 
 
@@ -49,11 +49,12 @@ class Space:
         self._scale, self._mean = np.ones(self.size, np.float32), np.zeros(self.size, np.float32)
         self._centre = self._mean
         chances = pool.stands_for.astype(float) + 1e-9
-        self.sample = np.random.default_rng(0).choice(len(pool), _SAMPLE, p=chances / chances.sum())
-        raw = self.rows(self.sample)
+        sample = np.random.default_rng(0).choice(len(pool), _SAMPLE, p=chances / chances.sum())
+        raw = self.rows(sample)
         self._mean = raw.sum(np.full(_SAMPLE, 1 / _SAMPLE))
         self._scale = np.concatenate([*self._dense_scales(raw, architecture), self._word_scales()])
         self._centre = np.where(np.arange(self.size) < self._dense, 0, self._mean * self._scale)
+        self._sample = self.rows(sample)
 
     def rows(self, rows: np.ndarray) -> Rows:
         states, words, shares, pairs, ends = self._features
@@ -80,14 +81,29 @@ class Space:
         """Of every pair."""
         return taught.linear(self.weights(vector, bias), self._features)[:, 0]
 
+    def spread(self, vector: np.ndarray) -> float:
+        """The standard deviation of the corpus's pairs along it."""
+        return float(self._sample.dot(vector).std()) + 1e-9
+
+    def agreement(self, rows: np.ndarray) -> float:
+        """The mean likeness of these pairs to those of other sentences among them."""
+        sentences = self.pool.sentences[rows]
+        return float(self.likeness_to_others(rows, sentences).mean())
+
     def likeness_to_others(self, rows: np.ndarray, groups: np.ndarray) -> np.ndarray:
         """Of each pair to the mean of the other groups, in which each group counts the same."""
         _, groups, sizes = np.unique(groups, return_inverse=True, return_counts=True)
         every = self.rows(rows)
         likeness = every.dot(every.sum(1 / sizes[groups]))
+        centre = self._centre @ self._centre
         for members in (np.flatnonzero(groups == group) for group in range(len(sizes))):
-            own = self.rows(rows[members])
-            likeness[members] -= own.dot(own.sum(np.full(len(members), 1 / len(members))))
+            dense, places, values = (part[members] for part in every[:3])
+            likeness[members] -= dense @ dense.mean(0)
+            used, slots = np.unique(places, return_inverse=True)
+            mean = np.bincount(slots.ravel(), values.ravel(), len(used)) / len(members)
+            to_centre = (self._centre[places] * values).sum(1)
+            own = (mean[slots.reshape(places.shape)] * values).sum(1)
+            likeness[members] -= own - to_centre - to_centre.mean() + centre
         return likeness / max(len(sizes) - 1, 1) * (len(sizes) > 1)
 
     def _dense_scales(self, raw: Rows, architecture: Architecture) -> list[np.ndarray]:

@@ -45,7 +45,9 @@ class Student:
 
     def fit(self, lesson: Lesson) -> Fit:
         if lesson.name not in self._fits:
-            self._fits[lesson.name] = fit(self.space, lesson, self.verdicts[lesson.name])
+            self._fits[lesson.name] = fit(
+                self.space, self.pool.allows(lesson), self.verdicts[lesson.name]
+            )
         return self._fits[lesson.name]
 
     def has_a_fact(self, lesson: Lesson) -> bool:
@@ -56,8 +58,11 @@ class Student:
         if not self.has_a_fact(lesson):
             return
         verdicts, scores = self.verdicts[lesson.name], self.fit(lesson).scores
-        rows = np.flatnonzero(self.pool.allows(lesson) & (self.pool.stands_for > 0))
-        for row in rows[np.argsort(abs(scores[rows]), kind="stable")].tolist():
+        allowed = self.pool.allows(lesson) & (self.pool.stands_for > 0)
+        rows, best = np.flatnonzero(allowed), self.pool.best_in_sentence(scores - 99 * ~allowed)
+        # Near the threshold, and the best of its sentence, so that the answer tells of both.
+        dullness = abs(scores) + best - scores
+        for row in rows[np.argsort(dullness[rows], kind="stable")].tolist():
             if row not in verdicts or not verdicts[row].authority:
                 yield row
 
