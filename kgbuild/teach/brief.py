@@ -72,9 +72,8 @@ def _lesson(
     where = f"{file}: {prop.label}"
     pairs = _type_pairs(prop, ontology, model, where)
     examples = tuple(_example(text, name, pairs, model, detect, where) for text in prop.examples)
-    if (
-        detect and not prop.range
-    ):  # then its objects are names, unless the examples show dates or numbers
+    # With no range, its objects are names, unless the examples show dates or numbers.
+    if detect and not prop.range:
         shown_types = {e.entities[end].type for e in examples for _, _, end in e.relations}
         values = {kind for kind in model.kinds if model.kinds[kind] in LITERAL_KINDS}
         unwanted = values - shown_types

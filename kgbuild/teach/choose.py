@@ -5,7 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, islice, zip_longest
+from itertools import accumulate, chain, islice, zip_longest
 
 from kgbuild.corpus.listing import Corpus, File, list_files
 from kgbuild.corpus.reading import read_file
@@ -24,7 +24,7 @@ _LONGEST = 3000  # a longer "sentence" is a table or a list
 _FIRST = 20_000  # passages that tell how rare each word is
 _SPARE = 10  # the shortlist holds this many for each that will be read
 _RANDOM, _LATER = 0.25, 0.2  # the shares of the budget that go by chance, and on going back
-_SKIPS_SHOWN = 5
+_SKIPS_SHOWN, _MILESTONE = 5, 200_000
 
 
 def passages_of(
@@ -32,10 +32,11 @@ def passages_of(
 ) -> Iterator[Analysis]:
     """Runs of whole sentences, each after its document's subject or title if `context`."""
     listed = [item for corpus in corpora for item in list_files(corpus, excluded)]
-    skipped = 0
+    sizes = [item.size if isinstance(item, File) else 0 for item in listed]
+    skipped, total = 0, sum(sizes) + 1
     with progress("Choosing passages") as advance:
-        for done, file in enumerate(listed):
-            advance(done / len(listed))
+        for done, file in zip(accumulate([0, *sizes]), listed, strict=False):
+            advance(done / total)
             for item in read_file(file, settings) if isinstance(file, File) else [file]:
                 if isinstance(item, Document):
                     yield from _cut(item, context)
@@ -80,6 +81,8 @@ class Shortlist:
         self._likest = [_Best(_SPARE * budget // len(lessons) + 1) for _ in lessons]
         for passage in chain(first, passages):
             self.total += 1
+            if not self.total % _MILESTONE:  # a corpus may be one file, whose end is unknown
+                log.info("Ranked %s passages so far.", f"{self.total:,}")
             key, words = digest(passage.text), stems(_body(passage))
             wanted = bool(is_wanted and is_wanted(passage))
             self._random.offer(0, key, passage)
@@ -97,9 +100,8 @@ class Shortlist:
 
     def like(self, sentences: Sequence[Sequence[str]]) -> list[Analysis]:
         """With the rest of the budget, those likest to some sentences for each lesson."""
-        rankings = []
-        for best, query in zip(self._likest, map(self._query, sentences), strict=True):
-            rankings.append(sorted(best.ranked(), key=lambda p: -_likeness(stems(_body(p)), query)))  # noqa: B023
+        queries = map(self._query, sentences)
+        rankings = [_by_likeness(b.ranked(), q) for b, q in zip(self._likest, queries, strict=True)]
         return self._take(rankings, 1)
 
     def _take(self, rankings: Sequence[list[Analysis]], share: float) -> list[Analysis]:
@@ -150,3 +152,7 @@ def _words_of(lesson: Lesson) -> list[str]:
 def _likeness(words: set[str], query: dict[str, float]) -> float:
     """Damped by length, as a long passage holds any word more often."""
     return math.fsum(query[stem] for stem in words & query.keys()) / (len(words) + 10) ** 0.25
+
+
+def _by_likeness(passages: list[Analysis], query: dict[str, float]) -> list[Analysis]:
+    return sorted(passages, key=lambda passage: -_likeness(stems(_body(passage)), query))

@@ -18,9 +18,7 @@ from kgbuild.teach.report import Outcome
 from kgbuild.teach.student import Student
 from kgbuild.train.destination import deliver, open_workshop, trail
 
-_TAUGHT = (
-    "# Taught: "  # ends each line that teaching adds to an ontology, before the relation's IRI
-)
+_TAUGHT = "# Taught: "  # with the relation's IRI, this ends each line that is added to an ontology
 _CARD_HEADING = "\n## Taught relations\n"
 
 

@@ -11,6 +11,8 @@ from kgbuild.records.analysis import REFERENCE, Analysis, Entity, Span
 from kgbuild.teach.brief import Lesson
 from kgbuild.teach.reader import MENTION, Reader, Reading, joined
 
+_MARGIN = 200
+
 
 class Pool:
     def __init__(self, reader: Reader, types: Sequence[str]) -> None:
@@ -82,14 +84,18 @@ class Pool:
         """Of the subject and the object, on one line."""
         return tuple(" ".join(self._passage[row].words(s).split()) for s in self.ends["name"][row])
 
-    def marked(self, row: int) -> str:
-        """The sentence, written as an example is."""
+    def marked(self, row: int, margin: int = _MARGIN) -> str:
+        """The sentence, written as an example is, to so many characters from the two names."""
         text, (start, end) = self._passage[row].text, self.ends["sentence"][row, 0]
-        marked = text[start:end]
-        spans = zip((self.ends["span"][row] - start).tolist(), ("[]", "{}"), strict=True)
-        for (first, last), (opens, closes) in sorted(spans, reverse=True):
-            marked = f"{marked[:first]}{opens}{marked[first:last]}{closes}{marked[last:]}"
-        return " ".join(marked.split())
+        spans = zip(self.ends["span"][row].tolist(), ("[]", "{}"), strict=True)
+        ((a, b), one), ((c, d), other) = sorted(spans)
+        before, after = text[start:a], text[d:end]
+        if len(before) > margin:
+            before = "… " + before[-margin:].partition(" ")[2]
+        if len(after) > margin:
+            after = after[:margin].rpartition(" ")[0] + " …"
+        pieces = before, text[a:b].join(one), text[b:c], text[c:d].join(other), after
+        return " ".join("".join(pieces).split())
 
     def labelled(self, row: int, lesson: Lesson, holds: bool, turned: bool = False) -> Analysis:
         """A document that says this of one pair and one relation, and nothing else."""

@@ -19,9 +19,9 @@ from kgbuild.io.batches import batches
 from kgbuild.io.digest import digest
 from kgbuild.io.progress import progress
 from kgbuild.models import taught
-from kgbuild.models.architecture import HEAD_FILE
+from kgbuild.models.architecture import ENCODER_FILE, HEAD_FILE
 from kgbuild.models.batches import collate
-from kgbuild.models.folder import RELATIONS
+from kgbuild.models.folder import ENTITIES, RELATIONS
 from kgbuild.models.heads import Input, States
 from kgbuild.models.heads.redn import trained_logits
 from kgbuild.models.taught import Features
@@ -48,10 +48,14 @@ class Reader:
         self._stages, self._cache, self._threads = stages, cache, setup.threads
         self._model, self._with_values = setup.model, with_values
         head = load_file(self._model.folder / RELATIONS / HEAD_FILE)
-        self._head = {name: weight.astype(np.float32) for name, weight in head.items()}
+        trained = sorted(head.keys() - taught.shapes(self._model.architecture).keys())
+        self._head = {name: head[name].astype(np.float32) for name in trained}
         self._architecture = self._model.architecture.model_copy(update={"taught": ()})
         choices = [_FORMAT, VERSION, with_values, setup.device]
-        self._version = digest(json.dumps(choices), *self._model.checksums(""))
+        # What was taught changes no reading, so teaching a model further reads nothing again.
+        networks = map(self._model.checksums, (ENTITIES, f"{RELATIONS}/{ENCODER_FILE}"))
+        weights = (head[name].tobytes() for name in trained)
+        self._version = digest(json.dumps([*choices, *networks]), *weights)
 
     def read(self, passages: Sequence[Analysis]) -> Iterator[Reading]:
         """A passage's labelled entities take the place of the names that the model finds there."""

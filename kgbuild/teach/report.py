@@ -20,20 +20,19 @@ class Outcome:
     lesson: Lesson
     problem: str = ""  # why it was not learnt
     precision: float = 0
-    checked: int = 0  # sentences that a person judged
     found: int = 0  # distinct facts in the passages that were read
     samples: tuple[tuple[str, ...], ...] = ()  # a subject, an object and their sentence
+    basis: str = ""  # of the estimate, in words
 
     def __str__(self) -> str:
         label = self.lesson.property.label
         if self.problem:
             lines = [f"{label}: NOT LEARNT, and left out of the model. {self.problem}"]
         else:
-            basis = f"from {self.checked:,} answers" if self.checked else "a guess, with no answers"
-            estimate = f"estimated precision {self.precision:.2f} ({basis})"
+            estimate = f"estimated precision {self.precision:.2f} {self.basis}".rstrip()
             lines = [f"{label}: {self.found:,} facts found, {estimate}"]
             if self.precision < LEAST_TRUSTED:
-                lines.append(f"  NOT LEARNT WELL: most of its facts may be wrong. {_ADVICE}")
+                lines.append("  NOT LEARNT WELL: most of its facts may be wrong. Label more.")
         for subject, object_, sentence in (map(harmless, sample) for sample in self.samples):
             lines += [f"  {subject} -> {object_}", f"      {sentence}"]
         return "\n".join(lines)
@@ -55,4 +54,5 @@ def outcome_of(student: Student, lesson: Lesson) -> Outcome:
     # From the surest to the least sure, as the best five would flatter it.
     spread = [some[len(some) // 2] for some in np.array_split(facts, min(SHOWN, len(facts)))]
     samples = tuple((*pool.names(row), pool.marked(row)) for row in spread)
-    return Outcome(lesson, problem, share, checked, len(facts), samples)
+    basis = f"(from labels on {checked:,} sentences)" if checked else "(a guess, with no answers)"
+    return Outcome(lesson, problem, share, len(facts), samples, basis)

@@ -16,6 +16,7 @@ from kgbuild.teach.pool import Pool
 # none of which benchmarks/teach.py scores.
 _STATE, _NAME, _AROUND = 1.0, 0.75, 1.0  # at each end
 _PAIR = 0.15, 0.05, 0.05  # see `taught.pair_parts`
+_USUAL_SPREAD, _FEW = 0.08, 100  # along a unit vector; and the sentences that this stands for
 _SAMPLE = 3000  # pairs that tell each part's mean and spread
 
 
@@ -54,6 +55,7 @@ class Space:
         self._mean = raw.sum(np.full(_SAMPLE, 1 / _SAMPLE))
         self._scale = np.concatenate([*self._dense_scales(raw, architecture), self._word_scales()])
         self._centre = np.where(np.arange(self.size) < self._dense, 0, self._mean * self._scale)
+        self._sentences = len(np.unique(pool.sentences))
         self._sample = self.rows(sample)
 
     def rows(self, rows: np.ndarray) -> Rows:
@@ -82,8 +84,12 @@ class Space:
         return taught.linear(self.weights(vector, bias), self._features)[:, 0]
 
     def spread(self, vector: np.ndarray) -> float:
-        """The standard deviation of the corpus's pairs along it."""
-        return float(self._sample.dot(vector).std()) + 1e-9
+        """The standard deviation of the corpus's pairs along it.
+
+        A small corpus may be all about the relation, so there the usual figure counts most.
+        """
+        seen, usual = self._sample.dot(vector).std(), _USUAL_SPREAD * np.linalg.norm(vector)
+        return float(np.average([seen, usual], weights=[self._sentences, _FEW])) + 1e-9
 
     def agreement(self, rows: np.ndarray) -> float:
         """The mean likeness of these pairs to those of other sentences among them."""

@@ -6,6 +6,7 @@ from itertools import permutations, product
 
 import numpy as np
 
+from kgbuild.english.literals import parse_date, parse_number
 from kgbuild.english.spelling import keys_of
 from kgbuild.errors import UsageError
 from kgbuild.io.progress import log
@@ -15,6 +16,9 @@ from kgbuild.records.analysis import Analysis
 from kgbuild.teach.brief import Lesson
 from kgbuild.teach.notebook import GRAPH
 from kgbuild.teach.student import Student
+
+End = int | str  # a node of the graph, or the value of a date or a number
+Ends = tuple[End, End]
 
 _AGREEMENT = 0.4  # of the median likeness to the other candidates
 
@@ -44,12 +48,12 @@ class GraphTeacher:
     def label(self, student: Student) -> Iterator[Analysis]:
         """The student keeps the candidates that agree with each other, and with its examples."""
         pool = student.pool
-        candidates: dict[str, dict[int, tuple[int, int]]] = {x.name: {} for x in student.lessons}
+        candidates: dict[str, dict[int, Ends]] = {x.name: {} for x in student.lessons}
         for row in np.flatnonzero(pool.stands_for).tolist():
             ends = (
                 self._nodes(pool.passage(row).text, *s) for s in pool.ends["name"][row].tolist()
             )
-            for pair in product(*ends):
+            for pair in product(next(ends), next(ends)):
                 for name in self._lessons_between(*pair):
                     candidates[name][row] = pair
         for lesson in student.lessons:
@@ -72,8 +76,8 @@ class GraphTeacher:
         turned |= straight if prop.symmetric else set()
         return [*((iri, False) for iri in straight), *((iri, True) for iri in turned)]
 
-    def _look_up(self, subject: int, object_: int) -> list[str]:
-        one, other = self._index.iri(subject), self._index.iri(object_)
+    def _look_up(self, subject: End, object_: End) -> list[str]:
+        one, other = (e if isinstance(e, str) else self._index.iri(e) for e in (subject, object_))
         return [
             name
             for name, predicates in self._predicates.items()
@@ -83,21 +87,23 @@ class GraphTeacher:
             )
         ]
 
-    def _nodes(self, text: str, start: int, end: int) -> list[int]:
-        """Those of this name, or of a name of the graph that it overlaps."""
+    def _nodes(self, text: str, start: int, end: int) -> Sequence[End]:
+        """Those of this name, or of a name of the graph that it overlaps, and any value."""
+        value = parse_date(text[start:end]) or parse_number(text[start:end])
         names = [name for key in keys_of(text[start:end]) for name in self._index.names(key)]
         spotted = (some for a, b, some in self._spotted(text) if a < end and start < b)
-        return sorted({name.node for name in names or next(spotted, [])})
+        nodes = sorted({name.node for name in names or next(spotted, [])})
+        return [*nodes, value[0]] if value else nodes
 
 
-def _agreeing(student: Student, lesson: Lesson, facts: dict[int, tuple[int, int]]) -> list[int]:
+def _agreeing(student: Student, lesson: Lesson, facts: dict[int, Ends]) -> list[int]:
     """A candidate is set against those of other facts, as its own share its names."""
     known = [row for row, verdict in student.verdicts[lesson.name].items() if verdict.holds]
     numbers = {pair: number for number, pair in enumerate(dict.fromkeys(facts.values()))}
     groups = np.array([*map(numbers.get, facts.values()), *range(-len(known), 0)])
     rows = np.array([*facts, *known])
     likeness = student.space.likeness_to_others(rows, groups)[: len(facts)]
-    best: dict[tuple[str, tuple[int, int]], int] = {}  # a sentence states a fact once
+    best: dict[tuple[str, Ends], int] = {}  # a sentence states a fact once
     for place in np.argsort(likeness, kind="stable").tolist():
         if likeness[place] > max(_AGREEMENT * np.median(likeness), 0):
             row = int(rows[place])

@@ -12,6 +12,7 @@ from kgbuild.teach.pool import Pool
 from kgbuild.teach.student import Student
 
 Answer = Literal["yes", "no", "turned", "skip", "back", "enough"]
+_ALIKE = 40  # two sentences are one question if they agree to this many characters from the names
 
 
 class Question(NamedTuple):
@@ -62,4 +63,5 @@ class UserTeacher:
 
 def _key(pool: Pool, row: int) -> str:
     """Equal for a pair in both directions, and in boilerplate that differs only in its figures."""
-    return repr([re.sub(r"[\d\s]+", "", pool.sentence(row)), sorted(pool.names(row))])
+    words = re.sub(r"[\W\d]+", "", pool.marked(row, _ALIKE))
+    return repr([words, sorted(pool.names(row))])
