@@ -84,7 +84,6 @@ def _turtle(lesson: Lesson, model: Model) -> str:
         *[f"rdfs:comment {ox.Literal(prop.description)}"] * bool(prop.description),
         *["a owl:SymmetricProperty"] * prop.symmetric,
         *["a owl:AsymmetricProperty"] * prop.asymmetric,
-        *["a owl:FunctionalProperty"] * prop.functional,
         *["kg:implied true"] * (prop.implied and prop.symmetric),
     ]
     return f"<{prop.iri}> {' ; '.join(said)} . {_TAUGHT}{prop.iri}"

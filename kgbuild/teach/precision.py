@@ -24,7 +24,8 @@ def precision(
 
     Each of a person's verdicts is set against a fit that has not seen its sentence.
     """
-    guess = np.sort(logits)[-_BEST:].mean() - _EVEN - _SLOPE * logits.mean()
+    standing = np.clip(np.sort(logits)[-_BEST:].mean() - _EVEN, -_DOUBT, _DOUBT)
+    guess = standing - _SLOPE * logits.mean()
     sentences = space.pool.sentences
     judged = [row for row, v in verdicts.items() if v.authority >= PERSON and v.weight == 1]
     checked = np.unique(sentences[judged])

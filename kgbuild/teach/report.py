@@ -11,7 +11,7 @@ from kgbuild.teach.student import Student
 from kgbuild.teach.terminal import harmless
 
 SHOWN = 5
-_LEAST_KEPT = 0.2  # on FewRel, most relations that the corpus lacked fell below it, and few others
+_LEAST_KEPT = 0.2  # by a person's labels; a mere guess is no reason to throw a relation away
 _ADVICE = "Answer more questions, take examples from the corpus, or raise --passages."
 
 
@@ -50,7 +50,9 @@ def outcome_of(student: Student, lesson: Lesson) -> Outcome:
         read = f"None of the {len(pool.passages):,} passages that were read seems to state it."
         return Outcome(lesson, f"{read} {_ADVICE}")
     share, checked = precision(student.space, allowed, student.verdicts[lesson.name], scores[facts])
-    problem = f"Its estimated precision is {share:.2f}. {_ADVICE}" * (share < _LEAST_KEPT)
+    problem = f"Its estimated precision is {share:.2f}. {_ADVICE}" * bool(
+        checked and share < _LEAST_KEPT
+    )
     # From the surest to the least sure, as the best five would flatter it.
     spread = [some[len(some) // 2] for some in np.array_split(facts, min(SHOWN, len(facts)))]
     samples = tuple((*pool.names(row), pool.marked(row)) for row in spread)

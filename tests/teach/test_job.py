@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 
+import kgbuild
 from kgbuild.cli import main
 from kgbuild.errors import UsageError
 from kgbuild.extract.stages import Setup, Stages
@@ -26,14 +27,9 @@ def analysed(model, texts, device="cpu"):
     return Stages(Setup(open_model(model), device=device))([Analysis("", text) for text in texts])
 
 
-def facts(model, texts, relation="auditor"):
-    manifest = open_model(model).manifest
-    return {
-        (analysis.entities[f.subject].label, analysis.entities[f.object].label)
-        for analysis in analysed(model, texts)
-        for f in analysis.findings
-        if f.relation == relation and manifest.calibration.confidence(f.logit) >= manifest.threshold
-    }
+def facts(model, texts):
+    found = kgbuild.load(model).extract("\n\n".join(texts))
+    return {(f.subject.label, f.object.label) for f in found if f.predicate.label == "auditor"}
 
 
 def saved(model):
@@ -49,7 +45,7 @@ def again(lesson):
 
 
 def test_a_taught_model_finds_the_relation_in_unseen_sentences(lesson):
-    found = facts(lesson.folder / "model", ["\n\n".join(lesson.unseen)])
+    found = facts(lesson.folder / "model", lesson.unseen)
     assert found <= set(lesson.unseen.values()) and len(found) >= 2
     assert lesson.outcome.precision > 0.5 and len(lesson.outcome.samples) == 5
     assert {sample[:2] for sample in lesson.outcome.samples} <= set(lesson.truth.values())
