@@ -6,6 +6,7 @@ import subprocess
 import sys
 import termios
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -16,6 +17,8 @@ from kgbuild.errors import UsageError
 from kgbuild.extract.stages import Setup, Stages
 from kgbuild.labelled.formats import read_labelled
 from kgbuild.models.folder import open_model
+from kgbuild.pipeline.plan import make_plan
+from kgbuild.pipeline.settings import RunSettings
 from kgbuild.records.analysis import Analysis
 from kgbuild.teach.job import teach
 from kgbuild.teach.reader import Reader
@@ -180,3 +183,14 @@ def test_a_folder_of_the_users_is_never_written_in(lesson):
     Path("mine.teaching/labels.jsonl").write_text("my notes")
     with pytest.raises(UsageError, match="mine.teaching: exists"):
         teach(lesson.settings(out="mine"))
+
+
+def test_a_run_warns_of_a_relation_that_was_not_learnt_well(lesson):
+    model = Path(shutil.copytree(lesson.folder / "model", "weak"))
+    assert not make_plan(RunSettings(model="weak")).warnings
+    manifest = json.loads((model / "model.json").read_text())
+    manifest["estimated_precision"]["auditor"] = 0.3
+    (model / "model.json").write_text(json.dumps(manifest))
+    [warning] = make_plan(RunSettings(model="weak")).warnings
+    assert "auditor was not learnt well" in warning
+    assert "NOT LEARNT WELL" in str(replace(lesson.outcome, precision=0.3))
