@@ -42,7 +42,7 @@ class Sentence(NamedTuple):
 
     def marked(self) -> str:
         pieces = ["\\" * (letter in "[]{}") + letter for letter in self.text]
-        for spans, (opens, closes) in zip(self.ends, ("[]", "{}"), strict=True):
+        for spans, opens, closes in zip(self.ends, "[{", "]}", strict=True):
             start, end = spans[0]
             pieces[start] = opens + pieces[start]
             pieces[end - 1] += closes

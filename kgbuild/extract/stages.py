@@ -15,12 +15,14 @@ from kgbuild.extract.link import link
 from kgbuild.models.architecture import ENDED, SAME
 from kgbuild.models.backends import load_backend, load_scorer
 from kgbuild.models.folder import ENTITIES, Model
-from kgbuild.models.scorer import MAX_MENTIONS, Backend
+from kgbuild.models.scorer import MAX_MENTIONS
 from kgbuild.records.analysis import Analysis, Mention, Span
 
 if TYPE_CHECKING:
     from kgbuild.extract.detect import Detector
     from kgbuild.knowledge.linking import Linker
+    from kgbuild.models.backends.onnx import CpuBackend
+    from kgbuild.models.backends.torch import TorchBackend
 
 # Raising it makes every user score every text again. So raise it only where the stored rows are no
 # longer fit to use, and not for a better rule for names.
@@ -72,7 +74,7 @@ class Stages:
         return Linker(KnowledgeIndex(self._setup.index), self._model.kinds)
 
     @cached_property
-    def backend(self) -> Backend:
+    def backend(self) -> "CpuBackend | TorchBackend":
         setup = self._setup
         return load_backend(setup.model, setup.device, setup.threads, setup.batch_tokens)
 

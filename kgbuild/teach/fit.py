@@ -16,7 +16,9 @@ _FACT = 6.0  # a known fact weighs as much as this many wrong pairs
 _GUESS, _GUESSES, _SURE = 0.3, 100, 0.0  # a guessed fact's weight, their number, their least logit
 _BACKGROUND, _DRAWN = 0.03, 300  # an unlabelled pair's weight as a wrong one, and their number
 _MOST_STOOD_FOR = 20  # or a vast corpus would drown the verdicts
-_LEAN = 0.5  # once wrong pairs have set the odds, F1 is best this far below even ones
+# Added to each logit. With examples alone precision comes first; once wrong pairs have set the odds,
+# F1 is best below even ones.
+_UNCHECKED, _CHECKED = -0.4, 0.5
 _PULL = 0.1  # back to the prior
 
 
@@ -57,7 +59,7 @@ def fit(space: Space, allowed: np.ndarray, verdicts: Mapping[int, Verdict]) -> F
     prior = _sharpened(space, direction)
     vector, bias = logistic(space.rows(rows), holds, sure, prior, bias, _PULL)
     wrong = np.count_nonzero(sure * (1 - holds))
-    bias += _LEAN * wrong / (wrong + 5)
+    bias += float(np.average([_UNCHECKED, _CHECKED], weights=[5, wrong]))
     return Fit(vector, bias, space.scores(vector, bias))
 
 

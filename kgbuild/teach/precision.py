@@ -11,7 +11,7 @@ from kgbuild.teach.space import Space
 
 # Where a corpus does state the relation, its best facts stand far above the threshold. On FewRel,
 # with no answers, half of the facts were right when the best ten had this mean logit.
-_BEST, _EVEN = 10, 3.9
+_BEST, _EVEN = 10, 3.5
 _SLOPE = 0.6  # of the odds of being right, against the logit
 _DOUBT = 1.5  # the standard deviation of those odds, before any answer
 _FOLDS = 5

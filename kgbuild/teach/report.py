@@ -44,8 +44,8 @@ def outcome_of(student: Student, lesson: Lesson) -> Outcome:
     pool, scores = student.pool, student.fit(lesson).scores
     allowed, named = pool.allows(lesson), (pool.ends["type"] >= 0).all(1)
     rows = np.flatnonzero(allowed & named & (pool.stands_for > 0) & (scores > 0))
-    rows = rows[np.argsort(scores[rows], kind="stable")]
-    facts = sorted({pool.names(row): row for row in rows}.values(), key=lambda row: -scores[row])
+    ranked = rows[np.argsort(scores[rows], kind="stable")].tolist()
+    facts = sorted({pool.names(row): row for row in ranked}.values(), key=lambda row: -scores[row])
     if not facts:
         read = f"None of the {len(pool.passages):,} passages that were read seems to state it."
         return Outcome(lesson, f"{read} {_ADVICE}")
