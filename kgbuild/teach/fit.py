@@ -16,9 +16,9 @@ _FACT = 6.0  # a known fact weighs as much as this many wrong pairs
 _GUESS, _GUESSES, _SURE = 0.3, 100, 0.0  # a guessed fact's weight, their number, their least logit
 _BACKGROUND, _DRAWN = 0.03, 300  # an unlabelled pair's weight as a wrong one, and their number
 _MOST_STOOD_FOR = 20  # or a vast corpus would drown the verdicts
-# Added to each logit. With examples alone precision comes first; once wrong pairs have set the odds,
-# F1 is best below even ones.
-_UNCHECKED, _CHECKED = -0.4, 0.5
+_LEAN = 0.5  # added to each logit, as F1 is best below even odds
+_CAUTION = 0.9  # taken from each, while a few facts are all that is known
+_SOME = 5  # facts that count as few, and wrong pairs that check them halfway
 _PULL = 0.1  # back to the prior
 
 
@@ -54,12 +54,15 @@ def fit(space: Space, allowed: np.ndarray, verdicts: Mapping[int, Verdict]) -> F
     some = space.rows(np.concatenate([rows, guessed, background]))
     direction, _ = logistic(some, targets, every, prior, bias, _PULL)
 
-    # Guesses must not move the threshold, so only sure verdicts have the last word.
-    sure = own * (weights == 1)
+    # Only sure verdicts move the threshold. Facts alone would lower it without end, so they count
+    # as far as sentences that state none hold them in check.
+    sentences = space.pool.sentences[rows]
+    wrong = np.count_nonzero((weights == 1) & ~np.isin(sentences, sentences[holds > 0]))
+    checked = float(wrong / (wrong + _SOME))
+    sure = np.where(holds, _FACT * checked, weights == 1)
     prior = _sharpened(space, direction)
     vector, bias = logistic(space.rows(rows), holds, sure, prior, bias, _PULL)
-    wrong = np.count_nonzero(sure * (1 - holds))
-    bias += float(np.average([_UNCHECKED, _CHECKED], weights=[5, wrong]))
+    bias += _LEAN - _CAUTION * (1 - checked) * min(_SOME / len(facts), 1)
     return Fit(vector, bias, space.scores(vector, bias))
 
 
