@@ -16,7 +16,7 @@ from kgbuild.teach.pool import Pool
 # none of which benchmarks/teach.py scores.
 _STATE, _NAME, _AROUND = 1.0, 0.75, 1.0  # at each end
 _PAIR = 0.15, 0.05, 0.05  # see `taught.pair_parts`
-_USUAL_SPREAD, _FEW = 0.08, 100  # along a unit vector; and the sentences that this stands for
+_USUAL_SPREAD, _FEW = 0.08, 450  # along a unit vector; and the sentences at which it counts half
 _SAMPLE = 3000  # pairs that tell each part's mean and spread
 
 
@@ -89,7 +89,7 @@ class Space:
         A small corpus may be all about the relation, so there the usual figure counts most.
         """
         seen, usual = self._sample.dot(vector).std(), _USUAL_SPREAD * np.linalg.norm(vector)
-        return float(np.average([seen, usual], weights=[self._sentences, _FEW])) + 1e-9
+        return float(np.average([seen, usual], weights=[self._sentences**2, _FEW**2])) + 1e-9
 
     def agreement(self, rows: np.ndarray) -> float:
         """The mean likeness of these pairs to those of other sentences among them."""
