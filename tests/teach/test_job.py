@@ -7,6 +7,7 @@ import sys
 import termios
 import time
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -31,7 +32,7 @@ def analysed(model, texts, device="cpu"):
 
 
 def facts(model, texts):
-    found = kgbuild.load(model).extract("\n\n".join(texts))
+    found = chain.from_iterable(map(kgbuild.load(model).extract, texts))
     return {(f.subject.label, f.object.label) for f in found if f.predicate.label == "auditor"}
 
 
@@ -48,7 +49,7 @@ def again(lesson):
 
 
 def test_a_taught_model_finds_the_relation_in_unseen_sentences(lesson):
-    found = facts(lesson.folder / "model", lesson.unseen)
+    found = facts(lesson.folder / "model", ["\n\n".join(lesson.unseen)])
     assert found <= set(lesson.unseen.values()) and len(found) >= 2
     assert lesson.outcome.precision > 0.5 and len(lesson.outcome.samples) == 5
     assert {sample[:2] for sample in lesson.outcome.samples} <= set(lesson.truth.values())
