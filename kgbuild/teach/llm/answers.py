@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from pydantic import BaseModel, ValidationError
@@ -18,6 +18,7 @@ from kgbuild.records.analysis import (
     SpellWords,
 )
 from kgbuild.teach.llm.endpoint import Unusable
+from kgbuild.teach.llm.quotes import found, plain, touches
 from kgbuild.teach.llm.syllabus import Syllabus
 
 _IN_DOUBT = 0.5  # a relation's coverage in a passage where one of its facts could not be placed
@@ -64,7 +65,7 @@ def labelled(
     coverage = dict.fromkeys(syllabus.lessons, 1.0)
     findings: list[Finding] = []
     for fact in answer.facts:
-        subject, object_ = (index.get(_plain(name), -1) for name in (fact.subject, fact.object))
+        subject, object_ = (index.get(plain(name), -1) for name in (fact.subject, fact.object))
         lesson = syllabus.lessons.get(fact.relation)
         if not lesson:
             counts["facts of a relation that was not asked for"] += 1
@@ -99,6 +100,7 @@ def _entities(
     """And the entity that each name stands for. Of two that overlap, the longer is kept."""
     given = [entity for entity in answer.entities if entity.type in syllabus.kinds]
     counts["entities of a type that was not asked for"] += len(answer.entities) - len(given)
+    given += _unlisted(passage, answer, syllabus)
     options = [
         (span, number)
         for number, entity in enumerate(given)
@@ -107,30 +109,38 @@ def _entities(
     ]
     owners: dict[Span, int] = {}
     for span, number in sorted(options, key=lambda option: option[0][0] - option[0][1]):
-        if not _touches(span, owners):
+        if not touches(span, owners):
             owners[span] = number
     entities, index = [], {}
     for number, entity in enumerate(given):
         if mentions := tuple(sorted(span for span in owners if owners[span] == number)):
-            index = dict.fromkeys(map(_plain, entity.names), len(entities)) | index
+            index = dict.fromkeys(map(plain, entity.names), len(entities)) | index
             entities.append(Entity(entity.type, mentions))
         else:
-            counts["entities that are not in the passage"] += 1
+            counts["entities that are not in the passage, or are listed twice"] += 1
     return entities, index
+
+
+def _unlisted(passage: Analysis, answer: Answer, syllabus: Syllabus) -> list[_Entity]:
+    """The ends of facts that the answer lists no entity for, where the old model knows them."""
+    listed = {plain(name) for entity in answer.entities for name in entity.names}
+    types = {plain(passage.words(m)): m.type for m in passage.detected if m.type in syllabus.kinds}
+    ends = {plain(name): name for fact in answer.facts for name in (fact.subject, fact.object)}
+    return [_Entity(names=[ends[n]], type=types[n]) for n in ends if n in types and n not in listed]
 
 
 def _mentions(passage: Analysis, name: str, kind: str, is_new: bool) -> list[Span]:
     """For an old type, the edges are the old model's, which a run will also give."""
     references = {m[:2] for m in passage.detected if m.type == REFERENCE}
-    spans = [s for s in _found(passage.text, name) if is_new or s not in references]
+    spans = [s for s in found(passage.text, name) if is_new or s not in references]
     if is_pronoun(name) and not name.isupper():
         return []
     if is_new:
         return spans
     alike = [m[:2] for m in passage.detected if m.type == kind]
     others = [m[:2] for m in passage.detected if m.type != kind]
-    apart = [s for s in spans if s in others or not _touches(s, others)]
-    return [next((a for a in alike if _touches(s, [a])), s) for s in apart or spans]
+    apart = [s for s in spans if s in others or not touches(s, others)]
+    return [next((a for a in alike if touches(s, [a])), s) for s in apart or spans]
 
 
 def _as_detected(
@@ -160,34 +170,16 @@ def _placed(
     entities: Sequence[Entity],
     allowed: frozenset[str],
 ) -> Finding:
-    quoted = next(_found(passage.text, fact.quote), None)
+    quoted = next(found(passage.text, fact.quote), None)
     ends = [*entities[finding.subject].mentions, *entities[finding.object].mentions]
     names = [span for entity in entities for span in entity.mentions]
     values = {}
     for name in (name for name in QUALIFIERS if name in allowed):
-        spans = _found(passage.text, getattr(fact, name))
-        free = [span for span in spans if span in names or not _touches(span, names)]
+        spans = found(passage.text, getattr(fact, name))
+        free = [span for span in spans if span in names or not touches(span, names)]
         if free:
             near = [quoted] if quoted else ends
             values[name] = min(free, key=lambda s: min(abs(s[0] - a) for a, _ in near))  # noqa: B023
     ended = "ended" in allowed and bool(fact.ended or "end" in values)
     spells = (SpellWords(**values, ended=ended),) if values or ended else ()
     return replace(finding, stated_at=quoted, spells=spells)
-
-
-def _found(text: str, words: str | None) -> Iterator[Span]:
-    """Whole words, with any spacing and either kind of quotes. Capitals count, if they can."""
-    if words and any(map(str.isalnum, words)):
-        body = r"\s+".join(map(re.escape, words.split()))
-        body = re.sub('["“”]', '["“”]', re.sub("['’]", "['’]", body))
-        pattern = rf"(?<![^\W\u2e80-\uffef]){body}(?![^\W\u2e80-\uffef])"
-        any_case = words.islower() or not re.search(pattern, text)
-        yield from (match.span() for match in re.finditer(pattern, text, re.I * any_case))
-
-
-def _plain(name: str) -> str:
-    return " ".join(name.casefold().split())
-
-
-def _touches(span: Span, others: Iterable[Span]) -> bool:
-    return any(start < span[1] and span[0] < end for start, end in others)

@@ -17,6 +17,7 @@ _BACK_OFF = 1.0  # seconds; it doubles with each try, unless the server says how
 _BUSY = (408, 409, 429, 500, 502, 503, 504, 529)
 _REFUSED = (400, 413, 422)  # may be about one passage: its length, or a content filter
 _TIMEOUTS = 30, 600  # seconds to connect, and to wait for a model on a slow machine
+_PLACEHOLDER = 8  # characters; a key such as "none" may be a word of the passage too
 _AGAIN = "The answers so far are saved: run the same command again to go on."
 
 
@@ -67,7 +68,8 @@ class Endpoint:
             choice = body["choices"][0]
             if choice.get("finish_reason") == "length":
                 raise Unusable("the answer was cut off at the model's limit of tokens")
-            return self._without_key(choice["message"]["content"].strip())
+            content = choice["message"]["content"].strip()
+            return self._without_key(content) if len(self._key) > _PLACEHOLDER else content
         except (ValueError, LookupError, TypeError, AttributeError):
             raise Unusable(f"the reply holds no answer ({said})") from None
 
@@ -88,8 +90,8 @@ class Endpoint:
         return request
 
     def _without_key(self, text: str) -> str:
-        """Servers quote a key that they refuse. One of a few letters is a placeholder."""
-        return text.replace(self._key, "***") if len(self._key) >= 8 else text
+        """Servers quote a key that they refuse."""
+        return text.replace(self._key, "***") if self._key else text
 
     def _advice(self, response: requests.Response) -> str:
         if response.status_code in (401, 403):

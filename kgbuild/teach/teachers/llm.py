@@ -53,9 +53,10 @@ class LlmTeacher:
             with progress(f"Asking {self._endpoint.model}") as advance:
                 answers = threads.map(self._answer, passages)
                 for done, (passage, answer) in enumerate(zip(passages, answers, strict=True), 1):
+                    detected = self._detect(passage)
                     advance(done / len(passages))
                     if isinstance(answer, Answer):
-                        yield labelled(self._detect(passage), answer, self._syllabus, self.counts)
+                        yield labelled(detected, answer, self._syllabus, self.counts)
                         continue
                     self.counts["passages with no usable answer"] += 1
                     if not self._file(passage).exists():
