@@ -26,7 +26,9 @@ def inherited_settings(settings: TrainSettings, old: Model) -> TrainSettings:
     manifest, built = old.manifest, old.architecture.model_dump()
     steady = {"dropout": 0.0, "early_stopping": False}  # it is closest once the rate has decayed
     own = {name: built[name] for name in _SHAPE + _READING}
-    own["frozen_layers"] = old.architecture.encoder.layers // 2
+    encoder = old.architecture.encoder
+    own["frozen_layers"] = encoder.layers // 2
+    own["learning_rate"] = 1e-4 if encoder.hidden <= 512 else 2e-5  # two thirds of the usual
     chosen = {"head": built["head"], "licence": manifest.licence, "language": manifest.language}
     settings = _with_defaults(settings, chosen).model_copy(
         update={

@@ -1,7 +1,7 @@
 """The network that training starts from: a pretrained encoder, or part of a kgbuild model."""
 
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -51,25 +51,30 @@ def initial_network(
         _carry_over(old, network)
     else:
         network.encoder.load_state_dict(weights | {"marks.weight": network.encoder.marks.weight})
-    _freeze(network, schedule.frozen_layers, old is not None and _same_marks(old, network))
+    if schedule.frozen_layers and isinstance(bert := network.encoder, BertEncoder):
+        for module in (bert.positions, bert.norm, *bert.layers[: schedule.frozen_layers]):
+            module.requires_grad_(False)
     if encoder.config and not old:
         with tempfile.TemporaryDirectory() as trial:  # a failure must come before the training
             network.encoder.export(Path(trial))
     return network, tokenizer
 
 
-def _same_marks(old: Network, new: Network) -> bool:
-    before, now = (head_of(n.architecture).marks(n.architecture) for n in (old, new))
-    return set(now) <= set(before)
+def hold_still(network: Network, old: Architecture, labelled: Collection[str]) -> None:
+    """Of the head and the marks, only the rows of new types and of labelled channels may change.
 
-
-def _freeze(network: Network, layers: int, marks: bool) -> None:
-    """With the marks frozen too, no gradient has to pass through these layers."""
-    encoder = network.encoder
-    if layers and isinstance(encoder, BertEncoder):
-        for module in (encoder.positions, encoder.norm, *encoder.layers[:layers]):
-            module.requires_grad_(False)
-        encoder.marks.requires_grad_(not marks)
+    They learn at a rate at which the old ones would only drift.
+    """
+    now = network.architecture
+    for name, weight in network.named_parameters():
+        if name.startswith("head.") or name == "encoder.marks.weight":
+            before = _row_names(name, old)
+            moves = [row not in before or row in labelled for row in _row_names(name, now)]
+            if any(moves):
+                mask = torch.tensor(moves).reshape(-1, *[1] * (weight.ndim - 1))
+                weight.register_hook(lambda change, mask=mask: change * mask.to(change.device))
+            else:
+                weight.requires_grad_(False)
 
 
 def _carry_over(old: Network, new: Network) -> None:
@@ -80,7 +85,6 @@ def _carry_over(old: Network, new: Network) -> None:
             continue
         if name.startswith("head.taught_"):
             weight.copy_(_taught(name, before[name], old.architecture, new.architecture))
-            new.get_parameter(name).requires_grad_(False)  # the encoder is held to them instead
         elif rows := _row_names(name, new.architecture):
             _copy_rows(before[name], _row_names(name, old.architecture), weight, rows)
         elif before[name].shape == weight.shape:

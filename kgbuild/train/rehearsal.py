@@ -23,6 +23,7 @@ from kgbuild.train.settings import MOST_EPOCHS, Part, TrainSettings
 # Nobody labelled the new relations in this text. They are rare there, and a network that saw no
 # such text without them would find them in it.
 _NEW_COVERAGE = 0.3
+_JOINED = 0.3  # so that single sentences also make long passages with many names
 
 
 def with_rehearsal(
@@ -43,7 +44,9 @@ def with_rehearsal(
         ]
         if sample:
             passes = max(words / sum(len(d.text.split()) for d in sample), 1 / len(sample))
-            part = Part(path=name, entities=passes, relations=passes, rename=settings.rename)
+            part = Part(
+                path=name, entities=passes, relations=passes, rename=settings.rename, join=_JOINED
+            )
             parts.append((part, [replace(d, types=tuple(new_types)) for d in sample]))
     tagged = replace(data, mix=replace(data.mix, parts=parts))
     paired = _filled_in(tagged, old) if old.finds_entities else tagged

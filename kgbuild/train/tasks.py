@@ -14,7 +14,7 @@ from kgbuild.models.scorer import Scorer, referable
 from kgbuild.records.analysis import REFERENCE, ROLE
 from kgbuild.train.entity_task import EntityTask
 from kgbuild.train.imitation import OldRelations, OldTagger
-from kgbuild.train.initial_network import initial_network
+from kgbuild.train.initial_network import hold_still, initial_network
 from kgbuild.train.preparation import Job
 from kgbuild.train.relation_task import RelationTask
 
@@ -34,8 +34,8 @@ def entity_task(job: Job, source: str | Path, old: Network | None) -> EntityTask
 def relation_task(job: Job, source: str | Path, old: Network | None) -> RelationTask:
     schedule, documents = job.settings.relations, job.data.mix.documents
     links = old.architecture.links if old else ()
-    references = SAME in links or any(document.has_references for document in documents)
-    qualifiers = ENDED in links or any(document.has_qualifiers for document in documents)
+    references = any(document.has_references for document in documents)
+    qualifiers = any(document.has_qualifiers for document in documents)
     reflexive = any(s == o for document in documents for s, _, o in document.relations)
     knows = any(entity.branches for document in documents for entity in document.entities)
     labelled = {name for document in documents for _, name, _ in document.relations}
@@ -52,7 +52,7 @@ def relation_task(job: Job, source: str | Path, old: Network | None) -> Relation
         types=tuple(job.labels.types),
         relations=tuple(name for name in job.labels.relations if name not in taught),
         taught=taught,
-        links=(SAME,) * references + (*VALUE_CHANNELS.values(), ENDED, SPELL) * qualifiers,
+        links=_links(references or SAME in links, qualifiers or ENDED in links),
         reflexive=reflexive or bool(old and old.architecture.reflexive),
         pair_width=schedule.pair_width if schedule.pooled else 0,
         knowledge_tokens=schedule.knowledge_tokens if knows else known,
@@ -60,9 +60,15 @@ def relation_task(job: Job, source: str | Path, old: Network | None) -> Relation
             include={"window", "width", "pooled", "mark_types", "max_distance", "hide_own_edges"}
         ),
     )
+    if old:
+        hold_still(network, old.architecture, {*labelled, *_links(references, qualifiers)})
     scorer = Scorer(network.architecture, tokenizer, carried_types=referable(job.labels.kinds))
     properties = job.labels.properties
     imitation = OldRelations(old, network, job.labels.stand_ins, properties) if old else None
     return RelationTask(
         network, scorer, properties, job.data.mix, job.data.all_held_out, schedule, imitation
     )
+
+
+def _links(references: bool, qualifiers: bool) -> tuple[str, ...]:
+    return (SAME,) * references + (*VALUE_CHANNELS.values(), ENDED, SPELL) * qualifiers
