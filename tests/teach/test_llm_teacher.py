@@ -220,7 +220,7 @@ def test_nothing_is_paid_for_twice_even_after_a_failure(teacher_at, caplog):
 @pytest.mark.heavy
 def test_a_real_server_takes_the_request_and_keeps_to_the_schema(teacher_at, tmp_path, monkeypatch):
     with llama_server(tmp_path, KEY) as url:
-        [document] = teacher_at(url).label(passages("Pell audits Kerrow."))
+        [document] = teacher_at(url).label(passages("Pell LLP."))
         monkeypatch.setenv("KGBUILD_LLM_KEY", "another key")
         with pytest.raises(KgbuildError, match="refused the key"):
             list(teacher_at(url).label(passages()))

@@ -98,7 +98,8 @@ def _outcome(
         some[len(some) // 2]
         for some in np.array_split(range(len(samples)), min(SHOWN, len(samples)))
     ]
-    return Outcome(lesson, "", precision, len(facts), tuple(samples[place] for place in spread))
+    basis = f"(against the labels of {len(unseen):,} held-out passages)"
+    return Outcome(lesson, "", precision, len(facts), tuple(samples[n] for n in spread), basis)
 
 
 def _facts(

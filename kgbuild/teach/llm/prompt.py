@@ -27,28 +27,35 @@ _VALUES = {
     "amount": "the sum of money, with its currency",
 }
 _TEXT = {"type": "string"}
+_CHARACTERS_AN_ITEM, _MOST_NAMES = 12, 8  # so a usual passage may have 64 entities and 64 facts
 
 
 class Prompt:
     def __init__(self, syllabus: Syllabus) -> None:
         self._instructions = "\n".join([_TASK, *_types(syllabus), *_relations(syllabus)])
-        entity = {"names": _list_of(_TEXT), "type": _one_of(syllabus.kinds)}
+        self._type = _one_of(syllabus.kinds)
         fact = {"quote": _TEXT, "subject": _TEXT, "relation": _one_of(syllabus.lessons)}
         fact |= {"object": _TEXT}
         fact |= {n: _TEXT if n in _VALUES else {"type": "boolean"} for n in syllabus.qualifiers}
-        schema = _object({"entities": _list_of(_object(entity)), "facts": _list_of(_object(fact))})
-        self._format = {"name": "labels", "strict": True, "schema": schema}
+        self._fact = _object(fact)
 
     def __call__(self, passage: Analysis) -> dict[str, Any]:
         # Servers read "<|im_end|>" and its like in a message as the end of that message.
         data = json.dumps({"passage": passage.text}, ensure_ascii=False).replace("<", r"\u003c")
+        schema = {"name": "labels", "strict": True, "schema": self._schema(passage.text)}
         return {
             "messages": [
                 {"role": "system", "content": self._instructions},
                 {"role": "user", "content": data},
             ],
-            "response_format": {"type": "json_schema", "json_schema": self._format},
+            "response_format": {"type": "json_schema", "json_schema": schema},
         }
+
+    def _schema(self, text: str) -> dict[str, Any]:
+        """A weak model repeats itself until a list is full. Servers compile each new schema."""
+        most = 2 ** (len(text) // _CHARACTERS_AN_ITEM).bit_length()
+        entity = _object({"names": _list_of(_TEXT, min(most, _MOST_NAMES)), "type": self._type})
+        return _object({"entities": _list_of(entity, most), "facts": _list_of(self._fact, most)})
 
 
 def _types(syllabus: Syllabus) -> Iterator[str]:
@@ -95,8 +102,8 @@ def _object(fields: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _list_of(item: dict[str, Any]) -> dict[str, Any]:
-    return {"type": "array", "items": item}
+def _list_of(item: dict[str, Any], most: int) -> dict[str, Any]:
+    return {"type": "array", "items": item, "maxItems": most}
 
 
 def _one_of(names: Any) -> dict[str, Any]:
