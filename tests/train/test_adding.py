@@ -39,7 +39,7 @@ def adding(folder, model, **changes):
     data = [write_lines(folder / "voyages.jsonl", voyages(120, 1))]
     settings = {"data": data, "from": str(model.folder), "out": str(folder / "both")}
     return TrainSettings(
-        **settings | {"entities": TOY_SCHEDULE | {"epochs": 4}, "relations": TOY_SCHEDULE} | changes
+        **settings | {"entities": TOY_SCHEDULE, "relations": TOY_SCHEDULE} | changes
     )
 
 
