@@ -121,7 +121,8 @@ def main() -> None:
     parser.add_argument("--score", default="Test", choices=["Dev", "Test"])
     parser.add_argument("--folder", type=Path, default=Path("build/teach_llm"))
     options = parser.parse_args()
-    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("kgbuild").setLevel(logging.INFO)
     folder, biored = options.folder, f"biored/{options.score}.PubTator.gz"
     folder.mkdir(parents=True, exist_ok=True)
     corpus, brief, data, taught, trained = (

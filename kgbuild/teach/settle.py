@@ -57,7 +57,8 @@ def restored(checked: Analysis, before: Analysis) -> Analysis:
     for number, (owner, entity) in enumerate(zip(owners, checked.entities, strict=True)):
         groups[number if owner < 0 or owner in parted else (owner, entity.type)].append(number)
     entities: list[Entity] = []
-    numbers, successors = {}, {}
+    numbers: dict[int, int] = {}  # of the checked entities among these
+    successors: dict[int, int] = {}  # of the earlier ones
     for first, *others in groups.values():
         owner, parts = owners[first], [checked.entities[number] for number in (first, *others)]
         numbers |= dict.fromkeys((first, *others), len(entities))

@@ -111,7 +111,8 @@ def _entities(
     for span, number in sorted(options, key=lambda option: option[0][0] - option[0][1]):
         if not touches(span, owners):
             owners[span] = number
-    entities, index = [], {}
+    entities: list[Entity] = []
+    index: dict[str, int] = {}
     for number, entity in enumerate(given):
         if mentions := tuple(sorted(span for span in owners if owners[span] == number)):
             index = dict.fromkeys(map(plain, entity.names), len(entities)) | index
