@@ -116,7 +116,7 @@ def show(title: str, data: str, model: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", nargs="+", choices=STEPS, default=STEPS)
-    parser.add_argument("--abstracts", type=int, default=100)
+    parser.add_argument("--abstracts", type=int, default=60)
     parser.add_argument("--epochs", type=int, default=4)
     parser.add_argument("--score", default="Test", choices=["Dev", "Test"])
     parser.add_argument("--folder", type=Path, default=Path("build/teach_llm"))
