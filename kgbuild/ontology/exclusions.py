@@ -5,10 +5,6 @@ from typing import Literal, NamedTuple
 
 from kgbuild.ontology.terms import Ontology
 
-# Wikidata's place of birth, of death, of headquarters and of formation. Each is one spot, but no
-# functional property, since "Lyon" and "France" are both true of it.
-_ONE_PLACE = {f"http://www.wikidata.org/prop/direct/P{number}" for number in (19, 20, 159, 740)}
-
 
 class Exclusion(NamedTuple):
     """With `s relation o`, this cannot hold:
@@ -29,7 +25,7 @@ def exclusions_of(relations: Mapping[str, str], ontology: Ontology) -> Iterator[
     for name, prop in known.items():
         if prop.functional:
             yield Exclusion(name, name, "one")
-        if prop.iri in _ONE_PLACE:
+        if prop.one_place:
             yield Exclusion(name, name, "place")
         if prop.asymmetric:
             yield Exclusion(name, name, "reversed")

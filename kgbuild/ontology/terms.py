@@ -71,6 +71,7 @@ class Property:
     takes_adjective: bool  # "French" is its object as written, and does not stand for France
     within_sentence: bool = False  # each end must be named or referred to where it is stated
     functional: bool = False  # a subject has one object at most
+    one_place: bool = False  # its object is one spot, though the places around it are true too
     qualifiers: frozenset[str] = frozenset()
     disjoint: frozenset[str] = frozenset()  # properties that cannot hold between the same two
     not_after: frozenset[str] = frozenset()  # properties whose date is never before this one's
@@ -241,6 +242,7 @@ def _property(iri: str, types: set[str], triples: _Triples) -> Property:
         asymmetric=f"{OWL}AsymmetricProperty" in types,
         implied="true" in triples.values([iri], f"{KG}implied"),
         takes_adjective="true" in triples.values([iri], f"{KG}takesAdjective"),
+        one_place="true" in triples.values([iri], f"{KG}onePlace"),
         within_sentence="true" in triples.values([iri], f"{KG}withinSentence"),
         functional=f"{OWL}FunctionalProperty" in types,
         qualifiers=_chosen(iri, "qualifier", (*QUALIFIERS, "ended"), triples),
