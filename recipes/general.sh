@@ -7,9 +7,8 @@ cd "$(dirname "$0")/.."
 python -m recipes.prepare
 [ -d build/general-1 ] || kgbuild train --config configs/general-1.toml
 python -m recipes.second_round
-[ -d build/general-2 ] || kgbuild train --config configs/general-2.toml
-[ -d build/general-3 ] || kgbuild train --config configs/general-3.toml
-[ -d build/general-4 ] || kgbuild train --config configs/general-4.toml
-python -m recipes.last_round build/general-4
-[ -d build/general-5 ] || kgbuild train --config configs/general-5.toml
-kgbuild train --config configs/general-6.toml
+python -m recipes.last_round
+for round in 2 3 4 5 6 7 8; do
+  [ -d "build/general-$round" ] || kgbuild train --config "configs/general-$round.toml"
+done
+kgbuild train --config configs/general-9.toml

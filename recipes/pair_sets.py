@@ -23,7 +23,7 @@ Span = tuple[int, int]
 Stated = tuple[Span, str, Span]
 
 # EMPLOYEE_OR_MEMBER_OF spans four of our relations, so it is left out.
-_KNOWLEDGENET = {
+KNOWLEDGENET = {
     "PLACE_OF_RESIDENCE": "P551",
     "SPOUSE": "P26",
     "PLACE_OF_BIRTH": "P19",
@@ -39,7 +39,7 @@ _KNOWLEDGENET = {
     "DATE_FOUNDED": "P571",
     "SUBSIDIARY_OF": "P749",
 }
-_PRONOUNS = set("he she it they his her its their him them i my me we our us you your".split())
+PRONOUNS = set("he she it they his her its their him them i my me we our us you your".split())
 _PENDING = re.compile(r"\b(agree\w*|announc\w+|plan\w*|propos\w+|would|will|bid|offer\w*)\b")
 _FEWREL_EACH = 120
 _PLENTIFUL = {"P17", "P27", "P131", "P150", "P175", "P361", "P527", "P31", "P39", "P136"}
@@ -77,12 +77,12 @@ class PairSets:
         """Complete for each property whose facts in the passage all join names."""
         passages = defaultdict(list)
         for row in map(json.loads, read_text("knowledgenet/folds_1_to_3.jsonl.gz").splitlines()):
-            if row["fold"] in folds and row["property"] in _KNOWLEDGENET:
+            if row["fold"] in folds and row["property"] in KNOWLEDGENET:
                 passages[f"{row['doc']}:{row['passage_start']}", row["text"]].append(row)
         for (name, text), rows in passages.items():
-            facts, coverage = [], {_KNOWLEDGENET[row["property"]]: 1.0 for row in rows}
+            facts, coverage = [], {KNOWLEDGENET[row["property"]]: 1.0 for row in rows}
             for row in (row for row in rows if row["subject"]):
-                predicate = _KNOWLEDGENET[row["property"]]
+                predicate = KNOWLEDGENET[row["property"]]
                 ends = [_named(text, row[end], predicate) for end in ("subject", "object")]
                 subject, object_ = ends[::-1] if predicate == "P40" else ends
                 # KnowledgeNet counts a birthplace as a residence; the other sets do not.
@@ -144,7 +144,7 @@ def _named(text: str, span: Span, predicate: str) -> Span | None:
     """None for a pronoun or a common noun. Of "Austin, Texas", the town."""
     start, end = span
     words = text[start:end]
-    if words.lower() in _PRONOUNS or (words.islower() and not re.search(r"\d", words)):
+    if words.lower() in PRONOUNS or (words.islower() and not re.search(r"\d", words)):
         return None
     town = words.partition(",")[0] if predicate in ("P19", "P159", "P551") else words
     return start, start + len(town)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from kgbuild.labelled.end_to_end import entity_at
 from kgbuild.labelled.metrics import Tally, by_qualifier, judge_findings, overall
-from recipes.statements.documents import Lexicon, document_of
+from recipes.statements.documents import CORE, Lexicon, document_of
 from recipes.statements.labels import Passage
 
 
@@ -22,5 +22,5 @@ def compare(first: Sequence[Passage], second: Sequence[Passage]) -> tuple[Tally,
         sure = tuple(finding for finding in findings if not finding.doubtful)
         doubted = {finding.triple for finding in findings} - {finding.triple for finding in sure}
         item = judge_findings(one, replace(other, findings=sure))
-        judged.append(replace(item, gold=item.gold - doubted))
+        judged.append(replace(item, gold=item.gold - doubted).only(CORE))
     return overall(judged, 0), sum(by_qualifier(judged, 0).values(), Tally())
