@@ -9,6 +9,7 @@ from kgbuild.english.countries import ADJECTIVES
 from kgbuild.english.edges import can_be_a_name, join_people, mend_open_ends, trim
 from kgbuild.english.literals import FULL_DATE, add_values
 from kgbuild.english.names import THINGS, usual_kind
+from kgbuild.english.office_holders import as_people
 from kgbuild.errors import UsageError
 from kgbuild.extract.spacy_components import Tagger
 from kgbuild.records.analysis import REFERENCE, ROLE, Kinds, Mention, Sentence
@@ -85,6 +86,7 @@ class Detector:
                 elif can_be_a_name(text[first:last]):
                     mentions.append(Mention(first, last, kind))
         mentions = join_people(text, mend_open_ends(text, mentions), self._types)
+        mentions = as_people(text, mentions, self._types)
         if date_type := self._type_of("date"):
             mentions = add_values(text, mentions, self._types, FULL_DATE, date_type)
         return mentions, untyped

@@ -26,3 +26,23 @@ def test_no_name_ends_in_a_joining_word(tmp_path, text, names):
     )
     assert [text[mention.start : mention.end] for mention in mentions] == names
     assert mentions[0].type == "Organization"
+
+
+@pytest.mark.parametrize(
+    ("name", "words", "expected"),
+    [
+        ("Karin T. Roos", "as its new Treasurer", "Person"),
+        ("Omar Weiss", "to be Treasurer", "Person"),
+        ("Karin Ltd", "as its Treasurer", "Organization"),
+        ("Sefton Yards", "as its Treasurer", "Organization"),
+        ("Charles Schwab", "as its broker", "Organization"),
+    ],
+)
+def test_a_persons_name_that_is_given_a_post_is_no_firm(tmp_path, name, words, expected):
+    nlp, text = spacy.blank("en"), f"The board chose {name} {words}."
+    nlp.add_pipe("entity_ruler").add_patterns(
+        [{"pattern": name, "label": "ORG"}, {"pattern": "Treasurer", "label": "Role"}]
+    )
+    nlp.to_disk(tmp_path)
+    detect = Detector(str(tmp_path), kinds("Organization", "Person"), {})
+    assert detect(text, split_sentences(text))[0][0].type == expected
