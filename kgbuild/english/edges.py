@@ -11,6 +11,13 @@ _OPEN_END = re.compile(r"\s+(?:of|for|and|at)(?:\s+the)?$")
 _GAP = re.compile(r"\s+(?:the\s+)?")
 _BEFORE = re.compile(r"(?:[\s\"“‘'(\[,;:*_\-–—]|the\s)*")
 _AFTER = re.compile(r"(?:['’][sS]\b|[\s\"”’',;:*_(\[\-–—]|(?<= [IVX])\.|(?<= II)\.)+$")
+_EXCHANGE = re.compile(r"\b(?:NYSE|NASDAQ|Nasdaq|AMEX|OTC\w*|TSX|LSE|ASX)[\w -]{0,15}: ?\Z")
+
+
+def is_ticker(text: str, start: int, end: int) -> bool:
+    """The symbol in "(NYSE: HMH)" is no second company."""
+    is_symbol = end - start <= 6 and text[start:end].isupper()
+    return is_symbol and bool(_EXCHANGE.search(text, max(0, start - 30), start))
 
 
 def can_be_a_name(words: str) -> bool:

@@ -46,3 +46,9 @@ def test_a_persons_name_that_is_given_a_post_is_no_firm(tmp_path, name, words, e
     nlp.to_disk(tmp_path)
     detect = Detector(str(tmp_path), kinds("Organization", "Person"), {})
     assert detect(text, split_sentences(text))[0][0].type == expected
+
+
+def test_a_ticker_is_no_second_company(extractor):
+    text = "Halden Marine, Inc. (NYSE: HMH) said that its chief executive, Ann Roos, will speak."
+    ends = {end.label for fact in extractor.extract(text) for end in (fact.subject, fact.object)}
+    assert "Halden Marine, Inc." in ends and "HMH" not in ends
