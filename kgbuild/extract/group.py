@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from kgbuild.english.names import coarse
 from kgbuild.extract.references import Owner, owners
-from kgbuild.extract.spells import SpellReader
+from kgbuild.extract.spells import SpellReader, not_ended_by_their_cause
 from kgbuild.ontology.terms import Property
 from kgbuild.records.analysis import LITERAL_KINDS, Analysis, Entity, Finding, Pair, Span, Triple
 
@@ -38,6 +38,7 @@ def group(analysis: Analysis, properties: Mapping[str, Property]) -> Analysis:
         for finding in _findings(fact, facts[fact], properties[fact[1]], read_spells)
     ]
     findings = list(_without_rivals(findings, properties))
+    findings = list(not_ended_by_their_cause(analysis, findings, properties))
     relations = tuple(dict.fromkeys(finding.triple for finding in findings))
     return replace(analysis, entities=entities, findings=tuple(findings), relations=relations)
 

@@ -1,15 +1,18 @@
 """Gives a fact the roles, dates and sums that its sentence ties to both of its ends."""
 
 import math
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from kgbuild.english.names import tidy
 from kgbuild.english.sums import parse_sum
 from kgbuild.english.times import time_at
 from kgbuild.models.architecture import ENDED, SPELL, VALUE_CHANNELS
-from kgbuild.records.analysis import ROLE, Analysis, Pair, Slot, Span, SpellWords, Triple
+from kgbuild.ontology.terms import Property
+from kgbuild.records.analysis import ROLE, Analysis, Finding, Pair, Slot, Span, SpellWords, Triple
 from kgbuild.records.facts import Amount, Spell
 
 _LEAST = -0.5  # the logit that both ends must give a value
@@ -106,3 +109,30 @@ def spell_of(analysis: Analysis, words: SpellWords) -> Spell:
     role = tidy(analysis.words(words.role)) if words.role else None
     amount = parse_sum(analysis.words(words.amount)) if words.amount else None
     return Spell(role, start, end, words.ended, date, Amount(*amount) if amount else None)
+
+
+def not_ended_by_their_cause(
+    analysis: Analysis, findings: Sequence[Finding], properties: Mapping[str, Property]
+) -> Iterator[Finding]:
+    """The sentence that completes a purchase begins an ownership, which only a date then ends."""
+
+    def sentence(finding: Finding) -> int:
+        start = (finding.stated_at or (0, 0))[0]
+        return bisect_right(analysis.sentences, start, key=lambda sentence: sentence.start)
+
+    by_iri = {prop.iri: prop for prop in properties.values()}
+    begun = set()
+    for event in findings:
+        if event.logit > 0 and "date" in properties[event.relation].qualifiers:
+            for iri in properties[event.relation].parents & by_iri.keys():
+                turned = by_iri[iri].inverses | {
+                    p.iri for p in by_iri.values() if iri in p.inverses
+                }
+                begun.add((event.subject, iri, event.object, sentence(event)))
+                begun |= {(event.object, one, event.subject, sentence(event)) for one in turned}
+    for finding in findings:
+        iri = properties[finding.relation].iri
+        if finding.spells and (finding.subject, iri, finding.object, sentence(finding)) in begun:
+            spells = (spell._replace(ended=bool(spell.end)) for spell in finding.spells)
+            finding = replace(finding, spells=tuple(filter(any, spells)))
+        yield finding

@@ -138,3 +138,11 @@ def test_beyond_one_paragraph_a_country_must_stand_in_its_facts_sentence_and_an_
     assert facts(grouped("[L Norway]\n\nIt has [L Oslo].", "1 P17 0 5")) == [
         ("Oslo", "P17", "Norway")
     ]
+
+
+def test_a_completed_purchase_does_not_end_the_ownership_that_it_begins():
+    text = "[O Aker] has completed its purchase of [O Orvane]."
+    owned = "1 P749 0 5", "1 ~ended 0 5"
+    for scores, ended in ((owned, [True]), ((*owned, "0 acquired 1 5"), [])):
+        [parent] = (f for f in grouped(text, *scores).findings if f.relation == "P749")
+        assert [spell.ended for spell in parent.spells] == ended
