@@ -38,7 +38,7 @@ def group(analysis: Analysis, properties: Mapping[str, Property]) -> Analysis:
         for finding in _findings(fact, facts[fact], properties[fact[1]], read_spells)
     ]
     findings = list(_without_rivals(findings, properties))
-    findings = list(not_ended_by_their_cause(analysis, findings, properties))
+    findings = list(not_ended_by_their_cause(findings, facts, properties))
     relations = tuple(dict.fromkeys(finding.triple for finding in findings))
     return replace(analysis, entities=entities, findings=tuple(findings), relations=relations)
 

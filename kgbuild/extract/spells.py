@@ -1,7 +1,6 @@
 """Gives a fact the roles, dates and sums that its sentence ties to both of its ends."""
 
 import math
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -45,7 +44,7 @@ class SpellReader:
     def __call__(
         self, fact: Triple, pair: Pair, allowed: Collection[str]
     ) -> tuple[SpellWords, ...]:
-        sentence = max(pair.subject.sentence, pair.object.sentence)
+        sentence = _sentence(pair)
         found = (self._value(slot, fact, allowed) for slot in self._values[sentence].values())
         values = sorted(filter(None, found), reverse=True)
         # Each role opens a spell. With no role, each value of the commonest name does.
@@ -96,6 +95,10 @@ class SpellReader:
         return sum(self._to_span.get(key, -10.0) for key in keys) / 2
 
 
+def _sentence(pair: Pair) -> int:
+    return max(pair.subject.sentence, pair.object.sentence)
+
+
 def _keep_best(table: dict[Any, float], key: object, logit: float) -> None:
     table[key] = max(logit, table.get(key, -math.inf))
 
@@ -112,27 +115,24 @@ def spell_of(analysis: Analysis, words: SpellWords) -> Spell:
 
 
 def not_ended_by_their_cause(
-    analysis: Analysis, findings: Sequence[Finding], properties: Mapping[str, Property]
+    findings: Sequence[Finding],
+    pairs: Mapping[Triple, Sequence[Pair]],
+    properties: Mapping[str, Property],
 ) -> Iterator[Finding]:
     """The sentence that completes a purchase begins an ownership, which only a date then ends."""
-
-    def sentence(finding: Finding) -> int:
-        start = (finding.stated_at or (0, 0))[0]
-        return bisect_right(analysis.sentences, start, key=lambda sentence: sentence.start)
-
     by_iri = {prop.iri: prop for prop in properties.values()}
     begun = set()
-    for event in findings:
-        if event.logit > 0 and "date" in properties[event.relation].qualifiers:
-            for iri in properties[event.relation].parents & by_iri.keys():
-                turned = by_iri[iri].inverses | {
-                    p.iri for p in by_iri.values() if iri in p.inverses
-                }
-                begun.add((event.subject, iri, event.object, sentence(event)))
-                begun |= {(event.object, one, event.subject, sentence(event)) for one in turned}
+    for (subject, relation, object_), scored in pairs.items():
+        event = properties[relation]
+        for iri in event.parents & by_iri.keys() if "date" in event.qualifiers else ():
+            turned = by_iri[iri].inverses | {p.iri for p in by_iri.values() if iri in p.inverses}
+            for sentence in {_sentence(pair) for pair in scored if pair.logit > 0}:
+                begun.add((subject, iri, object_, sentence))
+                begun |= {(object_, inverse, subject, sentence) for inverse in turned}
     for finding in findings:
-        iri = properties[finding.relation].iri
-        if finding.spells and (finding.subject, iri, finding.object, sentence(finding)) in begun:
+        fact = finding.subject, properties[finding.relation].iri, finding.object
+        own = (p for p in pairs[finding.triple] if (p.subject.span, p.object.span) == finding.words)
+        if finding.spells and (*fact, _sentence(next(own))) in begun:
             spells = (spell._replace(ended=bool(spell.end)) for spell in finding.spells)
             finding = replace(finding, spells=tuple(filter(any, spells)))
         yield finding
