@@ -12,6 +12,7 @@ from kgbuild.cli import commands
 from kgbuild.models.folder import BUNDLED
 from kgbuild.pipeline.settings import RunSettings, load_settings
 from kgbuild.train.settings import RelationSchedule, TaggerSchedule, TrainSettings
+from tests.corpora import read_facts
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -81,3 +82,9 @@ def test_links_lead_somewhere(page):
         if anchor:
             titles = re.findall(r"^#+ (.*)", target.read_text("utf-8"), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", t.lower()).replace(" ", "-") for t in titles]
+
+
+def test_the_examples_end_only_the_post_that_ended():
+    kgbuild.run(ROOT / "examples", "graph.jsonl")
+    ended = (f for f in read_facts("graph.jsonl") if any("ended" in s for s in f["qualifiers"]))
+    assert {fact["subject"]["label"] for fact in ended} == {"Ute Brandis"}

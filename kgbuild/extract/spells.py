@@ -119,8 +119,9 @@ def not_ended_by_their_cause(
     pairs: Mapping[Triple, Sequence[Pair]],
     properties: Mapping[str, Property],
 ) -> Iterator[Finding]:
-    """The sentence that completes a purchase begins an ownership, which only a date then ends."""
+    """The sentence that completes a purchase begins an ownership, which only another date ends."""
     by_iri = {prop.iri: prop for prop in properties.values()}
+    days = {spell.date for finding in findings for spell in finding.spells}
     begun = set()
     for (subject, relation, object_), scored in pairs.items():
         event = properties[relation]
@@ -133,6 +134,9 @@ def not_ended_by_their_cause(
         fact = finding.subject, properties[finding.relation].iri, finding.object
         own = (p for p in pairs[finding.triple] if (p.subject.span, p.object.span) == finding.words)
         if finding.spells and (*fact, _sentence(next(own))) in begun:
-            spells = (spell._replace(ended=bool(spell.end)) for spell in finding.spells)
+            spells = (
+                spell._replace(end=None, ended=False) if spell.end in (None, *days) else spell
+                for spell in finding.spells
+            )
             finding = replace(finding, spells=tuple(filter(any, spells)))
         yield finding
