@@ -132,11 +132,12 @@ class Cutter:
             opening = [title] if title.sentence < group[0].sentence else []
             titled = {slot.entity for slot in title.slots}
             names = sorted(latest.values(), key=lambda name: name[1].span)[-_CARRIED:]
-            yield [
-                *opening,
-                *(_name_alone(u, slot, stop) for u, slot in names if slot.entity not in titled),
-                *group,
-            ]
+            opening += (
+                _name_alone(u, slot, stop) for u, slot in names if slot.entity not in titled
+            )
+            # An earlier passage has scored these among themselves.
+            seen = (u._replace(slots=[s._replace(repeat=True) for s in u.slots]) for u in opening)
+            yield [*seen, *group]
 
     @property
     def _carried(self) -> frozenset[str]:
