@@ -22,7 +22,7 @@ def group(analysis: Analysis, properties: Mapping[str, Property]) -> Analysis:
     owner = {index: index for index in range(len(entities))}
     owner |= {participant: to.entity for participant, to in followed.items()}
     facts: dict[Triple, list[Pair]] = defaultdict(list)
-    for pair in _within_reach(analysis, properties):
+    for pair in _not_misled(list(_within_reach(analysis, properties)), followed):
         one, other = pair.subject.entity, pair.object.entity
         stated = pair.channel in properties and one in owner and other in owner
         if stated and (owner[one] != owner[other] or one == other):
@@ -54,6 +54,24 @@ def _within_reach(analysis: Analysis, properties: Mapping[str, Property]) -> Ite
         for pair in analysis.scored
         if pair.channel not in local or pair.subject.sentence == pair.object.sentence
     )
+
+
+def _not_misled(pairs: Sequence[Pair], followed: Mapping[int, Owner]) -> Iterator[Pair]:
+    """A reference that has a relation most surely with its own supposed entity was followed
+    wrongly, so its other pairs on that channel are left out.
+    """
+    to_itself: dict[tuple[str, int, int], float] = {}
+
+    def keys(pair: Pair) -> list[tuple[str, int, int]]:
+        return [(pair.channel, 0, pair.subject.entity), (pair.channel, 1, pair.object.entity)]
+
+    for pair in pairs:
+        for key, other in zip(keys(pair), (pair.object, pair.subject), strict=True):
+            if key[2] in followed and followed[key[2]].entity == other.entity:
+                to_itself[key] = max(pair.logit, to_itself.get(key, pair.logit))
+    for pair in pairs:
+        if all(to_itself.get(key, pair.logit) <= pair.logit for key in keys(pair)):
+            yield pair
 
 
 def _with_references(analysis: Analysis, followed: Mapping[int, Owner]) -> tuple[Entity, ...]:

@@ -146,3 +146,10 @@ def test_a_completed_purchase_does_not_end_the_ownership_that_it_begins():
     for scores, ended in ((owned, [True]), ((*owned, "0 acquired 1 5"), [])):
         [parent] = (f for f in grouped(text, *scores).findings if f.relation == "P749")
         assert [spell.ended for spell in parent.spells] == ended
+
+
+def test_a_reference_that_was_followed_to_the_other_end_of_its_fact_gives_no_reversed_fact():
+    text = "[O Aker] named [O Pell] as [R its] lender."
+    scores = "2 ~same 1 1", "2 lender 0 2"
+    assert facts(grouped(text, *scores)) == [("Pell", "lender", "Aker")]
+    assert facts(grouped(text, *scores, "2 lender 1 9")) == []
