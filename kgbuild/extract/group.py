@@ -111,7 +111,7 @@ def _findings(
     allowed = prop.qualifiers
     sentences: set[int] = set()
     for pair in ranked if allowed else ranked[:1]:
-        sentence = max(pair.subject.sentence, pair.object.sentence)
+        sentence = pair.sentence
         if sentence not in sentences:
             spells = read_spells(fact, pair, allowed) if allowed else ()
             if spells or not sentences:

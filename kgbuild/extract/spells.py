@@ -44,8 +44,7 @@ class SpellReader:
     def __call__(
         self, fact: Triple, pair: Pair, allowed: Collection[str]
     ) -> tuple[SpellWords, ...]:
-        sentence = _sentence(pair)
-        found = (self._value(slot, fact, allowed) for slot in self._values[sentence].values())
+        found = (self._value(slot, fact, allowed) for slot in self._values[pair.sentence].values())
         values = sorted(filter(None, found), reverse=True)
         # Each role opens a spell. With no role, each value of the commonest name does.
         names = [value.name for value in values]
@@ -95,10 +94,6 @@ class SpellReader:
         return sum(self._to_span.get(key, -10.0) for key in keys) / 2
 
 
-def _sentence(pair: Pair) -> int:
-    return max(pair.subject.sentence, pair.object.sentence)
-
-
 def _keep_best(table: dict[Any, float], key: object, logit: float) -> None:
     table[key] = max(logit, table.get(key, -math.inf))
 
@@ -127,13 +122,13 @@ def not_ended_by_their_cause(
         event = properties[relation]
         for iri in event.parents & by_iri.keys() if "date" in event.qualifiers else ():
             turned = by_iri[iri].inverses | {p.iri for p in by_iri.values() if iri in p.inverses}
-            for sentence in {_sentence(pair) for pair in scored if pair.logit > 0}:
+            for sentence in {pair.sentence for pair in scored if pair.logit > 0}:
                 begun.add((subject, iri, object_, sentence))
                 begun |= {(object_, inverse, subject, sentence) for inverse in turned}
     for finding in findings:
         fact = finding.subject, properties[finding.relation].iri, finding.object
         own = (p for p in pairs[finding.triple] if (p.subject.span, p.object.span) == finding.words)
-        if finding.spells and (*fact, _sentence(next(own))) in begun:
+        if finding.spells and (*fact, next(own).sentence) in begun:
             spells = (
                 spell._replace(end=None, ended=False) if spell.end in (None, *days) else spell
                 for spell in finding.spells

@@ -93,6 +93,11 @@ class Pair(NamedTuple):
     object: Slot
     logit: float
 
+    @property
+    def sentence(self) -> int:
+        """The one that states the fact: that of the later mention."""
+        return max(self.subject.sentence, self.object.sentence)
+
 
 class SpellWords(NamedTuple):
     """Where the text gives the qualifiers of one spell of a fact."""
