@@ -58,7 +58,7 @@ class PairSets:
 
     def _document(self, name: str, text: str, facts: Sequence[Stated]) -> Analysis:
         sentences = split_sentences(text)
-        found, _ = self._detect(text, sentences)
+        found = self._detect([Analysis(name, text, sentences=sentences)])[0].detected
         marked: dict[Span, Mention] = {}
         for subject, predicate, object_ in facts:
             for span, types in zip((subject, object_), self._ends[predicate], strict=True):

@@ -28,6 +28,7 @@ from kgbuild.cli.flags import switch
 @switch("add-known", "Add the input graph's types and facts for linked entities.")
 @option("--corrections", metavar="FILE", help="A table of names to join or part, and wrong facts.")
 @option("--min-confidence", type=float, metavar="P", help="Default: the model's own.")
+@switch("gate", "Pass over the sentences that are unlikely to state a fact. Default: on.")
 @option(
     "--max-evidence",
     type=int,

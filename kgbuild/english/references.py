@@ -43,6 +43,15 @@ def can_stand_for(words: str, kind: Kind) -> bool:
     return kind not in LITERAL_KINDS and (kind, words.casefold()[:2]) != ("person", "it")
 
 
+def kinds_pointed_at(words: str) -> tuple[Kind, ...]:
+    """By a reference to the nearest such name. "We" and "the Company" mean one thing throughout."""
+    if is_first_plural(words) or (words[0].isupper() and not is_pronoun(words)):
+        return ()
+    if words.casefold() in _PERSONAL:
+        return ("person",)
+    return ("organisation", "other") if words.casefold()[:2] == "it" else ("person", "organisation")
+
+
 def is_defined_at(text: str, span: Span) -> bool:
     """As in `(the "Buyer")`."""
     closes = _CLOSES_TERM.match(text, span[1])

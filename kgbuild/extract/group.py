@@ -11,7 +11,6 @@ from kgbuild.ontology.terms import Property
 from kgbuild.records.analysis import LITERAL_KINDS, Analysis, Entity, Finding, Pair, Span, Triple
 
 _AS_GOOD = 1.5  # mentions within this many logits of the best pair state the fact as well
-_SHORT_TEXT = 2500  # characters; few of DocRED's documents are longer
 _DOUBT = 2.0  # a fact is at most this many logits likelier than the reference that it rests on
 
 
@@ -44,9 +43,8 @@ def group(analysis: Analysis, properties: Mapping[str, Property]) -> Analysis:
 
 
 def _within_reach(analysis: Analysis, properties: Mapping[str, Property]) -> Iterator[Pair]:
-    """One short paragraph has one subject. In other text, some relations keep to a sentence."""
-    is_one_paragraph = not any(sentence.opens_paragraph for sentence in analysis.sentences[2:])
-    if is_one_paragraph and len(analysis.text) <= _SHORT_TEXT:
+    """In all but one short paragraph, some relations keep to a sentence."""
+    if analysis.is_one_paragraph:
         return iter(analysis.scored)
     local = {name for name, prop in properties.items() if prop.within_sentence}
     return (

@@ -11,9 +11,8 @@ from spacy.tokens import Doc
 from spacy.util import compile_infix_regex, filter_spans
 
 from kgbuild.english.sentences import split_sentences
-from kgbuild.models.architecture import read_network
-from kgbuild.models.backends.onnx import CpuBackend
-from kgbuild.models.heads import tagger
+from kgbuild.models.tagging import Tagging
+from kgbuild.records.analysis import Analysis
 
 # spaCy's entities are whole tokens, so tokens must end wherever the tagger's words can.
 _INFIXES = [r"[\[\](){}<>/;\"“”|*–—\u200b\u2e80-\uffef]", r"(?<=[\w.])-(?=[^\W\d])"]
@@ -37,31 +36,21 @@ class Tagger:
 
     @property
     def labels(self) -> Sequence[str]:
-        return self._spec.types
+        return self._tagging.labels
 
     def from_disk(self, path: Path, *, exclude: Sequence[str] = ()) -> "Tagger":
         self._folder = Path(path)
-        self._spec, self._tokenizer = read_network(self._folder)
-        self._backend = CpuBackend(self._folder, self._spec)
+        self._tagging = Tagging(self._folder)
         return self
-
-    def use_threads(self, threads: int) -> None:
-        self._backend.use_threads(threads)
 
     def to_disk(self, path: Path, *, exclude: Sequence[str] = ()) -> None:
         if Path(path).resolve() != self._folder.resolve():
             shutil.copytree(self._folder, path, dirs_exist_ok=True)
 
     def __call__(self, doc: Doc) -> Doc:
-        text = doc.text
-        windows = list(tagger.windows(self._spec, self._tokenizer, text, split_sentences(text)))
-        outputs = self._backend([window.input for window in windows])
+        [found] = self._tagging([Analysis("", doc.text, sentences=split_sentences(doc.text))])
         taken = {index for span in doc.ents for index in range(span.start, span.end)}
-        spans = (
-            doc.char_span(start, end, kind, alignment_mode="expand")
-            for window, logits in zip(windows, outputs, strict=True)
-            for start, end, kind in tagger.decode(window, logits, self._spec.types)
-        )
+        spans = (doc.char_span(*mention, alignment_mode="expand") for mention in found.detected)
         free = [span for span in spans if span and taken.isdisjoint(range(span.start, span.end))]
         doc.set_ents([*doc.ents, *filter_spans(free)])
         return doc

@@ -1,7 +1,7 @@
 """A model's four stages: detect, link, score and group. None knows of files, Ray or the command."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -9,17 +9,19 @@ from typing import TYPE_CHECKING
 
 from kgbuild.english.language import looks_foreign
 from kgbuild.english.sentences import split_sentences
+from kgbuild.extract.context import with_context
 from kgbuild.extract.cues import with_patterns
+from kgbuild.extract.detect import Detector
 from kgbuild.extract.group import group
 from kgbuild.extract.link import link
 from kgbuild.models.architecture import ENDED, SAME
 from kgbuild.models.backends import load_backend, load_scorer
-from kgbuild.models.folder import ENTITIES, Model
+from kgbuild.models.folder import TAGGER, Model
 from kgbuild.models.scorer import MAX_MENTIONS
-from kgbuild.records.analysis import Analysis, Mention, Span
+from kgbuild.models.tagging import Tagging
+from kgbuild.records.analysis import Analysis, Mention, Span, Term
 
 if TYPE_CHECKING:
-    from kgbuild.extract.detect import Detector
     from kgbuild.knowledge.linking import Linker
     from kgbuild.models.backends.onnx import CpuBackend
     from kgbuild.models.backends.torch import TorchBackend
@@ -29,7 +31,6 @@ if TYPE_CHECKING:
 VERSION = 1
 FLOOR = 0.05  # shards keep every finding down to this confidence, for later thresholds
 FOREIGN = "documents that are not in the model's language"
-UNTYPED = "mentions of a type that the model lacks"
 # Base64, hex dumps and the like. Scripts that put no space between words are exempt.
 _NOT_WORDS = re.compile(r"(?<![^\s\u2e80-\uffef])[^\s\u2e80-\uffef]{1000,}")
 
@@ -43,10 +44,17 @@ class Setup:
     entity_types: Mapping[str, str] = field(default_factory=dict)
     index: Path | None = None  # of the input graph
     max_mentions: int = MAX_MENTIONS
+    gate: bool = True  # false: the relation network reads every sentence
     detector: str = ""  # the fingerprint of the pipeline, kept with its mentions
     device: str = "cpu"
     batch_tokens: int = 32_768
     threads: int = 1
+
+    @property
+    def tags_terms(self) -> bool:
+        """Whether the tagger reads the input graph's names and what it says of them."""
+        tagger = None if self.entities else self.model.tagger
+        return bool(self.index and tagger and tagger.knowledge_tokens)
 
 
 class Stages:
@@ -57,12 +65,16 @@ class Stages:
         self.scorer = load_scorer(setup.model, setup.max_mentions)
 
     @cached_property
-    def detector(self) -> "Detector":
-        from kgbuild.extract.detect import Detector
+    def detector(self) -> Detector:
+        setup, kinds = self._setup, self._model.kinds
+        if setup.entities:
+            from kgbuild.extract.spacy_pipeline import SpacyPipeline  # takes seconds to import
 
-        setup = self._setup
-        pipeline = setup.entities or str(setup.model.folder / ENTITIES)
-        return Detector(pipeline, setup.model.kinds, setup.entity_types, setup.threads)
+            pipeline = SpacyPipeline(setup.entities)
+            return Detector(pipeline, setup.entities, kinds, setup.entity_types)
+        folder = self._model.folder / TAGGER
+        tagging = Tagging(folder, setup.device, setup.threads, setup.batch_tokens)
+        return Detector(tagging, str(folder), kinds, setup.entity_types)
 
     @cached_property
     def linker(self) -> "Linker | None":
@@ -71,7 +83,7 @@ class Stages:
         from kgbuild.knowledge.index import KnowledgeIndex
         from kgbuild.knowledge.linking import Linker
 
-        return Linker(KnowledgeIndex(self._setup.index), self._model.kinds)
+        return Linker(KnowledgeIndex(self._setup.index), self._model.kinds, self._setup.tags_terms)
 
     @cached_property
     def backend(self) -> "CpuBackend | TorchBackend":
@@ -79,26 +91,51 @@ class Stages:
         return load_backend(setup.model, setup.device, setup.threads, setup.batch_tokens)
 
     def __call__(self, analyses: Sequence[Analysis]) -> list[Analysis]:
-        return list(map(self.group, self.score(list(map(self.prepare, analyses)))))
+        return list(map(self.group, self.score(self.prepare_all(analyses))))
 
-    def prepare(self, analysis: Analysis, detected: bool = False) -> Analysis:
-        """All that comes before the relation network. `detected` keeps the mentions as they are."""
-        return self.scorer.cut(self.link(self.detect(analysis, detected)))
+    def prepare(self, analysis: Analysis) -> Analysis:
+        return self.prepare_all([analysis])[0]
 
-    def detect(self, analysis: Analysis, detected: bool = False) -> Analysis:
-        counts, model = analysis.counts.copy(), self._model
-        text, blanked = _NOT_WORDS.subn(lambda run: "\n" * len(run[0]), analysis.text)
+    def prepare_all(
+        self, analyses: Sequence[Analysis], detected: Container[str] = ()
+    ) -> list[Analysis]:
+        """All that comes before the relation network. `detected` has ids whose mentions stay."""
+        return [self.scorer.cut(self.link(a)) for a in self.detect_all(analyses, detected)]
+
+    def detect(self, analysis: Analysis) -> Analysis:
+        return self.detect_all([analysis])[0]
+
+    def detect_all(
+        self, analyses: Sequence[Analysis], detected: Container[str] = ()
+    ) -> list[Analysis]:
+        split = list(map(self._split, analyses))
+        new = [analysis for analysis in split if analysis.id not in detected]
+        found = map(self._completed, self.detector(new) if new else ())
+        return [
+            replace(one if one.id in detected else next(found), text=analysis.text)
+            for analysis, one in zip(analyses, split, strict=True)
+        ]
+
+    def terms(self, text: str) -> Sequence[Term]:
+        return self.linker.terms(_readable(text)[0]) if self.linker else ()
+
+    def _split(self, analysis: Analysis) -> Analysis:
+        counts, language = analysis.counts.copy(), self._model.manifest.language
+        text, blanked = _readable(analysis.text)
         counts["runs of 1,000 characters with no space"] += blanked
-        language = model.manifest.language
         counts[FOREIGN] += bool(language and looks_foreign(text, language))
-        sentences, mentions = split_sentences(text), analysis.detected
-        if not detected:
-            mentions, counts[UNTYPED] = self.detector(text, sentences)
-            if analysis.subject:
-                mentions = self._with_subject(mentions, analysis.subject)
-            links = model.architecture.links
-            mentions = with_patterns(text, mentions, model.kinds, SAME in links, ENDED in links)
-        return replace(analysis, sentences=sentences, detected=mentions, counts=counts)
+        sentences, terms = split_sentences(text), analysis.terms or self.terms(text)
+        return replace(analysis, text=text, sentences=sentences, terms=terms, counts=counts)
+
+    def _completed(self, found: Analysis) -> Analysis:
+        mentions, links = found.detected, self._model.architecture.links
+        if found.subject:
+            mentions = self._with_subject(mentions, found.subject)
+        kinds = self._model.kinds
+        mentions = with_patterns(found.text, mentions, kinds, SAME in links, ENDED in links)
+        gated = self._setup.gate and not found.is_one_paragraph
+        passed_over = with_context(found, mentions, kinds) if gated else frozenset()
+        return replace(found, detected=mentions, passed_over=passed_over)
 
     def _with_subject(self, mentions: Sequence[Mention], subject: Span) -> list[Mention]:
         """The subject is one name, and an organisation's unless the tagger takes it whole."""
@@ -117,3 +154,7 @@ class Stages:
 
     def group(self, analysis: Analysis) -> Analysis:
         return group(analysis, self._model.properties)
+
+
+def _readable(text: str) -> tuple[str, int]:
+    return _NOT_WORDS.subn(lambda run: "\n" * len(run[0]), text)

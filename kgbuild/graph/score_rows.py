@@ -49,6 +49,8 @@ def score_row(analysis: Analysis, setup: Setup) -> dict[str, Any]:
         "words": len(text.split()),
         "counts": sorted((+analysis.counts).items()),
         "mentions": list(map(tuple, analysis.detected)),
+        "terms": terms_digest(analysis),
+        "passed_over": sorted(analysis.passed_over),
         "entities": [
             _entity(analysis.entities[n], model, kind, own) | {"former_keys": former[n]}
             for n, kind in entities
@@ -56,6 +58,10 @@ def score_row(analysis: Analysis, setup: Setup) -> dict[str, Any]:
         "excerpts": [(a - body, b - body, analysis.text[a:b]) for a, b in excerpts],
         "facts": facts,
     }
+
+
+def terms_digest(analysis: Analysis) -> str | None:
+    return digest(repr(analysis.terms)) if analysis.terms else None
 
 
 def offset_columns(excerpt: Excerpt) -> dict[str, Any]:

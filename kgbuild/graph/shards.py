@@ -71,7 +71,10 @@ SCORES = pa.schema(
             object_name=pa.list_(_INT),
             qualifiers=_TEXT,  # a JSON array of `Spell.to_json()`, or null
         ),
-        "linked": _TEXT,  # a digest of the model and of all that it was given; null in format 1
+        # These are null in format 1.
+        "linked": _TEXT,  # a digest of the model and of all that it was given
+        "terms": _TEXT,  # a digest of the input graph's names that the tagger was shown, if any
+        "passed_over": _list_of(start=_INT, end=_INT),  # by the gate
     }
 )
 """One row for each distinct text. Facts point into `entities` and `excerpts` by index."""

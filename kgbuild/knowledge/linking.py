@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from functools import lru_cache, partial
 
-from kgbuild.english.graph_words import CATCH_ALL_TYPES, kind_of_class
 from kgbuild.english.names import tidy
 from kgbuild.english.place_senses import is_language_or_people, is_no_state_of_today
-from kgbuild.english.spelling import key_of, words_of
+from kgbuild.english.spelling import key_of
 from kgbuild.knowledge.branches import choose_branches, ranked_facts, value_keys
-from kgbuild.knowledge.index import KnowledgeIndex, Name
+from kgbuild.knowledge.index import KnowledgeIndex
 from kgbuild.knowledge.namesakes import Candidate, Namesakes, nearby
 from kgbuild.knowledge.spotting import spot
-from kgbuild.records.analysis import LITERAL_KINDS, Entity, Kinds, Link, Mention
+from kgbuild.knowledge.terms import Terms
+from kgbuild.records.analysis import LITERAL_KINDS, Entity, Kinds, Link
 
 _LONGEST_NAME = 80
 
@@ -19,25 +19,13 @@ _LONGEST_NAME = 80
 class Linker:
     """`types` are the model's entity types. A document's result depends on no other document."""
 
-    def __init__(self, index: KnowledgeIndex, types: Kinds) -> None:
+    def __init__(self, index: KnowledgeIndex, types: Kinds, tagged: bool = False) -> None:
+        """`tagged`: the tagger reads the graph's names, and so has decided on them."""
         self._index = index
         self._namesakes = Namesakes(index)
         self._facts = lru_cache(4096)(partial(ranked_facts, index))
-        named = [name for name in types if types[name] not in LITERAL_KINDS] or list(types)
-        self._by_words = {words_of(name): name for name in named}
-        self._by_kind = {kind_of_class(name): name for name in reversed(named)}
-        catch_alls = [self._by_words[word] for word in CATCH_ALL_TYPES if word in self._by_words]
-        self._other = next(iter(catch_alls), self._by_kind.get(None, named[0]))
-
-    def add_mentions(self, text: str, mentions: Sequence[Mention]) -> list[Mention]:
-        """The detector's mentions, and the graph's names that lie between them."""
-        found = list(mentions)
-        start = 0
-        for end, following, _ in [*sorted(mentions), (len(text), len(text), "")]:
-            spotted = spot(self._index, text, start, end)
-            found += [Mention(left, right, self._type(names)) for left, right, names in spotted]
-            start = max(start, following)
-        return sorted(found)
+        terms = Terms(index, types, self._facts, tagged)
+        self.terms, self.add_mentions = terms.spot, terms.add_mentions
 
     def link(self, text: str, entities: Sequence[Entity]) -> list[Link | None]:
         """The node that each entity is. None for a literal, an unknown name or a doubtful one."""
@@ -105,13 +93,3 @@ class Linker:
             if node is not None:
                 chosen[number] = node
         return sure | chosen
-
-    def _type(self, names: Sequence[Name]) -> str:
-        """The model's type for these nodes, or its catch-all where they differ."""
-        types = set()
-        for name in names:
-            profile = self._index.profile(name.node)
-            own = [self._by_words[w] for w in map(words_of, profile.classes) if w in self._by_words]
-            by_kind = self._by_kind.get(profile.kind) if profile.kind else None
-            types.add(own[0] if own else by_kind or self._other)
-        return types.pop() if len(types) == 1 else self._other

@@ -22,15 +22,16 @@ _BREAK = re.compile(r"\n\s*\n|—|\s[-–]\s")
 
 
 def spot(
-    index: KnowledgeIndex, text: str, start: int, end: int
+    index: KnowledgeIndex, text: str, start: int, end: int, leniently: bool = False
 ) -> Iterator[tuple[int, int, list[Name]]]:
     """The longest names in `text[start:end]`, left to right, with the nodes that bear them."""
+    fits = _may_fit if leniently else _fits
     reached = start
     for token in TOKEN.finditer(text, start, end):
         if token.start() < reached or not any(index.probe(fold(token[0]))):
             continue
         for stop, key in reversed(list(_keys_from(index, text, token, end))):
-            names = [n for n in index.names(key) if _fits(index, n, key, text, token.start(), stop)]
+            names = [n for n in index.names(key) if fits(index, n, key, text, token.start(), stop)]
             if names:
                 reached = stop
                 yield token.start(), stop, names
@@ -51,12 +52,30 @@ def _keys_from(
         key = f"{key} {fold(token[0])}"
 
 
+def _may_fit(index: KnowledgeIndex, name: Name, key: str, text: str, start: int, end: int) -> bool:
+    """Whether a tagger should consider it. Only a capital that the text lacks rules it out."""
+    written = text[start:end]
+    if not _is_whole(name, key, written) or all(map(is_function_word, key.split())):
+        return False
+    if written.islower() and index.capitals_matter:
+        return _fits(index, name, key, text, start, end)
+    return (
+        len(key) > SHORT_NAME or written.islower() == name.spelling.islower() or written.istitle()
+    )
+
+
+def _is_whole(name: Name, key: str, written: str) -> bool:
+    """Words, which no stop or break parts."""
+    has_words = len(key) > 1 and any(map(str.isalpha, key))
+    return (
+        has_words and not _BREAK.search(written) and written.count(".") <= name.spelling.count(".")
+    )
+
+
 def _fits(index: KnowledgeIndex, name: Name, key: str, text: str, start: int, end: int) -> bool:
     """Whether these characters, which have the name's key, are that name and not plain words."""
     written, words = text[start:end], key.split()
-    if len(key) < 2 or not any(map(str.isalpha, key)) or _BREAK.search(written):
-        return False
-    if written.count(".") > name.spelling.count("."):
+    if not _is_whole(name, key, written):
         return False
     if UNSPACED.search(written):
         return True

@@ -57,7 +57,9 @@ class Architecture(BaseModel):
     pooled: bool = True
     mark_types: bool = True
     reflexive: bool = False  # the data relates some entities to themselves
-    knowledge_tokens: int = 0  # K-BERT's budget for a passage; 0 if trained without a graph
+    # K-BERT's budget for a passage, or the tagger's for a term; 0 if trained without a graph
+    knowledge_tokens: int = 0
+    gates: tuple[str, ...] = ()  # the tagger's outputs that say whether a sentence may state a fact
     hide_own_edges: bool = True
     max_distance: int = 0  # R-BERT leaves out pairs more tokens apart than this
 

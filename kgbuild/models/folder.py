@@ -83,6 +83,10 @@ class Model:
         return read_architecture(self.folder / RELATIONS)
 
     @cached_property
+    def tagger(self) -> Architecture | None:
+        return read_architecture(self.folder / TAGGER) if self.finds_entities else None
+
+    @cached_property
     def kinds(self) -> Kinds:
         return kinds_of(self.manifest.types, self.ontology)
 

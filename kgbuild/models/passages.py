@@ -2,14 +2,15 @@
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from tokenizers import Tokenizer
 
-from kgbuild.records.analysis import Entity, Passage, Sentence, Slot
+from kgbuild.records.analysis import Analysis, Passage, Slot
 
+PASSED_OVER = "words in sentences that the gate passed over"
 _LINE_BREAKS = str.maketrans("\r\n\t\f\v\xa0", "      ")
 _TITLE_TOKENS, _NAME_TOKENS, _CARRIED = 32, 11, 2
 OPENING_TOKENS = _TITLE_TOKENS + _CARRIED * (_NAME_TOKENS + 1)  # a passage's, beyond the window
@@ -46,15 +47,9 @@ class Cutter:
     max_mentions: int
     carried: frozenset[str] | None = None
 
-    def cut(
-        self,
-        text: str,
-        sentences: Sequence[Sentence],
-        entities: Sequence[Entity],
-        counts: Counter[str],
-    ) -> list[Passage]:
-        """The passages that hold two entities or more. Pairs that it parts go into `counts`."""
-        paragraphs = list(self._paragraphs(text, sentences, entities))
+    def cut(self, analysis: Analysis, counts: Counter[str]) -> list[Passage]:
+        """The passages that hold two entities or more. What it leaves out goes into `counts`."""
+        paragraphs = list(self._paragraphs(analysis, counts))
         groups = list(self._group(paragraphs))
         if parted := _parted_pairs(groups):
             counts["pairs too far apart in one sentence"] += parted
@@ -63,9 +58,8 @@ class Cutter:
         passages = map(_join, groups)
         return [p for p in passages if len({slot.entity for slot in p.slots}) > 1]
 
-    def _paragraphs(
-        self, text: str, sentences: Sequence[Sentence], entities: Sequence[Entity]
-    ) -> Iterator[list[_Unit]]:
+    def _paragraphs(self, analysis: Analysis, counts: Counter[str]) -> Iterator[list[_Unit]]:
+        text, entities = analysis.text, analysis.participants
         mentions = sorted(
             (span, index) for index, entity in enumerate(entities) for span in entity.mentions
         )
@@ -73,11 +67,15 @@ class Cutter:
         paragraph: list[_Unit] = []
         done = 0
         last_seen: dict[str, int] = {}
-        for number, (start, end, opens) in enumerate(sentences):
-            tokens, starts, ends = tokenize(self.tokenizer, text[start:end])
+        for number, (start, end, opens) in enumerate(analysis.sentences):
             earlier = last_seen.get(text[start:end])
             last_seen[text[start:end]] = number
             upto = bisect_right(mention_ends, end)
+            if (start, end) in analysis.passed_over:
+                counts[PASSED_OVER] += len(text[start:end].split())
+                done = upto
+                continue
+            tokens, starts, ends = tokenize(self.tokenizer, text[start:end])
             slots = []
             for span, index in mentions[done:upto]:
                 first = bisect_right(ends, span[0] - start)
@@ -89,7 +87,7 @@ class Cutter:
             done = upto
             if slots and earlier == number - 1:
                 continue  # said twice running, it would sway the score of its first copy
-            if opens and paragraph:
+            if paragraph and (opens or _skipped_a_break(analysis, paragraph[-1].sentence, number)):
                 yield paragraph
                 paragraph = []
             paragraph.extend(self._pieces(_Unit(tokens, slots, number)))
@@ -148,7 +146,8 @@ class Cutter:
         for paragraph in paragraphs:
             if group and not self._fits(group + paragraph, share=2):
                 yield group
-                group = group[-1:] if self._fits(group[-1:], share=8) else []
+                follows = paragraph[0].sentence - group[-1].sentence < 3
+                group = group[-1:] if follows and self._fits(group[-1:], share=8) else []
             lead: list[_Unit] = []
             for unit in paragraph:
                 if group and not self._fits([*group, unit]):
@@ -168,6 +167,11 @@ class Cutter:
             sum(len(unit.tokens) for unit in units) <= self.window // share
             and sum(len(unit.slots) for unit in units) <= self.max_mentions // share
         )
+
+
+def _skipped_a_break(analysis: Analysis, last: int, number: int) -> bool:
+    between = analysis.sentences[last + 1 : number]
+    return any(s.opens_paragraph and s[:2] in analysis.passed_over for s in between)
 
 
 def _name_alone(unit: _Unit, slot: Slot, stop: list[int]) -> _Unit:

@@ -36,7 +36,7 @@ class Scorer:
         carried = self.carried_types if SAME in architecture.links else None
         cutter = Cutter(tokenizer, architecture.window, self.max_mentions, carried)
         counts, entities = analysis.counts.copy(), analysis.participants
-        passages = cutter.cut(analysis.text, analysis.sentences, entities, counts)
+        passages = cutter.cut(analysis, counts)
         if budget := architecture.knowledge_tokens:
             hide = architecture.hide_own_edges
             passages = [kbert.query(p, entities, tokenizer, budget, hide) for p in passages]

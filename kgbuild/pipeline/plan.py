@@ -101,6 +101,7 @@ def make_plan(settings: RunSettings) -> Plan:
         settings.entities,
         settings.entity_types,
         max_mentions=settings.max_mentions,
+        gate=settings.gate,
         detector=_detector_fingerprint(model, settings),
         batch_tokens=settings.batch_tokens,
     )
@@ -177,4 +178,6 @@ def _detector_fingerprint(model: Model, settings: RunSettings) -> str:
         list(model.manifest.types),
         sorted(settings.entity_types.items()),
     ]
+    if name is None and model.tagger and model.tagger.gates and not settings.gate:
+        choices.append("no gate")
     return digest(json.dumps(choices), *pipeline)

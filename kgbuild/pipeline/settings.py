@@ -52,6 +52,7 @@ class RunSettings(ReadSettings, frozen=True):
     texts: str | None = None
     entity_table: str | None = None
     changes: str | None = None
+    gate: bool = True
     max_mentions: int = Field(default=128, ge=8)
     document_timeout: float = Field(default=120, gt=0)
     merge_memory_mb: int = Field(default=1000, ge=250)

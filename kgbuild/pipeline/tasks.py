@@ -13,9 +13,10 @@ from kgbuild.corpus.listing import File
 from kgbuild.corpus.reading import read_file
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.errors import KgbuildError, UsageError
-from kgbuild.extract.stages import UNTYPED, Setup, Stages
+from kgbuild.extract.detect import UNTYPED
+from kgbuild.extract.stages import Setup, Stages
 from kgbuild.graph import shards
-from kgbuild.graph.score_rows import score_row
+from kgbuild.graph.score_rows import score_row, terms_digest
 from kgbuild.io.digest import digest
 from kgbuild.pipeline.guard import Guard, broken_worker
 from kgbuild.pipeline.work import WorkFolder
@@ -165,20 +166,25 @@ class Worker:
         earlier, by_linked = {}, {}
         for row in self._rows_in(task.earlier, task):
             earlier[row["content"]] = by_linked[row.get("linked")] = row
-        wanted = [
-            self._unanalysed(table.slice(row, 1).to_pylist()[0], earlier.get(content))
-            for content, row in task.rows.items()
-            if content not in copied
-        ]
         stages = self._stages
-        if any(document.id not in earlier for document in wanted):
-            _ = stages.detector  # loads outside the guard: no document is to blame if this fails
-        _ = stages.linker
+        _ = stages.linker  # loads outside the guard: no document is to blame if this fails
+        wanted, detected = [], set()
+        for content, place in task.rows.items():
+            if content not in copied:
+                analysis = self._unanalysed(table.slice(place, 1).to_pylist()[0])
+                if content in earlier:
+                    analysis = replace(analysis, terms=stages.terms(analysis.text))
+                    if earlier[content].get("terms") == terms_digest(analysis):
+                        analysis = _as_detected(analysis, earlier[content])
+                        detected.add(content)
+                wanted.append(analysis)
+        if len(detected) < len(wanted):
+            _ = stages.detector
         prepared, failed = self._guard.run(
             f"detect-{task.corpus}-{next(iter(task.rows))}",
             wanted,
             lambda document: len(document.text),
-            lambda documents: [stages.prepare(d, d.id in earlier) for d in documents],
+            lambda documents: stages.prepare_all(documents, detected),
             lambda: _PLAIN,
         )
         failures = [Skipped(document.id, *why) for document, *why in failed]
@@ -188,22 +194,12 @@ class Worker:
         touched = [analysis for analysis in prepared if analysis.id not in copied]
         return Batch(task, touched, list(copied.values()), failures)
 
-    def _unanalysed(self, row: Mapping[str, Any], earlier: Mapping[str, Any] | None) -> Analysis:
-        """`earlier` is a row for this text by the same detector, whose mentions still hold."""
+    def _unanalysed(self, row: Mapping[str, Any]) -> Analysis:
         about = {name: row[name] for name in ("title", "date", "subject")}
         document = Document(row["document"], row["text"], **about)
         # An unreadable file's rows may have been keyed for another model.
         analysis = shards.unanalysed(document, self._setup.model.reads_context)
-        if analysis.id != row["content"]:
-            analysis = Analysis(row["content"], row["text"])
-        if not earlier:
-            return analysis
-        counts = Counter(
-            {c["reason"]: c["count"] for c in earlier["counts"] if c["reason"] == UNTYPED}
-        )
-        return replace(
-            analysis, detected=[Mention(**m) for m in earlier["mentions"]], counts=counts
-        )
+        return analysis if analysis.id == row["content"] else Analysis(row["content"], row["text"])
 
     def finish(self, batch: Batch) -> Outcome:
         task, failures = batch.task, list(batch.failures)
@@ -234,7 +230,7 @@ class Worker:
 
     def _plain(self) -> Analysis:
         names = [Mention(*span, min(self._setup.model.kinds)) for span in _PLAIN_NAMES]
-        return self._stages.prepare(replace(_PLAIN, detected=names), detected=True)
+        return self._stages.prepare_all([replace(_PLAIN, detected=names)], {_PLAIN.id})[0]
 
     def _rows_in(self, paths: Sequence[str], task: ScoreTask) -> Iterator[dict[str, Any]]:
         return (
@@ -243,6 +239,16 @@ class Worker:
             for row, content in enumerate(table["content"].to_pylist())
             if content in task.rows
         )
+
+
+def _as_detected(analysis: Analysis, row: Mapping[str, Any]) -> Analysis:
+    """`row` is for this text with these terms, by the same detector, so its mentions still hold."""
+    return replace(
+        analysis,
+        detected=[Mention(**mention) for mention in row["mentions"]],
+        passed_over=frozenset((s["start"], s["end"]) for s in row.get("passed_over") or ()),
+        counts=Counter({c["reason"]: c["count"] for c in row["counts"] if c["reason"] == UNTYPED}),
+    )
 
 
 def _linked(analysis: Analysis, task: ScoreTask) -> str:
@@ -255,5 +261,5 @@ def _linked(analysis: Analysis, task: ScoreTask) -> str:
         for entity in analysis.entities
     ]
     counts = sorted((+analysis.counts).items())
-    given = entities, analysis.cues, analysis.sentences, analysis.passages, counts
+    given = entities, analysis.cues, analysis.sentences, analysis.terms, analysis.passages, counts
     return digest(task.scorer, analysis.id, repr(given))

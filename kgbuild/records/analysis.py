@@ -15,6 +15,7 @@ LITERAL_KINDS = ("date", "number")
 REFERENCE, ROLE = "Reference", "Role"  # the types of mention that never become entities
 QUALIFIERS = ("role", "start", "end", "date", "amount")  # those that have words for a value
 EVERY_OTHER = "*"
+_SHORT_TEXT = 2500  # characters; few of DocRED's documents are longer
 
 
 class Sentence(NamedTuple):
@@ -34,6 +35,14 @@ class Branch(NamedTuple):
 
     text: str
     target: int | None = None  # the document's own entity that it points to, if any
+
+
+class Term(NamedTuple):
+    """Words that the input graph has as a name. The tagger decides whether they are one here."""
+
+    start: int
+    end: int
+    branches: tuple[str, ...] = ()  # what the graph says of it, its type first
 
 
 class Link(NamedTuple):
@@ -156,7 +165,9 @@ class Analysis:
     date: str | None = None
 
     sentences: Sequence[Sentence] = ()
+    terms: Sequence[Term] = ()
     detected: Sequence[Mention] = ()  # before an input graph adds its names
+    passed_over: frozenset[Span] = frozenset()  # sentences that the relation network need not read
     cues: tuple[Mention, ...] = ()  # mentions that name no entity: references, roles and values
     passages: Sequence[Passage] = ()
     scored: Sequence[Pair] = ()
@@ -172,6 +183,12 @@ class Analysis:
     def participants(self) -> list[Entity]:
         """What the network pairs: the entities, then each cue on its own."""
         return [*self.entities, *(Entity(cue.type, (cue[:2],)) for cue in self.cues)]
+
+    @property
+    def is_one_paragraph(self) -> bool:
+        """A short one, perhaps under a title. It has one subject, and is read as a whole."""
+        is_short = len(self.text) <= _SHORT_TEXT
+        return is_short and not any(sentence.opens_paragraph for sentence in self.sentences[2:])
 
     def words(self, span: Span | Mention) -> str:
         return self.text[span[0] : span[1]]

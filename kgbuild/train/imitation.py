@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -12,11 +13,13 @@ from kgbuild.models.batches import collate
 from kgbuild.models.heads import Input, Targets, head_of
 from kgbuild.models.heads.tagger import tag_names
 from kgbuild.models.network import Network
+from kgbuild.models.windows import mark_names, plain_mark
 from kgbuild.ontology.terms import Property
 from kgbuild.records.analysis import Analysis
 
 _TEMPERATURE = 1.5  # trained networks are too sure of themselves to show much at 1
 _WEIGHT = 0.25  # of a pair of mentions, where a labelled fact has about an eighth
+_GATE_WEIGHT = 0.02
 _STATED = -2.0  # the logit from which some relation may hold
 
 
@@ -25,19 +28,33 @@ class OldTagger:
         self._old, self.types = old, old.architecture.types
         tags = tag_names(new.architecture.types)
         self._tags = [tags.index(tag) for tag in tag_names(old.architecture.types)]
+        marks = mark_names(old.architecture)
+        as_old = (
+            name if name in marks else plain_mark(name) for name in mark_names(new.architecture)
+        )
+        self._marks = new.tensor(np.array([marks.index(m) if m in marks else -1 for m in as_old]))
 
     def loss(
         self, batch: Mapping[str, Tensor], places: Tensor, words: Tensor, allowed: Tensor
     ) -> Tensor:
-        """Among the old tags that the labels allow. `words`, `allowed`: (words, tags)."""
+        """Among the old tags that the labels allow, and for the old gates.
+
+        `words`: (words, tags and gates). `allowed`: (words, tags).
+        """
+        marks = self._marks[batch["marks"]]
+        # An old tagger that never read terms is shown no branch.
+        visible = batch["visible"] & ((marks[:, None] >= 0) | (marks[..., None] < 0))
         with torch.no_grad():
-            before = self._old(batch).float().flatten(0, 1)[places]
+            plain = {**batch, "marks": marks.clamp(min=0), "visible": visible}
+            before = self._old(plain).float().flatten(0, 1)[places]
+        tags = len(self._tags)
         wanted, given = (
             (logits / _TEMPERATURE).masked_fill(~allowed[:, self._tags], -1e4).log_softmax(1)
-            for logits in (before, words[:, self._tags])
+            for logits in (before[:, :tags], words[:, self._tags])
         )
         divergence = functional.kl_div(given, wanted, reduction="batchmean", log_target=True)
-        return divergence * _TEMPERATURE**2
+        drift = (words[:, allowed.shape[1] :] - before[:, tags:]).square().sum(1).mean()
+        return divergence * _TEMPERATURE**2 + _GATE_WEIGHT * drift
 
 
 class OldRelations:

@@ -32,7 +32,7 @@ def inherited_settings(settings: TrainSettings, old: Model) -> TrainSettings:
     chosen = {"head": built["head"], "licence": manifest.licence, "language": manifest.language}
     settings = _with_defaults(settings, chosen).model_copy(
         update={
-            "entities": _with_defaults(settings.entities, steady),
+            "entities": _with_defaults(settings.entities, steady | _few_terms(settings)),
             "relations": _with_defaults(settings.relations, steady | own),
         }
     )
@@ -45,6 +45,11 @@ def inherited_settings(settings: TrainSettings, old: Model) -> TrainSettings:
                 "only the labels of the data."
             )
     return settings
+
+
+def _few_terms(settings: TrainSettings) -> dict[str, float]:
+    """With no graph, terms serve only to keep what the old tagger learned of them."""
+    return {} if settings.kg else {"knowledge_share": 0.2}
 
 
 def _with_defaults(table: Table, defaults: Mapping[str, Any]) -> Table:

@@ -19,6 +19,7 @@ from kgbuild.models.network import Network
 from kgbuild.models.passages import OPENING_TOKENS
 from kgbuild.models.taught import pair_parts
 from kgbuild.models.weights import load_network
+from kgbuild.models.windows import plain_mark
 from kgbuild.train.settings import Schedule
 
 _SPECIAL_TOKENS = 6  # [CLS], [SEP] and R-BERT's four signs
@@ -39,7 +40,7 @@ def initial_network(
     if fields.get("knowledge_tokens") and not encoder.carries_knowledge:
         raise UsageError(
             f"{encoder.name}: this encoder cannot carry K-BERT's mask and positions, so it cannot "
-            "read with an input graph.\nLeave out --kg, set train.relations.knowledge_tokens = 0, "
+            "read with an input graph.\nLeave out --kg, give both networks knowledge_tokens = 0, "
             "or start from an encoder built like BERT."
         )
     room = encoder.positions - encoder.first_position - _SPECIAL_TOKENS
@@ -86,6 +87,9 @@ def _carry_over(old: Network, new: Network) -> None:
         if name.startswith("head.taught_"):
             weight.copy_(_taught(name, before[name], old.architecture, new.architecture))
         elif rows := _row_names(name, new.architecture):
+            if name == "encoder.marks.weight":  # a mark within a term starts as the plain one
+                plain = list(map(plain_mark, rows))
+                _copy_rows(before[name], _row_names(name, old.architecture), weight, plain)
             _copy_rows(before[name], _row_names(name, old.architecture), weight, rows)
         elif before[name].shape == weight.shape:
             weight.copy_(before[name])
@@ -108,6 +112,8 @@ def _row_names(weight: str, architecture: Architecture) -> Sequence[str]:
         return architecture.channels
     if weight.startswith("head.tag"):
         return tag_names(architecture.types)
+    if weight.startswith("head.gate"):
+        return architecture.gates
     if weight == "encoder.marks.weight":
         return head_of(architecture).marks(architecture)
     return ()

@@ -30,6 +30,7 @@ from kgbuild.train.destination import (
     trail,
 )
 from kgbuild.train.entity_task import EntityTask
+from kgbuild.train.gate import with_gate
 from kgbuild.train.loop import fit, make_accelerator
 from kgbuild.train.preparation import Job, prepare
 from kgbuild.train.settings import MOST_EPOCHS, TrainSettings
@@ -108,7 +109,7 @@ def train_part(job: Job, part: Part, workshop: Path, accelerator: Accelerator) -
 
 def _fingerprint(job: Job, part: Part, workers: int) -> str:
     """A checkpoint is taken up only by a job with the same data and settings."""
-    keys = {part, "origin", "head", "seed", "names", "forget"}
+    keys = {part, "origin", "head", "seed", "names", "forget", "gate"}
     chosen = job.settings.model_dump_json(include=keys, exclude_defaults=True)
     sets = [
         json.dumps([getattr(p, part), p.rename, p.join, [to_json(d) for d in documents]])
@@ -116,7 +117,8 @@ def _fingerprint(job: Job, part: Part, workers: int) -> str:
         if getattr(p, part)
     ]
     imitated = job.kept.checksums(part) if job.kept else ()
-    return digest(chosen, str(workers), *sets, *imitated)[:12]
+    graph = [job.index.name] if job.index else []
+    return digest(chosen, str(workers), *sets, *imitated, *graph)[:12]
 
 
 def _export(job: Job, workshop: Path, name: str) -> Model:
@@ -142,7 +144,8 @@ def _export(job: Job, workshop: Path, name: str) -> Model:
         estimated_precision={n: p for n, p in estimates.items() if n not in labelled},
         files=layout.checksums(folder),
     )
-    model = Model(folder, calibrate(Model(folder, manifest), job.data.held_out, settings, before))
+    gated = with_gate(Model(folder, manifest), job)
+    model = Model(folder, calibrate(gated, job.data.held_out, settings, before))
     (folder / layout.CARD_FILE).write_text(card(model, job.data, settings), encoding="utf-8")
     (folder / layout.MANIFEST_FILE).write_text(model.manifest.model_dump_json(indent=1), "utf-8")
     return model

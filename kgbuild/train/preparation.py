@@ -28,6 +28,8 @@ class Job:
     labels: Labels
     old: Model | None  # the kgbuild model that training starts from
     kept: Model | None  # the same, if it has labels to keep that the data lacks
+    index: Path | None  # of the input graph
+    cache: tempfile.TemporaryDirectory[str]  # holds the index for as long as the job lives
 
 
 def prepare(settings: TrainSettings) -> Job:
@@ -37,9 +39,9 @@ def prepare(settings: TrainSettings) -> Job:
     kept = old if old and not settings.forget and lacks_labels(data.mix.documents, old) else None
     settings = inherited_settings(settings, kept) if kept else settings
     labels = labels_of(data.mix.documents, settings.ontology, old, bool(kept))
-    with tempfile.TemporaryDirectory() as cache:
-        index = build_index(settings.kg, Path(cache), DEFAULT_BASE) if settings.kg else None
-        data = data.map(partial(prepared, kinds=labels.kinds, index=index))
+    cache = tempfile.TemporaryDirectory()
+    index = build_index(settings.kg, Path(cache.name), DEFAULT_BASE) if settings.kg else None
+    data = data.map(partial(prepared, kinds=labels.kinds, index=index))
     log.info("%s", data.describe())
     if old:
         for kind, before, now in (
@@ -59,4 +61,4 @@ def prepare(settings: TrainSettings) -> Job:
     tagger_data = data
     if kept and not settings.check:
         tagger_data, data = with_rehearsal(data, labels, kept, settings)
-    return Job(settings, data, tagger_data, labels, old, kept)
+    return Job(settings, data, tagger_data, labels, old, kept, index, cache)

@@ -36,6 +36,10 @@ class TaggerSchedule(Schedule):
     invented: float = Field(
         default=0.2, ge=0, le=1
     )  # the share of new names that are made-up words
+    knowledge_tokens: int | None = Field(default=None, ge=0)  # for a term; default: 12 with a graph
+    knowledge_share: float = Field(default=0.8, ge=0, le=1)  # of documents, shown with their terms
+    dropped_terms: float = Field(default=0.3, ge=0, le=0.5)
+    wrong_terms: float = Field(default=0.08, ge=0, le=1)
 
 
 class RelationSchedule(Schedule):
@@ -85,6 +89,7 @@ class TrainSettings(_Table):
     untied_penalty: float = Field(
         default=0, exclude=True
     )  # config files may set it; it has no effect
+    gate: bool = True
     float_weights: bool = True
     checkpoint_seconds: float = Field(default=120, ge=0)
     name: str | None = None

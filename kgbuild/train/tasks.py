@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from kgbuild.knowledge.index import KnowledgeIndex
+from kgbuild.knowledge.linking import Linker
 from kgbuild.models.architecture import (
     ENDED,
     SAME,
@@ -13,10 +15,14 @@ from kgbuild.models.network import Network
 from kgbuild.models.scorer import Scorer, referable
 from kgbuild.records.analysis import REFERENCE, ROLE
 from kgbuild.train.entity_task import EntityTask
+from kgbuild.train.gate import GATE
 from kgbuild.train.imitation import OldRelations, OldTagger
 from kgbuild.train.initial_network import hold_still, initial_network
 from kgbuild.train.preparation import Job
 from kgbuild.train.relation_task import RelationTask
+from kgbuild.train.terms import TermDrawer
+
+_TERM_TOKENS = 12
 
 
 def entity_task(job: Job, source: str | Path, old: Network | None) -> EntityTask:
@@ -24,11 +30,24 @@ def entity_task(job: Job, source: str | Path, old: Network | None) -> EntityTask
     cues = {cue.type for document in data.mix.documents for cue in document.cues}
     cues |= set(old.architecture.types if old else ())
     types = (*job.labels.types, *sorted(cues & {REFERENCE, ROLE} - set(job.labels.types)))
+    budget = schedule.knowledge_tokens
+    if budget is None:
+        budget = (old.architecture.knowledge_tokens if old else 0) or _TERM_TOKENS * bool(job.index)
+    gates = old.architecture.gates if old else (GATE,) * (job.settings.gate and not job.kept)
     network, tokenizer = initial_network(
-        source, schedule, head=TAGGER, types=types, window=schedule.window
+        source,
+        schedule,
+        head=TAGGER,
+        types=types,
+        window=schedule.window,
+        knowledge_tokens=budget,
+        gates=gates,
     )
+    kinds = job.labels.kinds
+    spot = Linker(KnowledgeIndex(job.index), kinds, tagged=True).terms if job.index else None
+    terms = TermDrawer(schedule, kinds, spot) if budget else None
     imitation = OldTagger(old, network) if old else None
-    return EntityTask(network, tokenizer, data.mix, data.all_held_out, schedule, imitation)
+    return EntityTask(network, tokenizer, data.mix, data.all_held_out, schedule, terms, imitation)
 
 
 def relation_task(job: Job, source: str | Path, old: Network | None) -> RelationTask:

@@ -3,7 +3,14 @@ import spacy
 
 from kgbuild.english.sentences import split_sentences
 from kgbuild.extract.detect import Detector
+from kgbuild.extract.spacy_pipeline import SpacyPipeline
+from kgbuild.records.analysis import Analysis
 from tests.tiny import kinds
+
+
+def detect(folder, text, *types):
+    detector = Detector(SpacyPipeline(str(folder)), "ruler", kinds(*types), {})
+    return detector([Analysis("", text, sentences=split_sentences(text))])[0].detected
 
 
 @pytest.mark.parametrize(
@@ -21,9 +28,7 @@ def test_no_name_ends_in_a_joining_word(tmp_path, text, names):
         [{"pattern": words, "label": label} for words, label in patterns.items()]
     )
     nlp.to_disk(tmp_path)
-    mentions, _ = Detector(str(tmp_path), kinds("Organization", "Place"), {})(
-        text, split_sentences(text)
-    )
+    mentions = detect(tmp_path, text, "Organization", "Place")
     assert [text[mention.start : mention.end] for mention in mentions] == names
     assert mentions[0].type == "Organization"
 
@@ -44,8 +49,7 @@ def test_a_persons_name_that_is_given_a_post_is_no_firm(tmp_path, name, words, e
         [{"pattern": name, "label": "ORG"}, {"pattern": "Treasurer", "label": "Role"}]
     )
     nlp.to_disk(tmp_path)
-    detect = Detector(str(tmp_path), kinds("Organization", "Person"), {})
-    assert detect(text, split_sentences(text))[0][0].type == expected
+    assert detect(tmp_path, text, "Organization", "Person")[0].type == expected
 
 
 def test_a_ticker_is_no_second_company(extractor):

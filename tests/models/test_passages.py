@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from kgbuild.english.sentences import split_sentences
 from kgbuild.models.passages import Cutter
-from kgbuild.records.analysis import Entity
+from kgbuild.records.analysis import Analysis, Entity
 from tests.tiny import tiny_tokenizer
 
 TOKENIZER = tiny_tokenizer()
@@ -18,7 +18,8 @@ def cut(text, window=64, max_mentions=12):
     entities = [Entity("A", (match.span(),)) for match in re.finditer(r"\d+", text)]
     counts = Counter()
     cutter = Cutter(TOKENIZER, window, max_mentions)
-    return cutter.cut(text, split_sentences(text), entities, counts), entities, counts
+    analysis = Analysis("", text, tuple(entities), sentences=split_sentences(text))
+    return cutter.cut(analysis, counts), entities, counts
 
 
 def met(passages):

@@ -79,7 +79,7 @@ def failing(monkeypatch, owner, name, fails):
     [
         (CpuBackend, "_run", lambda backend, item: len(item.slots) > 0),
         (Detector, "__call__", lambda *_: True),
-        (Detector, "__call__", lambda _, text, sentences: "London" not in text),
+        (Detector, "__call__", lambda _, some: any("London" not in a.text for a in some)),
     ],
     ids=["the network", "every text", "every real text"],
 )

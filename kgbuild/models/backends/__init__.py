@@ -1,12 +1,13 @@
-"""Loads a model's relation network for the device that will run it."""
+"""Loads a model's networks for the device that will run them."""
 
 import importlib.util
 import os
 import shutil
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from kgbuild.errors import UsageError
-from kgbuild.models.architecture import read_network
+from kgbuild.models.architecture import read_architecture, read_network
 from kgbuild.models.folder import RELATIONS, Model
 from kgbuild.models.heads import TypePairs, head_of
 from kgbuild.models.scorer import MAX_MENTIONS, Scorer, referable
@@ -59,11 +60,17 @@ def load_scorer(model: Model, max_mentions: int = MAX_MENTIONS) -> Scorer:
 def load_backend(
     model: Model, device: str, threads: int, batch_tokens: int = 32_768
 ) -> "CpuBackend | TorchBackend":
-    folder = model.folder / RELATIONS
+    """Of the relation network."""
+    return load_network_backend(model.folder / RELATIONS, device, threads, batch_tokens)
+
+
+def load_network_backend(
+    folder: Path, device: str, threads: int, batch_tokens: int
+) -> "CpuBackend | TorchBackend":
     if device == "cpu":
         from kgbuild.models.backends.onnx import CpuBackend
 
-        return CpuBackend(folder, model.architecture, threads)
+        return CpuBackend(folder, read_architecture(folder), threads)
     from kgbuild.models.backends.torch import TorchBackend
     from kgbuild.models.weights import load_network
 

@@ -38,9 +38,6 @@ class CpuBackend:
         self._head = {k: w.astype(np.float32) for k, w in load_file(folder / HEAD_FILE).items()}
         self._architecture = architecture
         self._blas = ThreadpoolController()
-        self.use_threads(threads)
-
-    def use_threads(self, threads: int) -> None:
         self._map: Callable[..., Iterator[np.ndarray]] = map
         if threads > 1:
             self._map = ThreadPoolExecutor(threads).map

@@ -1,30 +1,16 @@
 """The entity tagger: BIO tags on each word's first token, from a shallow encoder."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from functools import cache
+from types import ModuleType
 
 import numpy as np
-from tokenizers import Tokenizer
 
 from kgbuild.models.architecture import Architecture
 from kgbuild.models.heads import Array, Arrays, Head, Input, States
-from kgbuild.models.kbert import sentence_tree
-from kgbuild.models.passages import tokenize
-from kgbuild.records.analysis import Mention, Sentence
-
-# An uncased encoder cannot see capitals or spaces, so each token is marked with them.
-_CASES = ("other", "lower", "capital", "upper", "digit")
-_FIRST_IDEOGRAPH = "\u2e80"  # from here on, scripts put no space between words
-
-
-@dataclass(frozen=True, slots=True)
-class Window:
-    input: Input
-    words: list[int]  # each word's first token in the row
-    spans: list[tuple[int, int]]  # each word's place in the text
-    openers: list[int]  # the words that open a paragraph, which no mention runs into
+from kgbuild.models.windows import Window, mark_names
+from kgbuild.records.analysis import Mention
 
 
 def tag_names(types: Sequence[str]) -> list[str]:
@@ -32,90 +18,37 @@ def tag_names(types: Sequence[str]) -> list[str]:
 
 
 class Tagger:
-    def marks(self, architecture: Architecture) -> list[str]:
-        return [f"{case}{joint}" for case in _CASES for joint in ("", " joined")]
+    marks = staticmethod(mark_names)
 
     def shapes(self, architecture: Architecture) -> dict[str, tuple[int, ...]]:
-        tags = len(tag_names(architecture.types))
-        return {"tag": (tags, architecture.encoder.hidden), "tag_bias": (tags,)}
+        hidden, tags = architecture.encoder.hidden, len(tag_names(architecture.types))
+        shapes: dict[str, tuple[int, ...]] = {"tag": (tags, hidden), "tag_bias": (tags,)}
+        if gates := len(architecture.gates):
+            shapes |= {"gate": (gates, hidden), "gate_bias": (gates,)}
+        return shapes
 
     def layout(self, inputs: Sequence[Input]) -> dict[str, np.ndarray]:
         return {}
 
     def logits(
         self,
-        xp: object,
-        architecture: object,
+        xp: ModuleType,
+        architecture: Architecture,
         weights: Arrays,
         states: States,
         *_: object,
         **__: object,
     ) -> Array:
-        """(batch, tokens, tags)."""
-        return states.last @ weights["tag"].T + weights["tag_bias"]
+        """(batch, tokens, tags and then gates). A sentence's gate is the mean over its words."""
+        names = ("tag", "gate") if architecture.gates else ("tag",)
+        parts = [states.last @ weights[name].T + weights[f"{name}_bias"] for name in names]
+        return xp.concatenate(parts, 2)
 
     def result(self, architecture: Architecture, logits: np.ndarray, item: Input) -> np.ndarray:
         return logits[: len(item.row.tokens)]
 
 
 HEAD: Head = Tagger()
-
-
-def windows(
-    architecture: Architecture, tokenizer: Tokenizer, text: str, sentences: Sequence[Sentence]
-) -> Iterator[Window]:
-    """Pack whole sentences into windows. A longer one is cut before a word with no capital."""
-    tokens: list[int] = []
-    marks: list[int] = []
-    words: list[int] = []
-    spans: list[tuple[int, int]] = []
-    openers: list[int] = []
-
-    def take(count: int) -> Window:
-        """Remove the first `count` words from the lists above."""
-        size = words[count] if count < len(words) else len(tokens)
-        ends = architecture.encoder.start_token, architecture.encoder.end_token
-        row = sentence_tree([ends[0], *tokens[:size], ends[1]], [0, *marks[:size], 0])
-        window = Window(Input(row), [w + 1 for w in words[:count]], spans[:count], openers[:])
-        words[:] = [w - size for w in words[count:]]
-        del tokens[:size], marks[:size], spans[:count], openers[:]
-        return window
-
-    for start, end, opens in sentences:
-        sentence = text[start:end]
-        ids, starts, ends = tokenize(tokenizer, sentence)
-        if words and len(tokens) + len(ids) > architecture.window:
-            yield take(len(words))
-        if opens:
-            openers.append(len(words))
-        previous = -1
-        for token, first, last in zip(ids, starts, ends, strict=True):
-            piece = sentence[first:last]
-            if not piece or piece.isspace():
-                continue
-            joined = first <= previous
-            within = joined and piece[0].isalnum() and sentence[first - 1].isalnum()
-            if len(tokens) == architecture.window:
-                plain = (n for n in range(len(words) - 1, 0, -1) if marks[words[n]] == 2)
-                yield take(next((n for n in plain if n > len(words) // 2), len(words)))
-            if within and words and piece < _FIRST_IDEOGRAPH:
-                spans[-1] = (spans[-1][0], start + last)
-            else:
-                words.append(len(tokens))
-                spans.append((start + first, start + last))
-            tokens.append(token)
-            marks.append(2 * _case(piece) + joined)
-            previous = last
-    if words:
-        yield take(len(words))
-
-
-def _case(piece: str) -> int:
-    if piece.islower():
-        return 1
-    if piece[0].isupper():
-        return 3 if len(piece) > 1 and piece.isupper() else 2
-    return 4 if piece[0].isdigit() else 0
 
 
 def allowed_tags(
@@ -149,7 +82,7 @@ def _transitions(tags: int) -> np.ndarray:
 
 def decode(window: Window, token_logits: np.ndarray, types: Sequence[str]) -> list[Mention]:
     """The mentions on the best valid path of tags."""
-    scores = token_logits[window.words]
+    scores = token_logits[window.words, : 1 + 2 * len(types)]
     scores[[0, *(w for w in window.openers if w < len(scores))], 2::2] = -np.inf
     path = scores.argmax(1)
     table = _transitions(scores.shape[1])
