@@ -22,7 +22,7 @@ from kgbuild.train.preparation import Job
 from kgbuild.train.relation_task import RelationTask
 from kgbuild.train.terms import TermDrawer
 
-_TERM_TOKENS = 12
+TERM_TOKENS = 12
 
 
 def entity_task(job: Job, source: str | Path, old: Network | None) -> EntityTask:
@@ -32,7 +32,7 @@ def entity_task(job: Job, source: str | Path, old: Network | None) -> EntityTask
     types = (*job.labels.types, *sorted(cues & {REFERENCE, ROLE} - set(job.labels.types)))
     budget = schedule.knowledge_tokens
     if budget is None:
-        budget = (old.architecture.knowledge_tokens if old else 0) or _TERM_TOKENS * bool(job.index)
+        budget = (old.architecture.knowledge_tokens if old else 0) or TERM_TOKENS * bool(job.index)
     gates = old.architecture.gates if old else (GATE,) * (job.settings.gate and not job.kept)
     network, tokenizer = initial_network(
         source,

@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from random import Random
 
-from kgbuild.english.spelling import words_of
+from kgbuild.english.spelling import TOKEN, words_of
 from kgbuild.records.analysis import LITERAL_KINDS, Analysis, Kinds, Term
 from kgbuild.train.settings import TaggerSchedule
 
-_WORD = re.compile(r"\w{3,}")
 _UNTYPED = 0.15  # of term lists that are made from labels
 
 
@@ -35,7 +34,7 @@ class TermDrawer:
         }
         names = ((term, text[term.start : term.end].casefold()) for term in terms)
         kept = [term._replace(branches=fates[name]) for term, name in names if name in fates]
-        words = [match.span() for match in _WORD.finditer(text)]
+        words = [match.span() for match in TOKEN.finditer(text) if match[0].isalnum()]
         count = sum(random.random() < wrong for _ in kept[: len(words)])
         decoys = [Term(*span, random.choice(others)) for span in random.sample(words, count)]
         return replace(document, terms=list(_apart(kept + decoys)))
