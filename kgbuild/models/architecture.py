@@ -13,6 +13,7 @@ TOKENIZER_FILE = "tokenizer.json"
 ENCODER_FILE = "encoder.onnx"
 HEAD_FILE = "head.safetensors"
 FLOAT_FILE = "float.safetensors"
+MAY_BE_EMPTY = "n_or_0"  # the size of an encoder's mask, if it needs none for plain text
 
 # A network scores each pair of mentions on channels. Beside one for each relation, these are:
 SAME = "~same"  # a reference or a short name, to a name of its entity
@@ -36,6 +37,7 @@ class EncoderShape(BaseModel):
     config: dict[str, Any] = {}  # for transformers; empty for BERT and RoBERTa, which have these:
     inner: int = 0
     attention_heads: int = 0
+    attention: int = 0  # the width of all heads together, if some were pruned
     first_position: int = 0  # RoBERTa's positions start after its padding index
     epsilon: float = 0
 

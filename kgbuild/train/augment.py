@@ -100,6 +100,7 @@ def _moved(document: Analysis, move: Callable[[int], int], first_entity: int = 0
         relations=tuple((s + first_entity, p, o + first_entity) for s, p, o in document.relations),
         cues=tuple(Mention(*moved(cue[:2]), cue.type) for cue in document.cues),
         findings=tuple(findings),
+        passed_over=frozenset(map(moved, document.passed_over)),
     )
 
 

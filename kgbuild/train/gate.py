@@ -1,11 +1,17 @@
-"""Gives a trained model its gate, from its own results on the held-out documents."""
+"""The gate in training: fitted to a model's own results, and shown to its relation network."""
 
 from dataclasses import replace
+from itertools import compress
 
-from kgbuild.extract.gating import fit_gate
+from kgbuild.extract.context import with_context
+from kgbuild.extract.gating import fit_gate, stating
 from kgbuild.extract.stages import Setup, Stages
-from kgbuild.models.backends import usable_cores
+from kgbuild.labelled.given_entities import with_sentences
+from kgbuild.models.backends import choose_device, usable_cores
 from kgbuild.models.folder import TAGGER, Model, checksums
+from kgbuild.models.tagging import Tagging
+from kgbuild.records.analysis import Analysis
+from kgbuild.train.mix import Mix
 from kgbuild.train.partial_labels import read_by
 from kgbuild.train.preparation import Job
 
@@ -33,3 +39,22 @@ def with_gate(model: Model, job: Job) -> Model:
     name = " ".join(sorted(labelled)) if job.kept else GATE
     fit_gate(model.folder / TAGGER, name, read, alone=not job.kept)
     return Model(model.folder, model.manifest.model_copy(update={"files": checksums(model.folder)}))
+
+
+def gated(mix: Mix, old: Model) -> Mix:
+    """So that the relation network learns from passages like those of a run, and sooner."""
+    tagging = Tagging(old.folder / TAGGER, choose_device("auto"), usable_cores())
+
+    def with_gaps(document: Analysis) -> Analysis:
+        split = with_sentences(document)
+        if split.is_one_paragraph or not document.has_references:
+            return document
+        [found] = tagging([split])
+        findings = tuple(replace(finding, doubtful=False) for finding in document.findings)
+        needed = compress(split.sentences, stating(replace(split, findings=findings)))
+        found = replace(found, passed_over=found.passed_over - {s[:2] for s in needed})
+        passed_over = with_context(found, [*document.mentions, *document.cues], old.kinds)
+        return replace(document, passed_over=passed_over)
+
+    parts = [(p, list(map(with_gaps, some)) if p.relations else some) for p, some in mix.parts]
+    return replace(mix, parts=parts)

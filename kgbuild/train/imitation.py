@@ -64,9 +64,10 @@ class OldRelations:
         new: Network,
         stand_ins: Mapping[str, str],
         properties: Mapping[str, Property],
+        everywhere: bool = False,
     ) -> None:
-        """`stand_ins` has an old type for new ones."""
-        self._old = old
+        """`stand_ins` has an old type for new ones. `everywhere`: also where labels speak."""
+        self._old, self._everywhere = old, everywhere
         self._qualified = [name for name, prop in properties.items() if prop.qualifiers]
         self._head = head_of(old.architecture)
         before, now = old.architecture.outputs, new.architecture.outputs
@@ -122,4 +123,4 @@ class OldRelations:
         if not all(map(document.covers, self._qualified)):
             # A date or a role with no label may belong to a fact of a relation that has none.
             targets.coverage[targets.bags[self._values]] = 0
-        return ~(targets.true | (targets.coverage > 0))[targets.bags]
+        return ~(targets.true | (targets.coverage > 0))[targets.bags] | self._everywhere

@@ -20,6 +20,7 @@ from kgbuild.models.passages import OPENING_TOKENS
 from kgbuild.models.taught import pair_parts
 from kgbuild.models.weights import load_network
 from kgbuild.models.windows import plain_mark
+from kgbuild.train.pruning import pruned, smaller_encoder
 from kgbuild.train.settings import Schedule
 
 _SPECIAL_TOKENS = 6  # [CLS], [SEP] and R-BERT's four signs
@@ -32,9 +33,7 @@ def initial_network(
     old = None
     if isinstance(source, Path):
         old, tokenizer = load_network(source)
-        encoder = old.architecture.encoder
-        if 0 < schedule.layers < encoder.layers and not encoder.config:
-            encoder = encoder.model_copy(update={"layers": schedule.layers})
+        encoder = smaller_encoder(old.architecture.encoder, schedule)
     else:
         encoder, tokenizer, weights = load_encoder(source, schedule.layers)
     if fields.get("knowledge_tokens") and not encoder.carries_knowledge:
@@ -80,7 +79,7 @@ def hold_still(network: Network, old: Architecture, labelled: Collection[str]) -
 
 def _carry_over(old: Network, new: Network) -> None:
     """Copy every weight that still fits. Where rows stand for labels, match them by name."""
-    before = old.state_dict()
+    before = pruned(old.state_dict(), old.architecture, new.architecture)
     for name, weight in new.state_dict().items():
         if name not in before:
             continue

@@ -26,6 +26,7 @@ class Schedule(_Table):
     attention_dropout: float = Field(default=0, ge=0, lt=1)  # slow on a CPU
     freeze_words: bool = True
     layers: int = Field(default=0, ge=0)  # 0 keeps all of the encoder's
+    attention_heads: int = Field(default=0, ge=0)  # of a kgbuild model's; 0 keeps all
     frozen_layers: int = Field(default=0, ge=0)  # the lowest, which training leaves as they are
 
 
@@ -49,6 +50,8 @@ class RelationSchedule(Schedule):
     pooled: bool = True
     mark_types: bool = True
     max_distance: int = Field(default=96, ge=1)
+    distil: bool = False  # also learn every output of the `from` model
+    gated: bool = False  # leave out what that model's gate passes over, unless it states a fact
     empty_passages: float = Field(default=1, ge=0, le=1)  # the share of them that an epoch reads
     knowledge_tokens: int = Field(default=48, ge=0)
     knowledge_share: float = Field(default=0.5, ge=0, le=1)

@@ -13,11 +13,13 @@ from kgbuild.models.architecture import (
 from kgbuild.models.heads import TAGGER
 from kgbuild.models.network import Network
 from kgbuild.models.scorer import Scorer, referable
+from kgbuild.models.weights import load_network
 from kgbuild.records.analysis import REFERENCE, ROLE
 from kgbuild.train.entity_task import EntityTask
-from kgbuild.train.gate import GATE
+from kgbuild.train.gate import GATE, gated
 from kgbuild.train.imitation import OldRelations, OldTagger
 from kgbuild.train.initial_network import hold_still, initial_network
+from kgbuild.train.loop import make_accelerator
 from kgbuild.train.preparation import Job
 from kgbuild.train.relation_task import RelationTask
 from kgbuild.train.terms import TermDrawer
@@ -83,9 +85,13 @@ def relation_task(job: Job, source: str | Path, old: Network | None) -> Relation
         hold_still(network, old.architecture, {*labelled, *_links(references, qualifiers)})
     scorer = Scorer(network.architecture, tokenizer, carried_types=referable(job.labels.kinds))
     properties = job.labels.properties
-    imitation = OldRelations(old, network, job.labels.stand_ins, properties) if old else None
+    if schedule.distil and not old and isinstance(source, Path):
+        old = load_network(source)[0].to(make_accelerator().device)
+    stand_ins = job.labels.stand_ins
+    imitation = OldRelations(old, network, stand_ins, properties, schedule.distil) if old else None
+    mix = gated(job.data.mix, job.old) if schedule.gated and job.old else job.data.mix
     return RelationTask(
-        network, scorer, properties, job.data.mix, job.data.all_held_out, schedule, imitation
+        network, scorer, properties, mix, job.data.all_held_out, schedule, imitation
     )
 
 

@@ -9,7 +9,7 @@ import onnxruntime
 from safetensors.numpy import load_file
 from threadpoolctl import ThreadpoolController
 
-from kgbuild.models.architecture import ENCODER_FILE, HEAD_FILE, Architecture
+from kgbuild.models.architecture import ENCODER_FILE, HEAD_FILE, MAY_BE_EMPTY, Architecture
 from kgbuild.models.batches import collate
 from kgbuild.models.heads import Input, States, head_of
 
@@ -34,7 +34,7 @@ class CpuBackend:
         self._session = onnxruntime.InferenceSession(
             str(folder / ENCODER_FILE), options, providers=["CPUExecutionProvider"]
         )
-        self._inputs = [value.name for value in self._session.get_inputs()]
+        self._inputs = {value.name: value.shape for value in self._session.get_inputs()}
         self._head = {k: w.astype(np.float32) for k, w in load_file(folder / HEAD_FILE).items()}
         self._architecture = architecture
         self._blas = ThreadpoolController()
@@ -51,7 +51,9 @@ class CpuBackend:
     def encode(self, batch: dict[str, np.ndarray]) -> list[np.ndarray]:
         """The last layer but one and the last, for a batch of one row."""
         feed = {name: batch[name] for name in ("tokens", "positions", "marks")}
-        feed["mask"] = ~batch["visible"][:, None] * _HIDDEN
+        visible = batch["visible"][:, None]
+        is_plain = MAY_BE_EMPTY in self._inputs.get("mask", ()) and visible.all()
+        feed["mask"] = ~(visible[..., :0, :0] if is_plain else visible) * _HIDDEN
         return self._session.run(None, {name: feed[name] for name in self._inputs})
 
     def _run(self, item: Input) -> np.ndarray:

@@ -38,8 +38,9 @@ class Layer(nn.Module):
         super().__init__()
         self.attention_heads = shape.attention_heads
         self.attention_dropout = attention_dropout
-        self.qkv = nn.Linear(shape.hidden, 3 * shape.hidden)
-        self.attended = nn.Linear(shape.hidden, shape.hidden)
+        width = shape.attention or shape.hidden
+        self.qkv = nn.Linear(shape.hidden, 3 * width)
+        self.attended = nn.Linear(width, shape.hidden)
         self.attended_norm = nn.LayerNorm(shape.hidden, shape.epsilon)
         self.up = nn.Linear(shape.hidden, shape.inner)
         self.down = nn.Linear(shape.inner, shape.hidden)

@@ -8,7 +8,7 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from kgbuild.models.architecture import EncoderShape
+from kgbuild.models.architecture import MAY_BE_EMPTY, EncoderShape
 
 # Processors without VNNI add two 8-bit products in 16 bits, which full-range weights overflow.
 _WEIGHT_LIMIT = 63
@@ -56,6 +56,19 @@ def write_encoder(shape: EncoderShape, weights: Mapping[str, np.ndarray], path: 
         parts = node("Add", states, skip), f"{name}.weight", f"{name}.bias"
         return node("LayerNormalization", *parts, epsilon=shape.epsilon)
 
+    def attention(qkv: list[str], name: str) -> str:
+        """With no mask, ONNX Runtime takes a faster kernel."""
+
+        def branch(title: str, *inputs: str) -> onnx.GraphProto:
+            heads = {"num_heads": shape.attention_heads, "domain": _FUSED}
+            only = helper.make_node("MultiHeadAttention", inputs, [title], **heads)
+            return helper.make_graph([only], title, [], [value(title, TensorProto.FLOAT, None)])
+
+        masked, plain = branch(f"{name}.masked", *qkv, "", "", "mask"), branch(f"{name}.all", *qkv)
+        return node("If", has_mask, then_branch=masked, else_branch=plain)
+
+    value = helper.make_tensor_value_info
+    has_mask = node("Cast", node("Size", "mask"), to=TensorProto.BOOL)
     tokens = node("Cast", node("Gather", "tokens.weight", "tokens"), to=TensorProto.FLOAT)
     tokens = node("Mul", tokens, node("Gather", "tokens.scale", "tokens"))
     placed = node("Add", tokens, node("Gather", "positions.weight", "positions"))
@@ -65,15 +78,7 @@ def write_encoder(shape: EncoderShape, weights: Mapping[str, np.ndarray], path: 
         nodes.append(
             helper.make_node("Split", [linear(last, f"{layer}.qkv")], qkv, axis=2, num_outputs=3)
         )
-        seen = node(
-            "MultiHeadAttention",
-            *qkv,
-            "",
-            "",
-            "mask",
-            num_heads=shape.attention_heads,
-            domain=_FUSED,
-        )
+        seen = attention(qkv, layer)
         middle = add_norm(linear(seen, f"{layer}.attended"), last, f"{layer}.attended_norm")
         inner = node("Gelu", linear(middle, f"{layer}.up"), domain=_FUSED)
         change = linear_by_token(inner, f"{layer}.down")
@@ -81,12 +86,11 @@ def write_encoder(shape: EncoderShape, weights: Mapping[str, np.ndarray], path: 
     outputs = {"previous": previous, "last": last}
     nodes += [helper.make_node("Identity", [source], [name]) for name, source in outputs.items()]
 
-    value = helper.make_tensor_value_info
     graph = helper.make_graph(
         nodes,
         "encoder",
         [value(name, TensorProto.INT64, [1, "n"]) for name in ("tokens", "positions", "marks")]
-        + [value("mask", TensorProto.FLOAT, [1, 1, "n", "n"])],
+        + [value("mask", TensorProto.FLOAT, [1, 1, MAY_BE_EMPTY, MAY_BE_EMPTY])],
         [value(name, TensorProto.FLOAT, [1, "n", shape.hidden]) for name in outputs],
         [numpy_helper.from_array(array, name) for name, array in stored.items()],
     )

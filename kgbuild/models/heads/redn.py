@@ -196,12 +196,10 @@ def _pair_layer(weights: Arrays, mentions: Array, states: Array, where: Arrays) 
     sides = (mentions @ weights["pair_sides"].T).reshape(*mentions.shape[:2], 4, -1)
     rows, columns = sides[:, :, None], sides[:, None]
     sums = where["before"] @ states @ weights["pair_between"].T
-    hidden = (
-        rows[..., 0, :]
-        + columns[..., 1, :]
-        + rows[..., 2, :] * columns[..., 3, :]
-        + (sums[:, None] - sums[:, :, None]) * where["per_token"][..., None]
-        + weights["pair_token_gap"][where["token_gap"]]
-        + weights["pair_sentence_gap"][where["sentence_gap"]]
-    )
+    gaps = weights["pair_token_gap"][:, None] + weights["pair_sentence_gap"]
+    hidden = (sums[:, None] - sums[:, :, None]) * where["per_token"][..., None]
+    hidden += gaps[where["token_gap"], where["sentence_gap"]]
+    hidden += rows[..., 2, :] * columns[..., 3, :]
+    hidden += rows[..., 0, :]
+    hidden += columns[..., 1, :]
     return hidden.clip(min=0)

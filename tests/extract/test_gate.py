@@ -1,0 +1,72 @@
+"""The gate and the terms, with the bundled networks."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from kgbuild.english.sentences import split_sentences
+from kgbuild.extract.context import with_context
+from kgbuild.extract.gating import fit_gate, stating
+from kgbuild.models.folder import BUNDLED, TAGGER
+from kgbuild.models.tagging import Tagging
+from kgbuild.records.analysis import REFERENCE, Analysis, Finding, Mention
+from tests.tiny import kinds
+
+
+def split(text):
+    return Analysis("", text, sentences=split_sentences(text))
+
+
+def read_with(text, stated, mentions):
+    """The sentences that are read, if the gate lets only this one through."""
+    analysis = split(text)
+    closed = frozenset(s[:2] for s in analysis.sentences if analysis.words(s[:2]) != stated)
+    found = [Mention(text.index(w), text.index(w) + len(w), kind) for w, kind in mentions.items()]
+    left = with_context(
+        replace(analysis, passed_over=closed), found, kinds("Person", "Organization")
+    )
+    return [analysis.words(s[:2]) for s in analysis.sentences if s[:2] not in left]
+
+
+NAMES = {"Ann Roos": "Person", "Ben Ash": "Person", "Halden": "Organization"}
+OPENING = "Notes\n\nAnn Roos spoke. Ben Ash came. Halden grew. Rain fell. "
+
+
+@pytest.mark.parametrize(
+    ("stated", "pointed"),
+    [("He left.", ["Ben Ash came."]), ("It failed.", ["Halden grew."]), ("We won.", [])],
+)
+def test_the_title_is_read_and_so_is_what_a_pronoun_points_back_to(stated, pointed):
+    mentions = NAMES | {stated[:2]: REFERENCE}
+    assert read_with(OPENING + stated, stated, mentions) == ["Notes", *pointed, stated]
+
+
+def test_a_list_is_read_with_its_lead_in():
+    text = "Notes\n\nRain fell.\n\nThese were elected:\n\nAnn Roos"
+    assert read_with(text, "Ann Roos", {}) == ["Notes", "These were elected:", "Ann Roos"]
+
+
+FILLERS = "The road was wet all week.|Nobody knows why.|Prices may rise again.|It was late.".split(
+    "|"
+)
+
+
+def labelled(number):
+    fact = f"The tower was designed by {['Ann Roos', 'Ben Ash', 'Ivo Lund'][number % 3]} in 19{number:02}."
+    text = " ".join([FILLERS[number % 4], fact, FILLERS[(number + 1) % 4]])
+    span = text.index(fact), text.index(fact) + 9
+    return replace(split(text), findings=(Finding(0, "architect", 1, span),))
+
+
+@pytest.mark.parametrize(("documents", "passed_over"), [(40, 2), (10, 0)])
+def test_a_fitted_gate_keeps_what_states_a_fact_and_with_few_facts_keeps_all(
+    tmp_path, documents, passed_over
+):
+    folder = shutil.copytree(BUNDLED / TAGGER, tmp_path / "tagger")
+    fit_gate(folder, "architect", [labelled(n) for n in range(documents)], alone=True)
+    unseen = labelled(50)
+    [found] = Tagging(folder)([unseen])
+    assert stating(unseen).tolist() == [False, True, False]
+    assert unseen.sentences[1][:2] not in found.passed_over
+    assert len(found.passed_over) == passed_over

@@ -1,0 +1,93 @@
+"""The input graph under the tagger."""
+
+import random
+from pathlib import Path
+
+import pytest
+
+import kgbuild
+from kgbuild.english.sentences import split_sentences
+from kgbuild.extract.stages import Setup, Stages
+from kgbuild.knowledge.building import build_index
+from kgbuild.models.architecture import read_network
+from kgbuild.models.folder import TAGGER
+from kgbuild.models.windows import windows
+from kgbuild.ontology.iris import DEFAULT_BASE
+from kgbuild.records.analysis import Analysis, Term
+from tests import tiny
+
+
+def word(rng):
+    return "".join(rng.choice("bdfklmnprtvz") + rng.choice("aeiou") for _ in range(3))
+
+
+def write_terms(path, typed):
+    path.write_text("".join(f"{name}\tis a\t{kind}\n" for name, kind in typed))
+    return str(path)
+
+
+@pytest.fixture(scope="module")
+def model(tmp_path_factory, tiny_encoder):
+    """Only the graph says which of two words is the drug. Listed words after "a" are no names."""
+    from kgbuild.train.job import train
+    from kgbuild.train.settings import TrainSettings
+
+    folder, rng = tmp_path_factory.mktemp("terms"), random.Random(0)
+    documents, typed = [], []
+    for _ in range(500):
+        names, types = [word(rng) for _ in range(3)], rng.sample(["Drug", "Symptom"], 2)
+        typed += zip(names, [*types, types[0]], strict=True)
+        entities = [
+            {"id": kind, "type": kind, "mentions": [[start, start + 6]]}
+            for kind, start in zip(types, (0, 10), strict=True)
+        ]
+        relations = [{"subject": "Drug", "predicate": "treats", "object": "Symptom"}]
+        text = "{} on {} twice a {}.".format(*names)
+        documents.append({"text": text, "entities": entities, "relations": relations})
+    data = [{"path": tiny.write_lines(folder / "own.jsonl", documents), "rename": 0}]
+    graph = write_terms(folder / "terms.spo", typed)
+    settings = tiny.toy_settings(folder, tiny_encoder, 3, data=data, kg=[graph])
+    settings["relations"] = settings["relations"] | {"epochs": 1}
+    return train(TrainSettings(**settings))
+
+
+@pytest.mark.parametrize("types", [("Drug", "Symptom"), ("Symptom", "Drug")])
+def test_a_term_takes_its_type_from_the_graph_and_the_sentence_can_refuse_one(
+    tmp_path, model, types
+):
+    typed = zip(["zakolu", "vemira", "dobupe"], [*types, "Drug"], strict=True)
+    index = build_index([write_terms(tmp_path / "new.spo", typed)], tmp_path, DEFAULT_BASE)
+    stages = Stages(Setup(model, index=index))
+    found = stages.link(stages.detect(Analysis("", "zakolu on vemira twice a dobupe.")))
+    assert len(found.terms) == 3
+    assert found.mentions == [(0, 6, types[0]), (10, 16, types[1])]
+
+
+def test_a_branch_is_seen_by_its_term_alone_and_moves_no_word(model):
+    text = "zakolu on vemira"
+    plain = Analysis("", text, sentences=split_sentences(text))
+    known = Analysis("", text, sentences=plain.sentences, terms=[Term(0, 6, ("on",))])
+    [before], [after] = (windows(*read_network(model.folder / TAGGER), a) for a in (plain, known))
+    row = after.input.row
+    assert row.positions[after.words].tolist() == before.words
+    assert row.tokens[row.trunk].tolist() == before.input.row.tokens.tolist()
+    assert row.visible[7].nonzero()[0].tolist() == list(range(1, 8))
+
+
+def test_a_changed_term_tags_again_only_the_texts_that_hold_it(tmp_path, model):
+    Path("corpus").mkdir()
+    Path("corpus/a.txt").write_text("zakolu on vemira twice a day.")
+    Path("corpus/b.txt").write_text("lumeto on pirabe twice a day.")
+
+    def types(first, second, work):
+        typed = [("zakolu", first), ("vemira", second), ("lumeto", "Drug"), ("pirabe", "Symptom")]
+        graph = write_terms(tmp_path / "new.spo", typed)
+        summary = kgbuild.run(
+            "corpus", "g.nt", model=model.folder, kg=graph, work=work, min_confidence=0.05
+        )
+        return summary.extracted, Path("g.nt").read_text()
+
+    first = types("Drug", "Symptom", "work")
+    extracted, graph = types("Symptom", "Drug", "work")
+    assert extracted == 1 and graph != first[1]
+    assert graph == types("Symptom", "Drug", "fresh")[1]
