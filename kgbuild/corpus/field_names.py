@@ -10,6 +10,7 @@ from typing import Any
 
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.english import headings
+from kgbuild.english.registers import register_of
 from kgbuild.errors import UsageError
 
 _NUMBERED = re.compile(r"([^\W\d_]+[ _.-]?)\d")
@@ -61,6 +62,7 @@ def may_be_needed(column: str, settings: ReadSettings) -> bool:
         may_hold_text(column, settings)
         or plain_name(column) in map(plain_name, names)
         or headings.OWN_LINK_FIELD.fullmatch(plain_name(column))
+        or (settings.subject_field and register_of(column))
         or (not settings.text_field and _NUMBERED.match(column))
     )
 

@@ -25,7 +25,7 @@ from kgbuild.io.stored_file import StoredFile
 from kgbuild.io.text import SURROGATE, decode, read_lines, refuse_binary_start
 from kgbuild.records.documents import Document, Skipped
 
-READER_VERSION = 4  # raise it when the same file would give other documents
+READER_VERSION = 5  # raise it when the same file would give other documents
 
 _KNOWN = "txt, md, html, pdf, docx, eml, mbox, jsonl, json, csv, tsv or parquet"
 _SUFFIXES = frozenset(

@@ -12,6 +12,7 @@ from kgbuild.corpus.formats.markup import without_markup
 from kgbuild.corpus.provenance import described
 from kgbuild.corpus.settings import ReadSettings
 from kgbuild.english.document_dates import is_day_first
+from kgbuild.english.registers import Code, codes_in, register_of
 from kgbuild.errors import Unreadable
 from kgbuild.records.documents import Document, Skipped
 
@@ -72,13 +73,21 @@ def _document(
     kept = {field: value for field in settings.keep_field if (value := _field(field, values))}
     subject = _field(settings.subject_field, values) if settings.subject_field else ""
     subject = " ".join(subject[:_LONGEST_SUBJECT].split())
+    text, ids = _text(values, choice.text, settings), _ids(values) if subject else ()
     return described(
-        Document(name, _text(values, choice.text, settings), kept, subject=subject or None),
+        Document(name, text, kept, subject=subject or None, ids=ids),
         (without_markup(_field(field, values), settings) for field in choice.titles),
         (_field(field, values) for field in choice.dates),
         (_field(field, values) for field in choice.urls),
         choice.day_first,
     )
+
+
+def _ids(values: dict[str, Any]) -> tuple[Code, ...]:
+    """A field with several, such as an article's tickers, does not say which is the subject's."""
+    registers = {field: register for field in values if (register := register_of(field))}
+    found = (codes_in(register, _field(field, values)) for field, register in registers.items())
+    return tuple(sorted({codes[0] for codes in found if len(codes) == 1}))
 
 
 def _text(values: dict[str, Any], names: tuple[str, ...], settings: ReadSettings) -> str:

@@ -44,6 +44,7 @@ WITHIN = re.compile(
     r"P17|P131|P361|P1376|P706|P30|.*\b(in|within|country|state|region|county|province|part of"
     r"|capital of|broader|located|location|contained)\b.*"
 )
+COUNTRY = ("P17", "P1001", "country")
 GIVES_CLASS = ("P31", "instance of", "is a", "类别")
 CATCH_ALL_TYPES = ("thing", "misc", "other", "entity", "product")
 

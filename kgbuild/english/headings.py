@@ -40,10 +40,11 @@ TERM_HEADINGS = {
     "type": "type, class, category, entity type",
     "description": "description, definition",
 }
+COMPANY_HEADINGS = "company name, company, entity name, issuer, registrant, security"
 # Each of these names one thing. A "country id" or a "parent id" would join unrelated rows.
 REGISTER_HEADING = re.compile(
-    r"(qid|wikidata|cik|lei|duns|orcid|ror|viaf|isni|gnd|geonames?|doi|cui|mesh|hgnc|uniprot"
-    r"|drugbank|chebi|cas|accession|uuid|guid|entity(?= id))( ?(q?id|number|no|code))?"
+    r"(qid|wikidata|cik(?: str)?|lei|duns|orcid|ror|viaf|isni|gnd|geonames?|doi|cui|mesh|hgnc"
+    r"|uniprot|drugbank|chebi|cas|accession|uuid|guid|entity(?= id))( ?(q?id|number|no|code))?"
 )
 SYNONYM_HEADING = re.compile(r"(synonyms?|alias(es)?|alt(ernative)? ?(label|name)s?) ?\d*")
 LABEL_PREDICATES = ("label", "rdfs label", "name")

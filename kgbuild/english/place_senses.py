@@ -15,6 +15,15 @@ _ENDS = re.compile(r"\s*[^\w\s-]| (?:and|or|as|by|is|was)\b")
 _CAPITAL_PLURAL = re.compile(r" [A-Z][a-z]+s\b")
 _OF_OLD = re.compile(r"\b(?:[Aa]ncient|[Cc]lassical|Roman) \Z")
 _DESCRIBES_A_NAME = re.compile(r"(?: [a-z-]+){0,2}(?<! and)(?<! or) [A-Z]")
+_OF_ANTIQUITY = re.compile(r"\bBCE?\b|\b(?:[Aa]ncient|antiquity|myth|mythology|goddess|deity)\b")
+_OLD_NAMES = "Armenia China Cyprus Egypt Ethiopia Greece India Israel Libya Palestine Syria".split()
+_AROUND = 500  # characters
+# With no noun to describe, as in "Spanish and French are spoken".
+_NO_NOUN = re.compile(
+    r"(?:(?:,|,? and|,? or) [A-Z][a-z]+)*"
+    r"(?:\s*[.;)(]|, [a-z]| (?:are|is|was|were|which|has|have|for|with|as|by|in|to)\b)"
+)
+_TAKES_A_NATIONALITY = re.compile(r"\b(?:[Tt]he|an?|is|was|are|were|be|became|being) \Z")
 _ADJECTIVE_ENDINGS = ("an", "ese", "ch", "ic", "i", "eek", "sh")
 
 
@@ -33,12 +42,27 @@ def is_no_state_of_today(text: str, entity: Entity) -> bool:
     before = [text[max(0, start - 12) : start] for start, _ in entity.mentions]
     if 2 * sum(bool(_OF_OLD.search(words)) for words in before) >= len(before):
         return True
+    if 2 * sum(_is_no_nationality(text, *span) for span in entity.mentions) > len(before):
+        return True
     named = re.search(rf"{re.escape(entity.label)}\b", text)
+    if not named and entity.label == "India" and re.search(r"\bAmerica|United States|U\.S\.", text):
+        return True
     return not named and all(
         text[start:end].casefold() in ADJECTIVES
         and not (words.endswith((" a ", " an ")) or _DESCRIBES_A_NAME.match(text, end))
         for words, (start, end) in zip(before, entity.mentions, strict=True)
     )
+
+
+def _is_no_nationality(text: str, start: int, end: int) -> bool:
+    """An adjective for a language, or for a people of antiquity."""
+    if text[start:end].casefold() not in ADJECTIVES:
+        return False
+    is_old = ADJECTIVES[text[start:end].casefold()] in _OLD_NAMES
+    if is_old and _OF_ANTIQUITY.search(text, max(0, start - _AROUND), end + _AROUND):
+        return True
+    is_people = text[end - 1] == "s" or _TAKES_A_NATIONALITY.search(text, max(0, start - 10), start)
+    return not is_people and bool(_NO_NOUN.match(text, end))
 
 
 def _names_a_language_or_people(text: str, start: int, end: int) -> bool:

@@ -25,6 +25,8 @@ def link(analysis: Analysis, kinds: Kinds, linker: "Linker | None") -> Analysis:
     text = analysis.text
     listed_as = linker.label_of if linker else lambda name: None
     names = [mention for mention in analysis.detected if mention.type in kinds]
+    if analysis.ids:
+        names = [_as_a_name(m, kinds) if m[:2] == analysis.subject else m for m in names]
     cues = [mention for mention in analysis.detected if mention.type not in kinds]
     as_given = {m for m in names if m[:2] == analysis.subject or listed_as(analysis.words(m))}
     starts = {mention.start for mention in analysis.detected}
@@ -45,6 +47,13 @@ def link(analysis: Analysis, kinds: Kinds, linker: "Linker | None") -> Analysis:
         analysis, sentences=sentences, entities=tuple(entities), cues=tuple(cues), counts=counts
     )
     return with_knowledge(analysis, kinds, linker) if linker else analysis
+
+
+def _as_a_name(subject: Mention, kinds: Kinds) -> Mention:
+    """A subject that is itself an id, such as a CIK, is no number."""
+    usual = (name for name in kinds if kinds[name] == "organisation")
+    is_literal = kinds[subject.type] in LITERAL_KINDS
+    return subject._replace(type=next(usual, subject.type)) if is_literal else subject
 
 
 def _mend(
@@ -82,7 +91,10 @@ def with_knowledge(analysis: Analysis, kinds: Kinds, linker: "Linker") -> Analys
         kind = kinds.get(entity.type, "other")
         return replace(entity, label=max(names, key=len), names=names, kind=kind)
 
-    links = linker.link(analysis.text, list(map(named, analysis.entities)))
+    given = {
+        n: analysis.ids for n, e in enumerate(analysis.entities) if analysis.subject in e.mentions
+    }
+    links = linker.link(analysis.text, list(map(named, analysis.entities)), given)
     entities = (
         replace(entity, link=link, branches=link.branches) if link else entity
         for entity, link in zip(analysis.entities, links, strict=True)

@@ -35,6 +35,7 @@ TEXTS = pa.schema(
         "date": _TEXT,
         "url": _TEXT,
         "subject": _TEXT,
+        "ids": pa.list_(pa.list_(_TEXT)),  # the subject's, each a register and a value
     }
 )
 """One row for each document or skip of a file."""
@@ -93,6 +94,7 @@ def text_row(document: Document, context: bool = False) -> dict[str, Any]:
         "date": document.date,
         "url": document.url,
         "subject": document.subject,
+        "ids": [list(code) for code in document.ids],
     }
 
 
@@ -109,7 +111,15 @@ def unanalysed(document: Document, context: bool) -> Analysis:
         heading = ""
     if not (heading or document.date):
         return Analysis(digest(text), text)
-    content = digest(text, heading, document.subject or "", document.date or "")
+    ids = (part for code in document.ids for part in code)  # they decide what the subject links to
+    content = digest(text, heading, document.subject or "", document.date or "", *ids)
     opening = f"{heading}\n\n" if heading else ""
     subject = (0, len(heading)) if document.subject else None
-    return Analysis(content, opening + text, body=len(opening), subject=subject, date=document.date)
+    return Analysis(
+        content,
+        opening + text,
+        body=len(opening),
+        subject=subject,
+        ids=document.ids,
+        date=document.date,
+    )

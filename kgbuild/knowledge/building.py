@@ -11,7 +11,9 @@ from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
+from kgbuild.english.aliases import bare
 from kgbuild.english.names import tidy
+from kgbuild.english.registers import codes_in, register_of
 from kgbuild.english.spelling import keys_of, variant_key
 from kgbuild.errors import KgbuildError, Unreadable
 from kgbuild.knowledge.sources import Snapshot, check_sources, snapshot
@@ -22,6 +24,7 @@ from kgbuild.knowledge.triples import (
     NOT_ENTITIES,
     NOTE,
     OA,
+    REGISTER,
     TYPE,
     WRITTEN,
     Triple,
@@ -30,7 +33,8 @@ from kgbuild.knowledge.triples import (
 from kgbuild.knowledge.variants import join_variants
 from kgbuild.ontology.terms import OWL, RDF
 
-FORMAT = 1
+FORMAT = 2
+_NAMED_AS = 1  # scores are kept under an index's name, so a new format keeps the name
 
 _BATCH = 50_000
 _FOREIGN = 10  # added to a name's rank: a node keeps its best group of names
@@ -44,6 +48,7 @@ CREATE TABLE raw.names (node, rank, spelling);
 CREATE TABLE raw.hidden (id INTEGER PRIMARY KEY);
 CREATE TABLE raw.written (key, node, source, spelling);
 CREATE TABLE raw.moved (old INTEGER PRIMARY KEY, new);
+CREATE TABLE raw.codes (node, register, value);
 CREATE TABLE equivalent (a, b);
 CREATE TABLE note (text);
 """
@@ -75,13 +80,22 @@ INSERT OR IGNORE INTO spelling SELECT node, rank % 10, spelling
 
 INSERT OR IGNORE INTO hidden SELECT id FROM predicate
     UNION SELECT object FROM incoming WHERE predicate = {id_of(TYPE)};
-CREATE TABLE raw.keys (key, node, spelling, is_label);
+CREATE TABLE code (node, register, value, PRIMARY KEY (node, register, value)) WITHOUT ROWID;
+INSERT OR IGNORE INTO code SELECT * FROM codes
+    WHERE node NOT IN hidden AND node IN (SELECT node FROM spelling) ORDER BY 1, 2, 3;
+CREATE INDEX bearing ON code (register, value);
+
+CREATE TABLE raw.keys (key, node, spelling, is_label, is_bare);
+CREATE TABLE bare (key, node, spelling, is_label, PRIMARY KEY (key, node, spelling)) WITHOUT ROWID;
 CREATE TABLE name (key, node, spelling, is_label, PRIMARY KEY (key, node, spelling)) WITHOUT ROWID;
 CREATE TABLE summary (names, lower_case_labels, labels, base);
 PRAGMA user_version = {FORMAT};
 """
 _NAMING = """
-INSERT OR IGNORE INTO name SELECT * FROM keys ORDER BY 1, 2, 3, 4 DESC;
+INSERT OR IGNORE INTO name SELECT key, node, spelling, is_label FROM keys WHERE NOT is_bare
+    ORDER BY 1, 2, 3, 4 DESC;
+INSERT OR IGNORE INTO bare SELECT key, node, spelling, is_label FROM keys WHERE is_bare
+    ORDER BY 1, 2, 3, 4 DESC;
 INSERT INTO summary SELECT count(*), total(is_label AND spelling GLOB '[a-z][a-z][a-z][a-z]*'),
     total(is_label), NULL FROM name;
 """
@@ -94,9 +108,9 @@ def build_index(sources: Sequence[str], cache: Path, base: str) -> Path:
     with tempfile.TemporaryDirectory(dir=cache, prefix=".building-") as folder:
         scratch = Path(folder)
         snapshots = [snapshot(source, scratch / str(n), base) for n, source in enumerate(sources)]
-        content = json.dumps([FORMAT, base, sorted({(s.kind, s.digest) for s in snapshots})])
+        content = json.dumps([_NAMED_AS, base, sorted({(s.kind, s.digest) for s in snapshots})])
         path = cache / f"{hashlib.sha256(content.encode()).hexdigest()[:32]}.sqlite"
-        if not path.exists():
+        if not _is_current(path):
             try:
                 _write(snapshots, scratch, base).replace(path)
             except sqlite3.OperationalError as error:
@@ -105,6 +119,13 @@ def build_index(sources: Sequence[str], cache: Path, base: str) -> Path:
                     "It needs free space there and in TMPDIR."
                 ) from error
     return path
+
+
+def _is_current(path: Path) -> bool:
+    if not path.exists():
+        return False
+    with path.open("rb") as file:
+        return int.from_bytes(file.read(64)[60:]) == FORMAT  # SQLite's header holds user_version
 
 
 def _write(snapshots: Sequence[Snapshot], scratch: Path, base: str) -> Path:
@@ -120,7 +141,7 @@ def _write(snapshots: Sequence[Snapshot], scratch: Path, base: str) -> Path:
         db.executescript(_SORTING)
         join_variants(db)
         db.executescript(_SUMMING)
-        db.executemany("INSERT INTO keys VALUES (?, ?, ?, ?)", _keys(db))
+        db.executemany("INSERT INTO keys VALUES (?, ?, ?, ?, ?)", _keys(db))
         db.executescript(_NAMING)
         if not db.execute("SELECT names FROM summary").fetchone()[0]:
             raise KgbuildError(
@@ -134,10 +155,11 @@ def _write(snapshots: Sequence[Snapshot], scratch: Path, base: str) -> Path:
     return path
 
 
-def _keys(db: sqlite3.Connection) -> Iterator[tuple[str, int, str, bool]]:
+def _keys(db: sqlite3.Connection) -> Iterator[tuple[str, int, str, bool, bool]]:
     for node, rank, spelling in db.execute("SELECT * FROM spelling WHERE node NOT IN hidden"):
-        for key in filter(None, keys_of(spelling)):
-            yield key, node, spelling, rank < FIRST_ALIAS_RANK
+        keys = keys_of(spelling)
+        for key in filter(None, {*keys, bare(spelling)}):
+            yield key, node, spelling, rank < FIRST_ALIAS_RANK, key not in keys
 
 
 def _stage(db: sqlite3.Connection, triples: Iterator[Triple]) -> None:
@@ -170,7 +192,11 @@ def _stage(db: sqlite3.Connection, triples: Iterator[Triple]) -> None:
             elif predicate == NOTE:
                 rows["note"].append((end,))
             else:
-                rows["literals"].append((node(subject), node(predicate), end, datatype))
+                if register := register_of(predicate):
+                    for code in codes_in(register, end):
+                        rows["codes"].append((node(subject), *code))
+                if not predicate.startswith(REGISTER):
+                    rows["literals"].append((node(subject), node(predicate), end, datatype))
         for table, values in rows.items():
             insert = f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(values[0]))})"
             db.executemany(insert, set(values) if table in ("names", "written") else values)

@@ -1,8 +1,10 @@
 """Which row of a table is its header, and what each column holds."""
 
 from kgbuild.english import headings
+from kgbuild.english.registers import register_of
 from kgbuild.english.spelling import words_of
 from kgbuild.io.tables import Cells
+from kgbuild.knowledge.triples import REGISTER
 
 Columns = dict[str, list[int]]
 
@@ -32,7 +34,21 @@ def columns_of(header: Cells) -> Columns:
     registers = [i for i, words in enumerate(names) if headings.REGISTER_HEADING.fullmatch(words)]
     if registers and "id" not in columns:
         columns["register"] = registers[:1]
+    # Only beside such an id: elsewhere, "company" may be the object in a first row of triples.
+    if "label" not in columns and any(map(register_of, header)):
+        columns |= _columns(names, {"label": f"{headings.COMPANY_HEADINGS}, title"})
+    elif "label" in columns and names[columns["label"][0]] == "symbol":  # a ticker
+        columns |= _columns(names, {"label": headings.COMPANY_HEADINGS})
     return columns if "label" in columns else {}
+
+
+def register_columns(header: Cells) -> Columns:
+    """Those with ids that a record or a text may give, each under its predicate."""
+    columns: Columns = {}
+    for at, register in enumerate(map(register_of, header)):
+        if register:
+            columns.setdefault(REGISTER + register, []).append(at)
+    return columns
 
 
 def missed_ids(header: list[str], columns: Columns) -> str | None:

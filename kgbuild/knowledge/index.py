@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from kgbuild.english.graph_words import GIVES_CLASS, kind_of_node
+from kgbuild.english.registers import WIKIDATA, Code
 from kgbuild.english.spelling import words_of
 from kgbuild.errors import KgbuildError
 from kgbuild.knowledge.building import FORMAT
@@ -131,8 +132,6 @@ class KnowledgeIndex:
 
     def notes(self) -> list[str]:
         """What the user should know of how the sources were read."""
-        if not self._column("SELECT 1 FROM sqlite_master WHERE name = 'note'"):
-            return []  # a stored index of RDF or Neo4j can be older than this table
         return self._column("SELECT DISTINCT text FROM note")
 
     def direct_facts(self, iri: str) -> Iterator[tuple[Node, Predicate, Node | Value]]:
@@ -148,6 +147,19 @@ class KnowledgeIndex:
         for verb, value, datatype in literals:
             yield subject, Predicate(verb.iri, verb.label), Value(value, datatype, value)
 
+    def codes(self, node: int) -> set[Code]:
+        query = "SELECT register, value FROM code WHERE node = ?"
+        return set(map(Code._make, self._db.execute(query, [node])))
+
+    def bearing(self, code: Code) -> list[int]:
+        """The nodes that have this id. A Wikidata id may also be a node's own."""
+        query = "SELECT node FROM code WHERE register = ? AND value = ?"
+        nodes = self._column(query, *code)
+        if not nodes and code.register == WIKIDATA:
+            iris = f"http://www.wikidata.org/entity/{code.value}", iri_for(code.value, self._base)
+            return list(filter(self.label, map(id_of, iris)))
+        return nodes
+
     def iri(self, node: int) -> str:
         return self._db.execute("SELECT iri FROM node WHERE id = ?", [node]).fetchone()[0]
 
@@ -160,9 +172,12 @@ class KnowledgeIndex:
             EXISTS (SELECT 1 FROM name WHERE key > ?1 || ' ' AND key < ?1 || '!')"""
         return self._db.execute(query, [_storable(key)]).fetchone()
 
-    def _names(self, key: str) -> tuple[Name, ...]:
-        """Empty for a name that too many nodes share to be told apart."""
-        query = "SELECT node, spelling, is_label FROM name WHERE key = ? LIMIT ?"
+    def _names(self, key: str, table: str = "name") -> tuple[Name, ...]:
+        """Empty for a name that too many nodes share to be told apart.
+
+        The table "bare" has the names whose `bare` form is none of their keys, under that form.
+        """
+        query = f"SELECT node, spelling, is_label FROM {table} WHERE key = ? LIMIT ?"
         rows = self._db.execute(query, [_storable(key), 4 * _MOST_NAMESAKES]).fetchall()
         crowded = len(rows) == 4 * _MOST_NAMESAKES or len({r[0] for r in rows}) > _MOST_NAMESAKES
         return () if crowded else tuple(map(Name._make, rows))

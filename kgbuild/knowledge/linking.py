@@ -1,16 +1,22 @@
 """The linking stage: the input graph adds mentions, and gives entities its IRIs and facts."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
 
 from kgbuild.english.names import tidy
+from kgbuild.english.pieces import earlier_starts, is_piece, names_a_river
 from kgbuild.english.place_senses import is_language_or_people, is_no_state_of_today
 from kgbuild.english.spelling import key_of
+from kgbuild.english.twin_places import place_meant
 from kgbuild.knowledge.branches import choose_branches, ranked_facts, value_keys
+from kgbuild.knowledge.identifiers import narrowed
 from kgbuild.knowledge.index import KnowledgeIndex
-from kgbuild.knowledge.namesakes import Candidate, Namesakes, nearby
+from kgbuild.knowledge.namesakes import Candidate, Namesakes
 from kgbuild.knowledge.spotting import spot
 from kgbuild.knowledge.terms import Terms
+from kgbuild.knowledge.ties import Context, nearby
 from kgbuild.records.analysis import LITERAL_KINDS, Entity, Kinds, Link
 
 _LONGEST_NAME = 80
@@ -27,9 +33,18 @@ class Linker:
         terms = Terms(index, types, self._facts, tagged)
         self.terms, self.add_mentions = terms.spot, terms.add_mentions
 
-    def link(self, text: str, entities: Sequence[Entity]) -> list[Link | None]:
-        """The node that each entity is. None for a literal, an unknown name or a doubtful one."""
-        candidates = [self._candidates(text, entity) for entity in entities]
+    def link(
+        self,
+        text: str,
+        entities: Sequence[Entity],
+        ids: Mapping[int, Sequence[tuple[str, str]]] | None = None,
+    ) -> list[Link | None]:
+        """The node that each entity is. None for a literal, an unknown name or a doubtful one.
+
+        `ids` are those that the document's record gives, by entity.
+        """
+        by_name = [self._candidates(text, entity) for entity in entities]
+        candidates = narrowed(self._index, text, entities, by_name, ids or {})
         nodes = self._resolve(entities, candidates)
         if not nodes:
             return [None] * len(entities)
@@ -60,17 +75,44 @@ class Linker:
         if is_place and is_language_or_people(text, entity):
             return []
         found = self._namesakes.candidates(entity)
-        if found and entity.mentions and self._index.is_encyclopedia:
-            in_pieces = all(self._is_piece(text, *span) for span in entity.mentions)
-            return [] if in_pieces or is_place and is_no_state_of_today(text, entity) else found
+        if not found or not entity.mentions:
+            return found
+        if is_place and all(is_piece(text, *span) for span in entity.mentions):
+            return []
+        if not self._index.is_encyclopedia:
+            return found
+        if all(self._is_in_a_name(text, *span, found) for span in entity.mentions):
+            return []
+        if is_place:
+            return self._in_its_sense(text, entity, found)
+        word = entity.label.lower()
+        is_capitalised = entity.label.istitle() and " " not in word
+        if is_capitalised and re.search(rf" {re.escape(word)}[ ,]", text):
+            # "Adobe" that opens a sentence about adobe is not the company.
+            nouns = [c for c in found if self._index.label(c.node) == word]
+            return [c if c in nouns else c._replace(doubtful=True) for c in found]
         return found
 
-    def _is_piece(self, text: str, start: int, end: int) -> bool:
-        """Whether a longer name of the graph starts here, as "Trinidad and Tobago" can."""
+    def _in_its_sense(self, text: str, place: Entity, found: list[Candidate]) -> list[Candidate]:
+        if is_no_state_of_today(text, place) or not (meant := place_meant(text, place)):
+            return []
+        if meant != place.label:
+            return self._namesakes.candidates(replace(place, label=meant, names=()))
+        if all(names_a_river(text, *span) for span in place.mentions):
+            profiles = {c: self._index.profile(c.node) for c in found}
+            words = {c: f"{p.description} {p.classes}".lower() for c, p in profiles.items()}
+            return [c for c in found if "river" in words[c]]
+        return found
+
+    def _is_in_a_name(self, text: str, start: int, end: int, own: Sequence[Candidate]) -> bool:
+        """Whether another node's longer name holds these words, as "Trinidad and Tobago" can."""
         limit = min(start + _LONGEST_NAME, len(text))
-        left, right, _ = next(spot(self._index, text, start, limit), (start, end, ()))
-        more = text[end:right]
-        return left == start and bool(more) and "," not in more
+        for first in (start, *earlier_starts(text, start)):
+            left, right, names = next(spot(self._index, text, first, limit), (start, end, ()))
+            holds = left == first and right >= end and (left, right) != (start, end)
+            if holds and "," not in text[end:right]:
+                return {name.node for name in names}.isdisjoint(c.node for c in own)
+        return False
 
     def _resolve(
         self, entities: Sequence[Entity], candidates: Sequence[Sequence[Candidate]]
@@ -82,14 +124,12 @@ class Linker:
             if len(found) == 1 and not found[0].doubtful
         }
         unsure = [number for number, found in enumerate(candidates) if found and number not in sure]
-        chosen = {}
+        country, chosen = self._namesakes.ties.main_country(entities, sure), {}
         for number, others in nearby(entities, unsure).items():
             own = key_of(entities[number].label)
-            node = self._namesakes.choose(
-                candidates[number],
-                (sure[other] for other in others if other in sure),
-                {key_of(entities[n].label) for n in others if entities[n].value is None} - {own},
-            )
+            keys = {key_of(entities[n].label) for n in others if entities[n].value is None} - {own}
+            context = Context({sure[other] for other in others if other in sure}, keys, country)
+            node = self._namesakes.choose(candidates[number], context)
             if node is not None:
                 chosen[number] = node
         return sure | chosen

@@ -9,12 +9,19 @@ from pathlib import Path
 from kgbuild.english import headings
 from kgbuild.english.cell_dates import date_in, day_comes_first, is_unclear, settled
 from kgbuild.english.names import tidy
+from kgbuild.english.registers import register_of
 from kgbuild.english.spelling import words_of
 from kgbuild.errors import KgbuildError, Unreadable
 from kgbuild.io.compression import unzipped
 from kgbuild.io.tables import Cells, Layout, sniff, split_rows
 from kgbuild.io.text import Line, read_lines
-from kgbuild.knowledge.columns import Columns, columns_of, find_headers, missed_ids
+from kgbuild.knowledge.columns import (
+    Columns,
+    columns_of,
+    find_headers,
+    missed_ids,
+    register_columns,
+)
 from kgbuild.knowledge.triples import (
     ALIAS,
     CELL,
@@ -24,6 +31,7 @@ from kgbuild.knowledge.triples import (
     LISTED,
     MENTIONED,
     NOTE,
+    REGISTER,
     STRING,
     TERM,
     TYPE,
@@ -34,7 +42,7 @@ from kgbuild.knowledge.triples import (
 from kgbuild.records.facts import XSD
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".spo")
-VERSION = 3  # raise it whenever the same table would give another index
+VERSION = 4  # raise it whenever the same table would give another index
 
 Rows = Iterator[tuple[int, Cells | Unreadable]]
 Records = Iterator[tuple[str, dict[str, str]]]  # where each is, and its cells by column
@@ -65,7 +73,8 @@ def read_table(path: Path, name: str, suffix: str, base: str) -> Iterator[Triple
     def records() -> Records:
         quoted = layout.is_recognised and suffix != ".spo"
         rows = split_rows(lines(), layout.delimiter) if quoted else _split_at_tabs(lines())
-        return _records((row for row in rows if row[0] > layout.header_line), header, columns, name)
+        body = (row for row in rows if row[0] > layout.header_line)
+        return _records(body, header, columns | register_columns(header), name)
 
     if "subject" in columns:
         yield from _triples(records, base)
@@ -142,6 +151,8 @@ def _statement(subject: str, predicate: str, end: str, base: str) -> Iterator[Tr
     start, verb, role = iri_for(subject, base), iri_for(predicate, base), _role(predicate)
     yield from _named(subject, start, GIVEN_ID if role == LABEL else MENTIONED)
     yield from _named(predicate, verb)
+    if register := register_of(predicate):
+        yield Triple(start, REGISTER + register, end, STRING)
     if role and role != TYPE:
         yield Triple(start, role, end, STRING)
     elif datatype := next((iri for iri, form in _LITERALS.items() if form.fullmatch(end)), ""):
@@ -179,6 +190,8 @@ def _terms(records: Records, base: str) -> Iterator[Triple]:
             yield from typed(term, tidy(kind), base)
         for synonym in _split(record["synonyms"], commas=True):
             yield Triple(term, ALIAS, synonym, STRING)
+        for column in filter(lambda column: column.startswith(REGISTER), record):
+            yield Triple(term, column, record[column], STRING)
         if record.get("description"):
             yield Triple(term, DEFINITION, record["description"], STRING)
 

@@ -27,6 +27,7 @@ STRING = XSD + "string"
 CELL = "cell"  # a table's own word for a node: its label, unless some source gives it a real one
 # Where a table's word for a node stood. Of several spellings, the first in this order is kept.
 WRITTEN = GIVEN_ID, LISTED, MENTIONED = "1 as an id", "2 as a term", "3 in a triple"
+REGISTER = "register/"  # before a register's name: its object is an id there, and is no fact
 NOTE = "note"  # its object is something that the user should hear at each run
 
 FIRST_ALIAS_RANK = 4

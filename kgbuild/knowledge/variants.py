@@ -24,7 +24,7 @@ def join_variants(db: sqlite3.Connection) -> None:
         f"""DELETE FROM names WHERE node IN (SELECT old FROM moved)
         AND (rank < {FIRST_ALIAS_RANK} OR rank = {CELL_RANK})"""
     )
-    for place in ("names.node", "edge.subject", "edge.object", "literal.subject"):
+    for place in ("names.node", "edge.subject", "edge.object", "literal.subject", "codes.node"):
         db.execute(_MOVE.format(*place.split(".")))
 
 

@@ -196,7 +196,8 @@ class Worker:
 
     def _unanalysed(self, row: Mapping[str, Any]) -> Analysis:
         about = {name: row[name] for name in ("title", "date", "subject")}
-        document = Document(row["document"], row["text"], **about)
+        ids = tuple(map(tuple, row.get("ids") or ()))
+        document = Document(row["document"], row["text"], ids=ids, **about)
         # An unreadable file's rows may have been keyed for another model.
         analysis = shards.unanalysed(document, self._setup.model.reads_context)
         return analysis if analysis.id == row["content"] else Analysis(row["content"], row["text"])

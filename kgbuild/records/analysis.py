@@ -162,6 +162,7 @@ class Analysis:
     # A title or subject from outside the document is put before its text, up to `body`.
     body: int = 0
     subject: Span | None = None
+    ids: tuple[tuple[str, str], ...] = ()  # of the subject, as in `Document`
     date: str | None = None
 
     sentences: Sequence[Sentence] = ()

@@ -16,6 +16,9 @@ class Document:
     date: str | None = None  # 2019, 2019-03 or 2019-03-04
     url: str | None = None
     subject: str | None = None  # the name of what it is about: its "we"
+    ids: tuple[
+        tuple[str, str], ...
+    ] = ()  # the subject's, each with its register: ("cik", "320193")
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,41 @@
+"""Whether a text means the state or the city by "New York" and "Washington"."""
+
+import re
+from collections import Counter
+
+from kgbuild.english.countries import STATES
+from kgbuild.records.analysis import Entity
+
+_CITIES = {"New York": "New York City", "Washington": "Washington, D.C."}
+_REACH, _AROUND = 30, 200  # characters
+_JOINT = "(?:,|,? and|,? or) "
+_STATE = f"(?:{'|'.join(map(str.title, sorted(STATES)))})"
+_STATE_BEFORE = re.compile(
+    r"\b(?:(?i:states?|governor|senator|colony|province|upstate) (?:of |from )?"
+    rf"|[A-Z][a-z]+, |{_STATE}{_JOINT})\Z"
+)
+_STATE_AFTER = re.compile(
+    rf"(?:['’]s)? (?i:state|governor|senator|legislature|law|corporation|limited)|{_JOINT}{_STATE}"
+)
+_OF_STATES = re.compile(r"\b(?:states?|colon(?:y|ies))\b")
+
+
+def place_meant(text: str, place: Entity) -> str | None:
+    """The name under which to look for it, or None if the text leaves that open."""
+    label = place.label
+    if label not in _CITIES or place.within:
+        return label
+    if re.search(rf"\b(?:George|General|President|Mrs?\.?) {label}\b", text):
+        return None
+    senses = Counter(_sense(text, *span, label) for span in place.mentions)
+    if senses[label] and 2 * senses[label] >= senses[_CITIES[label]]:
+        return label
+    return _CITIES[label] if senses[_CITIES[label]] > senses[None] else None
+
+
+def _sense(text: str, start: int, end: int, label: str) -> str | None:
+    if _STATE_BEFORE.search(text, max(0, start - _REACH), start) or _STATE_AFTER.match(text, end):
+        return label
+    return (
+        None if _OF_STATES.search(text, max(0, start - _AROUND), end + _AROUND) else _CITIES[label]
+    )
