@@ -88,6 +88,16 @@ def wiki27k(out: Path, data: Path) -> None:
     serialize(wiki27k_triples(data), out, RdfFormat.N_TRIPLES)
 
 
+@main.command()
+@click.argument("out", type=click.Path(file_okay=False, path_type=Path))
+def stretches(out: Path) -> None:
+    """Write characters 9,000 to 18,000 of each Wikipedia article that is so long."""
+    write_articles(out)
+    for path in out.iterdir():
+        text = path.read_bytes().decode()
+        path.write_bytes(text[9_000:18_000].encode()) if len(text) >= 18_000 else path.unlink()
+
+
 def wiki27k_triples(data: Path) -> Iterator[Triple]:
     graph, extras = data / "wiki27k", data / "literallywikidata" / "Entities"
     edges = [

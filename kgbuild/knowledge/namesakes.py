@@ -35,6 +35,8 @@ class Namesakes:
     def bearers(self, name: str, kind: str = "other") -> list[Name]:
         """The graph's names that this one can be. An exact symbol shuts out other cases."""
         found = next(filter(None, map(self._index.names, keys_of(name))), ())
+        if not found and self._index.probe(key_of(name))[0]:
+            return []  # too many share it
         spelt = letters(name)
         exact = [n for n in found if letters(n.spelling) == spelt]
         if exact and any(is_symbol(n.spelling) for n in found):
