@@ -2,13 +2,14 @@
 
 import re
 
-from kgbuild.english.countries import ADJECTIVES
+from kgbuild.english.countries import ADJECTIVES, CONTINENTS, COUNTRIES
+from kgbuild.english.pieces import is_piece
 from kgbuild.records.analysis import Entity
 
 _OF_A_LANGUAGE = re.compile(
     r"[ -](?:language|speak(?:er|ing)|word|name|term|phrase|spelling|dialect|grammar|alphabet"
     r"|letter|translation|writing|text|verb|noun|script|literature|prefix|suffix|root"
-    r"|character|numeral|myth|mythology|people)s?\b|:"
+    r"|character|numeral|edition|myth|mythology|people)s?\b|:"
 )
 _BEFORE_A_LANGUAGE = re.compile(r"\b(?:[Ii]n|into|from|from the|speaks?|spoke) \Z")
 _ENDS = re.compile(r"\s*[^\w\s-]| (?:and|or|as|by|is|was)\b")
@@ -24,6 +25,7 @@ _NO_NOUN = re.compile(
     r"(?:\s*[.;)(]|, [a-z]| (?:are|is|was|were|which|has|have|for|with|as|by|in|to)\b)"
 )
 _TAKES_A_NATIONALITY = re.compile(r"\b(?:[Tt]he|an?|is|was|are|were|be|became|being) \Z")
+_LAND = re.compile(r"(?:continent|island) (?:in|on|of|off)\b")
 _ADJECTIVE_ENDINGS = ("an", "ese", "ch", "ic", "i", "eek", "sh")
 
 
@@ -42,7 +44,7 @@ def is_no_state_of_today(text: str, entity: Entity) -> bool:
     before = [text[max(0, start - 12) : start] for start, _ in entity.mentions]
     if 2 * sum(bool(_OF_OLD.search(words)) for words in before) >= len(before):
         return True
-    if 2 * sum(_is_no_nationality(text, *span) for span in entity.mentions) > len(before):
+    if 3 * sum(_is_no_nationality(text, *span) for span in entity.mentions) >= len(before):
         return True
     named = re.search(rf"{re.escape(entity.label)}\b", text)
     if not named and entity.label == "India" and re.search(r"\bAmerica|United States|U\.S\.", text):
@@ -54,10 +56,20 @@ def is_no_state_of_today(text: str, entity: Entity) -> bool:
     )
 
 
+def is_only_the_land(name: str, description: str) -> bool:
+    """Whether a node that has a country's name is its continent or its island."""
+    is_country = name.casefold() in COUNTRIES and name not in CONTINENTS
+    return is_country and bool(_LAND.match(description))
+
+
 def _is_no_nationality(text: str, start: int, end: int) -> bool:
-    """An adjective for a language, or for a people of antiquity."""
+    """An adjective for a language, an ethnic group or a people of antiquity."""
     if text[start:end].casefold() not in ADJECTIVES:
         return False
+    if _names_a_language_or_people(text, start, end) or is_piece(text, start, end):
+        return True
+    if text.endswith(("ethnic ", "overseas ", "indigenous "), 0, start):
+        return True
     is_old = ADJECTIVES[text[start:end].casefold()] in _OLD_NAMES
     if is_old and _OF_ANTIQUITY.search(text, max(0, start - _AROUND), end + _AROUND):
         return True

@@ -1,4 +1,4 @@
-"""Whether a text means the state or the city by "New York" and "Washington"."""
+"""Names of two places, such as "New York", which is a state and a city."""
 
 import re
 from collections import Counter
@@ -17,25 +17,25 @@ _STATE_BEFORE = re.compile(
 _STATE_AFTER = re.compile(
     rf"(?:['’]s)? (?i:state|governor|senator|legislature|law|corporation|limited)|{_JOINT}{_STATE}"
 )
-_OF_STATES = re.compile(r"\b(?:states?|colon(?:y|ies))\b")
+_OF_STATES = re.compile(rf"\b(?:states?|(?i:colon(?:y|ies)|provinces?)|{_STATE})\b")
 
 
 def place_meant(text: str, place: Entity) -> str | None:
     """The name under which to look for it, or None if the text leaves that open."""
     label = place.label
+    if label == "Great Britain":  # an island, a former kingdom and today's state
+        return None
     if label not in _CITIES or place.within:
         return label
     if re.search(rf"\b(?:George|General|President|Mrs?\.?) {label}\b", text):
         return None
-    senses = Counter(_sense(text, *span, label) for span in place.mentions)
-    if senses[label] and 2 * senses[label] >= senses[_CITIES[label]]:
-        return label
-    return _CITIES[label] if senses[_CITIES[label]] > senses[None] else None
+    sense, count = Counter(_sense(text, *span, label) for span in place.mentions).most_common(1)[0]
+    return sense if 2 * count > len(place.mentions) else None
 
 
 def _sense(text: str, start: int, end: int, label: str) -> str | None:
     if _STATE_BEFORE.search(text, max(0, start - _REACH), start) or _STATE_AFTER.match(text, end):
         return label
-    return (
-        None if _OF_STATES.search(text, max(0, start - _AROUND), end + _AROUND) else _CITIES[label]
-    )
+    around = f"{text[max(0, start - _AROUND) : start]} {text[end : end + _AROUND]}"
+    is_where = text.endswith((" in ", " at ", " to ", " from "), 0, start)
+    return _CITIES[label] if is_where and not _OF_STATES.search(around.replace(label, "")) else None

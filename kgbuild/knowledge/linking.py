@@ -7,7 +7,11 @@ from functools import lru_cache, partial
 
 from kgbuild.english.names import tidy
 from kgbuild.english.pieces import earlier_starts, is_piece, names_a_river
-from kgbuild.english.place_senses import is_language_or_people, is_no_state_of_today
+from kgbuild.english.place_senses import (
+    is_language_or_people,
+    is_no_state_of_today,
+    is_only_the_land,
+)
 from kgbuild.english.spelling import key_of
 from kgbuild.english.twin_places import place_meant
 from kgbuild.knowledge.branches import choose_branches, ranked_facts, value_keys
@@ -98,11 +102,11 @@ class Linker:
             return []
         if meant != place.label:
             return self._namesakes.candidates(replace(place, label=meant, names=()))
+        profiles = {c: self._index.profile(c.node) for c in found}
         if all(names_a_river(text, *span) for span in place.mentions):
-            profiles = {c: self._index.profile(c.node) for c in found}
             words = {c: f"{p.description} {p.classes}".lower() for c, p in profiles.items()}
             return [c for c in found if "river" in words[c]]
-        return found
+        return [c for c in found if not is_only_the_land(place.label, profiles[c].description)]
 
     def _is_in_a_name(self, text: str, start: int, end: int, own: Sequence[Candidate]) -> bool:
         """Whether another node's longer name holds these words, as "Trinidad and Tobago" can."""
@@ -123,13 +127,16 @@ class Linker:
             for number, found in enumerate(candidates)
             if len(found) == 1 and not found[0].doubtful
         }
-        unsure = [number for number, found in enumerate(candidates) if found and number not in sure]
+        unsure = [
+            number
+            for number, found in enumerate(candidates)
+            if found and (number not in sure or found[0].needs_company)
+        ]
         country, chosen = self._namesakes.ties.main_country(entities, sure), {}
         for number, others in nearby(entities, unsure).items():
             own = key_of(entities[number].label)
             keys = {key_of(entities[n].label) for n in others if entities[n].value is None} - {own}
             context = Context({sure[other] for other in others if other in sure}, keys, country)
             node = self._namesakes.choose(candidates[number], context)
-            if node is not None:
-                chosen[number] = node
-        return sure | chosen
+            chosen[number] = node
+        return {number: node for number, node in (sure | chosen).items() if node is not None}

@@ -13,18 +13,21 @@ from kgbuild.knowledge.ties import TIE, Context, Ties
 from kgbuild.records.analysis import Entity
 
 _MARGIN = 1.0  # the lead that the best node needs over the next
+_MINOR = 30  # edges
 _FAME = 10  # times as many edges as every namesake, to be the one that a bare name means
 
 
 class Candidate(NamedTuple):
     """A `doubtful` one needs a tie to an entity nearby. For a `national` one, it is enough that
-    the document is mainly about its country.
+    the document is mainly about its country. If it `needs_company`, lying in the same country as
+    an entity nearby will do.
     """
 
     node: int
     score: float
     doubtful: bool
     national: bool = False
+    needs_company: bool = False
 
 
 class Namesakes:
@@ -57,10 +60,11 @@ class Namesakes:
         famous = _FAME * (degrees[-2] + 1) if len(degrees) > 1 else 0
         telling = self.ties.without_hubs(context) if self._index.is_encyclopedia else context
         scored = []
-        for node, score, doubtful, national in candidates:
+        for node, score, doubtful, national, needs_company in candidates:
             at_home = national and context.country in self.ties.countries(node)
-            stands = at_home or not doubtful or self.ties.support(node, telling) >= TIE
-            score += self.ties.support(node, telling if doubtful else context) + TIE * at_home
+            support = self.ties.support(node, telling if doubtful else context)
+            stands = at_home or support >= (TIE if doubtful else _MARGIN * needs_company)
+            score += support + TIE * at_home
             scored.append((score + (self._index.profile(node).degree >= famous), stands, node))
         scored.sort(key=lambda row: -row[0])
         score, stands, best = scored[0]
@@ -122,6 +126,8 @@ class Namesakes:
         if entity.kind == "organisation" and is_of_any_country(label):
             is_known = len(found) == 1 and self._degree(found[0]) >= doubts.WELL_KNOWN
             return found if is_known else [c._replace(doubtful=True, national=True) for c in found]
+        if len(found) == 1 and self._is_minor_place(label, found[0]):
+            return [found[0]._replace(needs_company=True)]
         if entity.kind != "place" or label in REGIONS or len(found) < 2:
             return found
         if region := KNOWN_TOWNS.get(label):
@@ -134,6 +140,12 @@ class Namesakes:
         nodes = {c.node for c in known}
         others = [c._replace(doubtful=True) for c in found if c.node not in nodes]
         return [c._replace(score=c.score + _MARGIN) for c in known] + others
+
+    def _is_minor_place(self, name: str, candidate: Candidate) -> bool:
+        """Firms, animals and diseases bear such names too: Outokumpu, Lynx, Marburg."""
+        profile = self._index.profile(candidate.node)
+        is_known = " " in name or name in REGIONS or name in KNOWN_TOWNS
+        return profile.kind == PLACE and profile.degree < _MINOR and not is_known
 
     def _qualified(self, candidates: list[Candidate], qualifier: str) -> list[Candidate]:
         """Those that lie in the named place; failing that, those that the graph puts nowhere."""

@@ -34,7 +34,7 @@ nyc,New York City,city,us,200; ohio,Ohio,state,us,20; columbus,Columbus,city,ohi
 columbus_ga,Columbus,city,us,2; assembly,National Assembly,organization,zambia,1;
 lusaka,Lusaka,city,zambia,200; tobago,Tobago,island,us,20; tt,Trinidad and Tobago,country,tt,20;
 aristotle,Aristotle,human,greece,2; paul,Paul,human,greece,20; adobe,Adobe,company,us,20;
-nile,Nile,river,zambia,20; warsaw,Warsaw,city,uk,200"""
+nile,Nile,river,zambia,20; warsaw,Warsaw,city,uk,200; marburg,Marburg,city,uk,12"""
 
 
 def linked(linker, marked):
@@ -107,10 +107,12 @@ def test_a_piece_of_a_name_links_in_no_graph(index_of):
         ("[Columbus] is in [Ohio].", ["columbus", "ohio"]),
         ("The [National Assembly|Organization] met.", [None]),
         ("The [National Assembly|Organization] met in [Lusaka].", ["assembly", "lusaka"]),
-        ("Trinidad and [Tobago]", [None]),
-        ("We saw [Tobago].", ["tobago"]),
+        ("Trinidad and [Tobago], and [Ohio]", [None, "ohio"]),
+        ("We saw [Tobago] and [Ohio].", ["tobago", "ohio"]),
+        ("[Marburg] fever", [None]),
+        ("[Marburg] and [Warsaw]", ["marburg", "warsaw"]),
         ("the [Warsaw] pact", [None]),
-        ("the [Nile] valley and the [Ohio] valley", ["nile", None]),
+        ("the [Nile] valley, [Lusaka], the [Ohio] valley", ["nile", "lusaka", None]),
         ("They crossed the [Ohio] at night.", [None]),
         ("[Aristotle|Person] and [Paul|Person]", ["aristotle", None]),
         ("[Adobe|Organization] sells software.", ["adobe"]),
@@ -118,6 +120,7 @@ def test_a_piece_of_a_name_links_in_no_graph(index_of):
         ("He was a [Greek] poet.", ["greece"]),
         ("He was a [Greek] poet of 400 BC.", [None]),
         ("In Greece, [Greek] is spoken.", [None]),
+        ("She is an ethnic [Greek] from Greece.", [None]),
         ("He is an [Indian] poet.", ["india"]),
         ("He died in an [Indian] raid in America.", [None]),
     ],
