@@ -30,7 +30,7 @@ from kgbuild.records.facts import Node, Predicate, Value
 
 _MOST_EDGES = 500  # of one node, for linking and branches; `holds` and `direct_facts` see all
 _MOST_NAMESAKES = 50
-_ENCYCLOPEDIA_LABELS = 5_000  # its rules cost smaller graphs 7-8% of their right links
+_ENCYCLOPEDIA_LABELS = 5_000  # its rules would cost smaller graphs right links
 _CACHED = 20_000
 _TYPE, _TERM = id_of(TYPE), id_of(TERM)
 _TERM_CLASSES = {_TERM, id_of(SKOS + "Concept"), id_of(OWL + "Class"), id_of(RDFS + "Class")}

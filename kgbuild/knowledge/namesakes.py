@@ -77,6 +77,12 @@ class Namesakes:
         """Those that differ in accents or punctuation, or a company's in wording or legal form."""
         key = bare(name)
         found = [*self._index.names(key_of(key)), *self._index.names(key, "bare")]
+        if name.islower():  # "luan" is not the city of Lu'an
+            found = [
+                n
+                for n in found
+                if n.spelling[1:].islower() and self._index.profile(n.node).kind is None
+            ]
         if kind != "organisation":
             found = [n for n in found if plain(n.spelling) == plain(name)]
         words = name.replace(",", " ").split()  # "IBM Corp." holds the symbol IBM

@@ -64,6 +64,7 @@ def encyclopedia(tmp_path_factory):
     ("kind", "names", "expected"),
     [
         ("Place", "Zurich", "Zürich"),
+        ("Place", "zurich", None),
         ("Place", "St. Etienne", "Saint-Étienne"),
         ("Place", "Burma", "Myanmar"),
         ("Place", "China", "People's Republic of China"),
