@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import NormalDist
 
 import numpy as np
 from safetensors.numpy import load_file, save
@@ -10,8 +11,7 @@ from kgbuild.models.architecture import ARCHITECTURE_FILE, HEAD_FILE
 from kgbuild.models.tagging import Tagging
 from kgbuild.records.analysis import Analysis
 
-_MISSED = 0.01  # the share of stating sentences that a gate may pass over
-_SPREADS = 2.33  # that share, in standard deviations
+MISSES = 0.01  # the share of stating sentences that a gate may pass over
 _FEWEST = 30  # stating sentences; with fewer, the gate lets everything through
 _FOLDS = 5
 _PULL = 100.0  # towards the weights that it had
@@ -28,7 +28,9 @@ def stating(analysis: Analysis) -> np.ndarray:
     return holds
 
 
-def fit_gate(folder: Path, name: str, read: Sequence[Analysis], alone: bool = False) -> None:
+def fit_gate(
+    folder: Path, name: str, read: Sequence[Analysis], alone: bool = False, misses: float = MISSES
+) -> None:
     """Add this gate to the tagger in `folder`, or fit it again. A sentence is read if any is open.
 
     `read` is text that the model has read with no gate, and was not trained on, with only the
@@ -49,7 +51,7 @@ def fit_gate(folder: Path, name: str, read: Sequence[Analysis], alone: bool = Fa
         states = np.concatenate([tagging.sentence_states(analysis) for analysis in read])
         folds = np.concatenate([np.full(len(some), n % _FOLDS) for n, some in enumerate(wanted)])
         features = np.pad(states, [(0, 0), (0, 1)], constant_values=1)
-        rows[name] = _fitted(features, np.concatenate(wanted), folds, prior)
+        rows[name] = _fitted(features, np.concatenate(wanted), folds, prior, misses)
     table = np.array(list(rows.values()), np.float32)
     head |= {"gate": table[:, :-1].copy(), "gate_bias": table[:, -1].copy()}
     (folder / HEAD_FILE).write_bytes(save(head))
@@ -58,7 +60,7 @@ def fit_gate(folder: Path, name: str, read: Sequence[Analysis], alone: bool = Fa
 
 
 def _fitted(
-    features: np.ndarray, wanted: np.ndarray, folds: np.ndarray, prior: np.ndarray
+    features: np.ndarray, wanted: np.ndarray, folds: np.ndarray, prior: np.ndarray, misses: float
 ) -> np.ndarray:
     """Its bar comes from the scores of documents that each fit had not seen."""
     unseen = np.zeros(len(wanted))
@@ -66,9 +68,9 @@ def _fitted(
         others = folds != fold
         unseen[~others] = features[~others] @ _logistic(features[others], wanted[others], prior)
     scores = unseen[wanted]
-    bar = float(np.quantile(scores, _MISSED))
-    if len(scores) * _MISSED < 5:  # too few to show so rare a score
-        bar = min(bar, scores.mean() - _SPREADS * scores.std())
+    bar = float(np.quantile(scores, misses))
+    if len(scores) * misses < 5:  # too few to show so rare a score
+        bar = min(bar, scores.mean() + NormalDist().inv_cdf(misses) * scores.std())
     weights = _logistic(features, wanted, prior)
     weights[-1] -= bar
     return weights

@@ -37,7 +37,7 @@ def with_gate(model: Model, job: Job) -> Model:
         for found in read_by(stages, documents)
     ]
     name = " ".join(sorted(labelled)) if job.kept else GATE
-    fit_gate(model.folder / TAGGER, name, read, alone=not job.kept)
+    fit_gate(model.folder / TAGGER, name, read, not job.kept, job.settings.gate_misses)
     return Model(model.folder, model.manifest.model_copy(update={"files": checksums(model.folder)}))
 
 

@@ -2,6 +2,7 @@
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from kgbuild.extract.gating import MISSES
 from kgbuild.models.heads import relation_heads
 
 DEFAULT_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
@@ -93,6 +94,7 @@ class TrainSettings(_Table):
         default=0, exclude=True
     )  # config files may set it; it has no effect
     gate: bool = True
+    gate_misses: float = Field(default=MISSES, gt=0, lt=0.5)
     float_weights: bool = True
     checkpoint_seconds: float = Field(default=120, ge=0)
     name: str | None = None

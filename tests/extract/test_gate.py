@@ -53,7 +53,8 @@ FILLERS = "The road was wet all week.|Nobody knows why.|Prices may rise again.|I
 
 
 def labelled(number):
-    fact = f"The tower was designed by {['Ann Roos', 'Ben Ash', 'Ivo Lund'][number % 3]} in 19{number:02}."
+    name = ["Ann Roos", "Ben Ash", "Ivo Lund"][number % 3]
+    fact = f"The tower was designed by {name} in 19{number:02}."
     text = " ".join([FILLERS[number % 4], fact, FILLERS[(number + 1) % 4]])
     span = text.index(fact), text.index(fact) + 9
     return replace(split(text), findings=(Finding(0, "architect", 1, span),))
