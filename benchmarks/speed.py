@@ -1,21 +1,52 @@
-"""kgbuild and its peers in turn, as whole processes: `python -m benchmarks.speed`.
+"""kgbuild, its last release and its peers, as whole processes: `python -m benchmarks.speed`.
 
-Needs KGBUILD_DATA, and EN_CORE_WEB_SM set to that pipeline's folder or name. CoreNLP joins in
-where Java and Maven are installed.
+Needs KGBUILD_DATA, the git history, and EN_CORE_WEB_SM set to that pipeline's folder or name.
+`--slow-peers` adds bert-base, and CoreNLP where Java and Maven are installed.
 """
 
 import argparse
+import csv
+import os
 import shutil
+import subprocess
 import tempfile
+from collections.abc import Iterable
+from io import StringIO
 from pathlib import Path
 from random import Random
 
 from benchmarks import corenlp
 from benchmarks.peers import paragraphs
-from benchmarks.processes import Measured, measure, peer, run_of, write_articles
+from benchmarks.processes import KGBUILD, Measured, measure, peer, run_of, write_articles
 from kgbuild.models.backends import usable_cores
+from recipes.files import ROOT, read_text
+from recipes.statements.sources import filings
 
 _PARAGRAPHS = 60  # timed on CoreNLP
+_RELEASE = "483dc7b"
+
+
+def write_news(folder: Path) -> int:
+    rows = csv.DictReader(StringIO(read_text("wikinews/wikinews_2020.csv.gz")))
+    return _write(folder, (f"{row['title']}\n\n{row['text']}" for row in rows))
+
+
+def write_filings(folder: Path) -> int:
+    """The 10-Ks of the filers that no network was trained on."""
+    reports: dict[str, str] = {}
+    for item in (item for item in filings() if item.held_out and item.name.startswith("10k")):
+        name = item.name.rpartition(":")[0]
+        reports[name] = f"{reports.get(name, item.title)}\n\n{item.text}"
+    return _write(folder, reports.values())
+
+
+def _write(folder: Path, texts: Iterable[str]) -> int:
+    folder.mkdir(parents=True)
+    words = 0
+    for number, text in enumerate(texts):
+        (folder / f"{number:03}.txt").write_bytes(text.encode())
+        words += len(text.split())
+    return words
 
 
 def corenlp_estimate(corpus: Path, words: int) -> Measured:
@@ -26,26 +57,27 @@ def corenlp_estimate(corpus: Path, words: int) -> Measured:
     return Measured(start.seconds + (run.seconds - start.seconds) / share, run.megabytes, "")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--articles", type=int, default=96)
-    with tempfile.TemporaryDirectory() as name:
-        corpus = Path(name, "articles")
-        words = write_articles(corpus, parser.parse_args().articles)
-        (ours, encoders), (parse, _), (pairs, passes) = (
-            peer(name, corpus) for name in ("kgbuild_run", "parse", "pass_a_pair")
-        )
-        every_core = measure(run_of(Path(name), "every-core", "--device", "cpu", corpus=corpus))
-        rows = {
-            "kgbuild, one core": ours,
-            "its encoders alone": Measured(encoders["seconds"], 0, ""),
-            f"kgbuild, {usable_cores()} cores": every_core,
-            "en_core_web_sm parsing, one core": parse,
-            "a bert-base pass a pair, one core": Measured(passes["seconds"], pairs.megabytes, ""),
-        }
-        if shutil.which("java") and shutil.which("mvn"):
-            rows["CoreNLP kbp, one core"] = corenlp_estimate(corpus, words)
-    print(f"{words:,} words\n{'':36}{'seconds':>9}{'words/s':>9}{'peak MB':>9}{'time ratio':>12}")
+def compare(corpus: Path, words: int, release: Path, slow_peers: bool) -> None:
+    as_released = [KGBUILD[0], "-P", *run_of(corpus.parent, "released", corpus=corpus)[1:]]
+    released = measure(
+        [*as_released, "--device", "cpu"], 1, os.environ | {"PYTHONPATH": str(release)}
+    )
+    (ours, encoders), (parse, _) = (peer(name, corpus) for name in ("kgbuild_run", "parse"))
+    every_core = measure(run_of(corpus.parent, "every-core", "--device", "cpu", corpus=corpus))
+    rows = {
+        "kgbuild, one core": ours,
+        "its encoders alone": Measured(encoders["seconds"], 0, ""),
+        f"kgbuild, {usable_cores()} cores": every_core,
+        f"kgbuild at {_RELEASE}, one core": released,
+        "en_core_web_sm parsing, one core": parse,
+    }
+    if slow_peers:
+        pairs, passes = peer("pass_a_pair", corpus)
+        rows["a bert-base pass a pair, one core"] = Measured(passes["seconds"], pairs.megabytes, "")
+    if slow_peers and shutil.which("java") and shutil.which("mvn"):
+        rows["CoreNLP kbp, one core"] = corenlp_estimate(corpus, words)
+    title = f"{corpus.parent.name}, {words:,} words"
+    print(f"{title:36}{'seconds':>9}{'words/s':>9}{'peak MB':>9}{'time ratio':>12}")
     for title, row in rows.items():
         memory = f"{row.megabytes:,.0f}" if row.megabytes else ""
         print(
@@ -53,7 +85,21 @@ def main() -> None:
             f"{row.seconds / ours.seconds:12.2f}"
         )
     outside = ours.seconds - encoders["seconds"]
-    print(f"Outside the encoders: {outside / parse.seconds:.0%} of the parse")
+    print(f"Outside the encoders: {outside / parse.seconds:.0%} of the parse\n", flush=True)
+
+
+def main() -> None:
+    corpora = {"articles": write_articles, "news": write_news, "10-Ks": write_filings}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--only", choices=list(corpora))
+    parser.add_argument("--slow-peers", action="store_true")
+    given = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        archive = subprocess.check_output(["git", "archive", _RELEASE, "kgbuild"], cwd=ROOT)
+        subprocess.run(["tar", "x", "-C", name], input=archive, check=True)
+        for title in [given.only] if given.only else corpora:
+            corpus = Path(name, title, "corpus")
+            compare(corpus, corpora[title](corpus), Path(name), given.slow_peers)
 
 
 if __name__ == "__main__":

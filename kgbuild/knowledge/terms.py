@@ -53,11 +53,12 @@ class Terms:
 
     def _said_of(self, nodes: Sequence[int]) -> tuple[str, ...]:
         """The model's own word for each namesake's type, then the graph's other facts."""
-        types, facts = [], []
+        types: list[str] = []
+        facts: list[str] = []
         for node in nodes[:_NAMESAKES]:
             classes = self._index.profile(node).classes
             own = self._own_type(node)
-            types += filter(None, [own or (classes and self._catch_all)])
+            types += filter(None, [own or (self._catch_all if classes else None)])
             said = [text for text, *_ in self._facts(node)[: _BRANCHES + 1]]
             facts += said[bool(own and classes) :]
         return tuple(dict.fromkeys([*map(words_of, sorted(types)), *facts]))[:_BRANCHES]

@@ -98,3 +98,9 @@ def test_a_common_body_is_the_one_named_before_or_else_local():
     found = entities("The [O Brook Institute] opened. The [O Institute] grew.")
     assert found == {"thing/brook_institute": ["Brook Institute", "Institute"]}
     assert entities("The [O Council] met.").keys().isdisjoint(entities("The [O Council] left."))
+
+
+def test_a_bare_body_is_not_one_that_was_named_in_passing_pages_before():
+    pages = "Nothing came of it. " * 120
+    found = entities(f"{pages}The [O Russian Navy] left. {pages}He joined the [O Navy].")
+    assert found["thing/russian_navy"] == ["Russian Navy"]

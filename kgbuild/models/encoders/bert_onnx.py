@@ -60,7 +60,7 @@ def write_encoder(shape: EncoderShape, weights: Mapping[str, np.ndarray], path: 
         """With no mask, ONNX Runtime takes a faster kernel."""
 
         def branch(title: str, *inputs: str) -> onnx.GraphProto:
-            heads = {"num_heads": shape.attention_heads, "domain": _FUSED}
+            heads: dict[str, Any] = {"num_heads": shape.attention_heads, "domain": _FUSED}
             only = helper.make_node("MultiHeadAttention", inputs, [title], **heads)
             return helper.make_graph([only], title, [], [value(title, TensorProto.FLOAT, None)])
 
