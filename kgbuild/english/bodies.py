@@ -24,6 +24,7 @@ _FIELD = (
     "|transport(?:ation)?|treasury|war|works|youth|[a-z]+ affairs|[a-z]+ resources)"
 )
 _FIELDS = rf"(?:(?:public|national|higher) )?{_FIELD}(?:,?(?: and| &)? {_FIELD})*"
+_OPENING, _RECENT = 500, 2000  # characters
 OF_A_STATE = re.compile(
     r"(?:(?:federal|national|state) )?(?:senate|parliament|congress|government|cabinet|legislature"
     r"|army|navy|air force|armed forces|coast guard|police|treasury|(?:central|reserve) bank"
@@ -101,6 +102,11 @@ def company_of_board(text: str, mention: Mention, companies: Container[str]) -> 
     return mention._replace(end=ending.start()) if ending else mention
 
 
+def is_in_mind(mentions: Iterable[Mention], at: int) -> bool:
+    """Whether a document opens with this name, or had it a paragraph or two before."""
+    return any(m.start < _OPENING or 0 < at - m.end < _RECENT for m in mentions)
+
+
 def owned_names(
     text: str, bodies: Mapping[Mention, str], places: Mapping[Mention, str]
 ) -> dict[Mention, str]:
@@ -114,20 +120,26 @@ def owned_names(
     before = {gap.end(): m for m in regions if (gap := _POSSESSIVE.match(text, m.end))}
     starts = {m.start: m for m in regions if is_region(places[m])}
     named = {parts: name for name in bodies.values() if (parts := _parts(name))}
-    seen: dict[str, set[str]] = defaultdict(set)
+    seen: dict[str, dict[str, list[Mention]]] = defaultdict(lambda: defaultdict(list))
     found = {}
     for mention, name in sorted(bodies.items()):
         if parts := _parts(name):
-            seen[parts[0]].add(parts[1])
+            seen[parts[0]][parts[1]].append(mention)
         if mention not in generic:
             continue
         body, gap = normalise(name), _OF.match(text, mention.end)
         if beside := before.get(mention.start) or (gap and starts.get(gap.end())):
             owner = regions[beside]
-            seen[body].add(owner)
         else:
             owner = "" if len(seen[body]) > 1 else next(iter(seen[body]), home)
+            if (
+                owner != home
+                and owner
+                and not is_in_mind(reversed(seen[body][owner]), mention.start)
+            ):
+                continue
         if owner:
+            seen[body][owner].append(mention)
             article = "the " * owner.startswith(_WITH_THE)
             found[mention] = named.get((body, owner), f"{name} of {article}{owner}")
     return found

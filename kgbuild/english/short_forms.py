@@ -6,13 +6,12 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from kgbuild.english.alike import Spelling
-from kgbuild.english.bodies import is_generic
+from kgbuild.english.bodies import is_generic, is_in_mind
 from kgbuild.english.names import coarse, tidy
 from kgbuild.english.same_person import short_names
 from kgbuild.records.analysis import LITERAL_KINDS, Kinds, Sentence
 
 _SMALL_WORDS = {"of", "the", "and", "for", "&", "de", "on", "in", "to"}
-_OPENING, _RECENT = 500, 2000  # characters
 _DIRECTORS = re.compile(r"board\s+of\s+directors", re.IGNORECASE)
 _SITTING = re.compile(
     r"(?:\d(?:st|[nr]d|th)|first|second|third|[fhnrxe]th) (?:congress|parliament)$"
@@ -106,13 +105,8 @@ def _common_bodies(text: str, spellings: Sequence[Spelling]) -> Iterator[tuple[S
             rf"(?:.+ )?(?<!white )(?<! of ){re.escape(body)}(?: (?:of|for|on|at|to|against) .+)?"
         )
         earlier = [s for s in names if s.start < short.start and kind_of.fullmatch(names[s])]
-        if len(earlier) == 1 and _is_in_mind(earlier[0], short.start):
+        if len(earlier) == 1 and is_in_mind(earlier[0].mentions, short.start):
             yield short, earlier[0]
-
-
-def _is_in_mind(name: Spelling, at: int) -> bool:
-    """A document opens with it, or has named it a paragraph or two before."""
-    return name.start < _OPENING or any(0 < at - m.end < _RECENT for m in name.mentions)
 
 
 def _other_names(
