@@ -1,4 +1,4 @@
-"""Kills and growth: `python -m benchmarks.scale kills|resume|cores|tenfold|merge`."""
+"""Kills and growth: `python -m benchmarks.scale kills|resume|cores|tenfold|merge|driver`."""
 
 import argparse
 import json
@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from random import Random
 
+from benchmarks.driver import time_driver
 from benchmarks.processes import measure, run_of, write_articles
 from benchmarks.synthetic import write_shards
 from kgbuild.corpus.listing import File, list_files, resolve_corpora
@@ -137,11 +138,15 @@ def main() -> None:
         "cores": cores,
         "tenfold": lambda folder: tenfold(folder, options.model),
         "merge": merging,
+        "driver": lambda folder: time_driver(folder, options.documents, options.cores, options.out),
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("case", choices=cases)
     parser.add_argument("--articles", type=int, default=96, help="for kills and resume")
     parser.add_argument("--model", default="bundled", help="for tenfold")
+    parser.add_argument("--documents", type=int, default=1_000_000, help="for driver")
+    parser.add_argument("--cores", type=int, default=16, help="for driver")
+    parser.add_argument("--out", nargs="+", default=["ttl"], help="for driver: kinds of target")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         cases[options.case](Path(folder))
