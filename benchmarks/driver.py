@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 from unittest.mock import patch
 
+import duckdb
 import numpy as np
 import psutil
 
@@ -92,8 +93,10 @@ def _run(corpus: Path, sample: Any, cores: int, targets: Sequence[str], step: An
     work = f"{corpus}-work"
     copier = Copier(WorkFolder(work), *sample)
     patch("kgbuild.pipeline.run.Executor", lambda *_: copier).start()
-    patch("os.sched_getaffinity", lambda _: range(cores)).start()
+    patch("kgbuild.graph.merge.usable_cores", lambda: cores).start()
+    connect = duckdb.connect
+    patch("duckdb.connect", lambda config: connect(config=config | {"threads": cores})).start()
     out = [corpus.with_name(f"graph.{target}") for target in targets]
     step.value = b"the rest"
-    summary = kgbuild.run(corpus, out, work=work, merge_memory_mb=max(1000, 250 * cores))
-    print(f"{summary.documents:,} documents, {summary.entities:,} entities, {summary.facts:,} facts")
+    summary = kgbuild.run(corpus, out, work=work)
+    print(f"{summary.entities:,} entities and {summary.facts:,} facts")

@@ -50,7 +50,7 @@ def time_rdflib(shards: Any, folder: Path, memory: int, clock: str) -> tuple[flo
     import rdflib
 
     with _merged(shards, folder, memory) as graph:
-        descriptions = list(model.describe(graph, WriteSettings()))
+        descriptions = [d for part in model.describe(graph, WriteSettings(), list) for d in part]
     built = rdflib.Graph()
 
     def add(subject: Any, properties: model.Properties) -> Any:

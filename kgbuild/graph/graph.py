@@ -5,12 +5,14 @@ import uuid
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from kgbuild.graph.corrections.apply import Corrector
 from kgbuild.graph.sql import Database, script
+from kgbuild.graph.stream import Stream
 from kgbuild.records.analysis import REFERENCE, ROLE
 from kgbuild.records.facts import Evidence, Fact, Node, Predicate, Value, spells_from_json
 from kgbuild.records.period import Period
@@ -22,6 +24,8 @@ _BEST_FIRST = "ORDER BY confidence DESC, doc, subject_start, object_start, quali
 # DuckDB shares its memory among all the joins and sorts of a query, and with too many it fails
 # instead of spilling. So each of these is a step of its own.
 _FACT_STEPS = f"""
+CREATE {{kind}} {{id}}_evidence AS FROM evidence {{choice}};
+
 CREATE TABLE {{id}}_facts AS
 SELECT {KEY}, object_label, confidence, support, known, conflict, qualifiers AS spells,
     first_seen, last_seen, s.label, s.type, s.type_iri, s.aliases, s.same_as,
@@ -29,7 +33,7 @@ SELECT {KEY}, object_label, confidence, support, known, conflict, qualifiers AS 
 FROM {{facts}} JOIN nodes s ON s.iri = subject
 LEFT JOIN nodes o ON o.iri = if(datatype = '', object, NULL);
 
-CREATE TABLE {{id}} AS FROM {{evidence}} SELECT *, row_number() OVER (
+CREATE TABLE {{id}} AS FROM {{id}}_evidence SELECT *, row_number() OVER (
     PARTITION BY {KEY} {_BEST_FIRST}
 ) AS rank QUALIFY {{most}} = 0 OR rank <= {{most}};
 
@@ -40,7 +44,7 @@ SELECT {KEY}, rank, source, document, start, "end", text, subject_start, subject
 FROM {{id}} JOIN documents USING (doc);
 
 CREATE OR REPLACE TABLE {{id}} AS FROM {{id}}_facts LEFT JOIN {{id}} USING ({KEY});
-DROP TABLE {{id}}_facts"""
+DROP TABLE {{id}}_facts; DROP {{kind}} {{id}}_evidence"""
 _ACCOUNT_STEPS = """
 CREATE TABLE {id} AS
 SELECT subject AS iri, NULL::BIGINT AS doc FROM facts
@@ -52,6 +56,8 @@ SELECT iri, count(*) - count(doc) AS facts, count(doc) AS documents FROM {id} GR
 CREATE OR REPLACE TABLE {id} AS FROM nodes JOIN {id} USING (iri);
 CREATE OR REPLACE TABLE {id} AS
 FROM {id} LEFT JOIN (SELECT DISTINCT * FROM decisions) USING (iri)"""
+
+Triples = tuple[Node, list[tuple[str, str, str]]]
 
 
 class MergedDocument(NamedTuple):
@@ -91,6 +97,14 @@ class Naming(NamedTuple):
     document: str
 
 
+class Reading(NamedTuple):
+    """Sums over the documents."""
+
+    words: int
+    repeated: int  # those whose `copy` is over 1
+    left_out: dict[str, int]  # by reason
+
+
 class Totals(NamedTuple):
     facts: int
     entities: int
@@ -113,6 +127,26 @@ class Graph:
             len(list_filter(mentions, lambda m: m.type NOT IN ('{REFERENCE}', '{ROLE}'))),
             counts FROM documents JOIN results USING (content) ORDER BY doc"""
         return map(MergedDocument._make, self.db.rows(query))
+
+    def reading(self) -> Reading:
+        read = "FROM documents JOIN scored USING (content)"
+        [(words, repeated)] = self.db.execute(f"SELECT sum(words), count_if(copy > 1) {read}")
+        query = f"SELECT c.reason, sum(c.count) FROM (SELECT unnest(counts) c {read}) GROUP BY ALL"
+        return Reading(words or 0, repeated or 0, dict(self.db.rows(query)))
+
+    def used_sources(self) -> list[str]:
+        query = "SELECT DISTINCT source FROM documents WHERE doc > 0 ORDER BY source"
+        return [source for (source,) in self.db.rows(query)]
+
+    def has_dates(self) -> bool:
+        return self.db.count("documents WHERE date != ''") > 0
+
+    def entity_kinds(self) -> list[tuple[str, str | None, bool, bool]]:
+        """Each distinct namespace and class, and whether with aliases, and with other IRIs."""
+        return self.db.execute(
+            """SELECT DISTINCT regexp_extract(iri, '(?s)^.*[/#:]'), type_iri, len(aliases) > 0,
+                coalesce(len(same_as) > 0, false) FROM nodes"""
+        )
 
     def left_out(self) -> dict[str, int]:
         """The documents that the period leaves out, by reason."""
@@ -147,9 +181,9 @@ class Graph:
     def has_qualifiers(self) -> bool:
         return self.db.count("facts WHERE qualifiers IS NOT NULL") > 0
 
-    def entities(self) -> Iterator[Node]:
+    def entities(self) -> Stream[Node]:
         """By IRI, in code point order."""
-        return map(_node, self.db.rows("FROM nodes ORDER BY iri"))
+        return Stream(self.db, self.db.batches("FROM nodes ORDER BY iri"), 1, _entity)
 
     def accounts(self) -> Iterator[Account]:
         """By IRI."""
@@ -173,49 +207,32 @@ class Graph:
             ORDER BY ALL"""
         return map(Naming._make, self.db.rows(query))
 
-    def triples(self) -> Iterator[tuple[Node, list[tuple[str, str, str]]]]:
+    def triples(self) -> Stream[Triples]:
         """Each entity with the predicate, object and datatype (or "") of each fact about it."""
         query = f"SELECT nodes.*, {KEY} FROM nodes LEFT JOIN facts ON subject = iri"
-        for _, group in groupby(self.db.rows(f"{query} ORDER BY iri, {KEY}"), itemgetter(0)):
-            rows = list(group)
-            yield _node(rows[0]), [row[-3:] for row in rows if row[-1] is not None]
+        return Stream(self.db, self.db.batches(f"{query} ORDER BY iri, {KEY}"), 1, _triples)
 
-    def facts(self, max_evidence: int = 0, limit: int = 0) -> Iterator[Fact]:
+    def facts(self, max_evidence: int = 0, limit: int = 0) -> Stream[Fact]:
         """By subject, predicate and object. `limit` keeps the best supported, and 0 keeps all."""
         best = f"(FROM facts ORDER BY support DESC, confidence DESC, {KEY} LIMIT {limit})"
-        return self._facts(best if limit else "facts", "evidence", max_evidence)
+        return self._facts(best if limit else "facts", most=max_evidence)
 
-    def facts_by_spell(self) -> Iterator[Fact]:
+    def facts_by_spell(self) -> Stream[Fact]:
         """Of the evidence that gives the same spells, each fact has only the best."""
         best = f"QUALIFY row_number() OVER (PARTITION BY {KEY}, qualifiers {_BEST_FIRST}) = 1"
-        return self._facts_from("facts", f"FROM evidence {best}")
+        return self._facts("facts", best)
 
-    def facts_among(self, table: str) -> Iterator[Fact]:
+    def facts_among(self, table: str) -> Stream[Fact]:
         """Those that have a row in one of the merge's tables, with all their evidence."""
         among = f"SEMI JOIN {table} USING ({KEY})"
-        return self._facts_from(f"(FROM facts {among})", f"FROM evidence {among}")
+        return self._facts(f"(FROM facts {among})", among)
 
-    def _facts_from(self, facts: str, evidence: str) -> Iterator[Fact]:
-        table = f"step_{uuid.uuid4().hex}"
-        self.db.execute(f"CREATE TABLE {table} AS {evidence}")
-        yield from self._facts(facts, table, 0)
-        self.db.execute(f"DROP TABLE {table}")
-
-    def _facts(self, facts: str, pieces: str, most: int) -> Iterator[Fact]:
-        predicates = {predicate.iri: predicate for predicate in self.predicates()}
-        table = f"step_{uuid.uuid4().hex}"
-        self.db.execute(_FACT_STEPS.format(id=table, facts=facts, evidence=pieces, most=most))
-        rows = self.db.rows(f"FROM {table} ORDER BY {KEY}, rank")
-        for (subject, predicate, end, datatype), group in groupby(rows, itemgetter(0, 1, 2, 3)):
-            some = list(group)
-            written, confidence, support, known, conflict, spells = some[0][4:10]
-            seen, ends = some[0][10:12], some[0][12:22]
-            object_ = Value(end, datatype, written) if datatype else _node([end, *ends[5:]])
-            triple = _node([subject, *ends]), predicates[predicate], object_
-            evidence = tuple(evidence_from(*row[23:]) for row in some if row[22])
-            said = evidence, spells_from_json(spells), bool(conflict)
-            yield Fact(*triple, confidence, support, known, *said, *seen)
-        self.db.execute(f"DROP TABLE {table}")
+    def _facts(self, facts: str, choice: str = "", most: int = 0) -> Stream[Fact]:
+        """`choice` is a clause that keeps some of the evidence."""
+        table, kind = f"step_{uuid.uuid4().hex}", "TABLE" if choice else "VIEW"
+        steps = _FACT_STEPS.format(id=table, facts=facts, choice=choice, kind=kind, most=most)
+        rows = self.db.batches(f"FROM {table} ORDER BY {KEY}, rank", steps, f"DROP TABLE {table}")
+        return Stream(self.db, rows, 4, partial(_fact, {p.iri: p for p in self.predicates()}))
 
     def dropped(self) -> dict[str, int]:
         """Confident findings that are not in the graph, by reason."""
@@ -237,6 +254,24 @@ class Graph:
 
 def _node(row: Sequence[Any]) -> Node:
     return Node(row[0], row[1], row[2], row[3], tuple(row[4]), tuple(row[5] or ()))
+
+
+def _entity(rows: Sequence[Any]) -> Node:
+    return _node(rows[0])
+
+
+def _triples(rows: Sequence[Any]) -> Triples:
+    return _entity(rows), [row[-3:] for row in rows if row[-1] is not None]
+
+
+def _fact(predicates: Mapping[str, Predicate], rows: Sequence[Any]) -> Fact:
+    subject, predicate, end, datatype, written, confidence, support, known = rows[0][:8]
+    conflict, spells, first_seen, last_seen, *ends = rows[0][8:22]
+    object_ = Value(end, datatype, written) if datatype else _node([end, *ends[5:]])
+    triple = _node([subject, *ends]), predicates[predicate], object_
+    evidence = tuple(evidence_from(*row[23:]) for row in rows if row[22])
+    said = evidence, spells_from_json(spells), bool(conflict)
+    return Fact(*triple, confidence, support, known, *said, first_seen, last_seen)
 
 
 def evidence_from(

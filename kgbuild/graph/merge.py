@@ -1,12 +1,11 @@
 """Merges shards into one graph with SQL, spilling to disk where memory is short."""
 
-import os
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import duckdb
 import pyarrow as pa
@@ -21,11 +20,15 @@ from kgbuild.graph.identity.resolve import resolve
 from kgbuild.graph.identity.words import load_spellings
 from kgbuild.graph.spells import join_rows
 from kgbuild.graph.sql import Database, script
+from kgbuild.models.backends import usable_cores
 from kgbuild.ontology.iris import DEFAULT_BASE
 from kgbuild.ontology.matching import Rule, Rules
 from kgbuild.records.period import Period
 
 _MEGABYTES_A_THREAD = 250  # twice the least that DuckDB asks for
+_LEAST_MEGABYTES = 1000
+# The file is never opened again, so it needs no log. A row group is what one thread works on.
+_FILE_OPTIONS = "(RECOVERY_MODE no_wal_writes, ROW_GROUP_SIZE 32768)"
 Shards: TypeAlias = Sequence[str] | pa.Table  # local Parquet files, or their rows
 
 
@@ -36,7 +39,7 @@ class MergeSettings:
     base: str = DEFAULT_BASE
     switched_off: Collection[str] = ()
     thresholds: Mapping[str, float] = field(default_factory=dict)  # relations with their own
-    memory_mb: int = 1000
+    memory_mb: int | None = None  # by default, from the machine
     corrections: Corrections | None = None
     period: Period = Period()
 
@@ -50,9 +53,8 @@ def merge(
     scratch: Path | None = None,
 ) -> Iterator[Graph]:
     """`sources` gives each corpus's short name, by the digest that its text shards hold."""
-    path = str(scratch / "merge.duckdb") if scratch else ":memory:"
-    with duckdb.connect(path, config=_memory_config(settings.memory_mb)) as connection:
-        db = Database(connection, "merge" if scratch else "memory")
+    with duckdb.connect(config={"preserve_insertion_order": False}) as connection:
+        db = _open(connection, scratch, settings.memory_mb)
         db.execute("SET enable_progress_bar = false")
         # This one would turn the windows of merge.sql back into aggregates.
         db.execute("SET disabled_optimizers = 'top_n_window_elimination'")
@@ -97,11 +99,25 @@ def _add_qualifiers(db: Database) -> None:
     db.execute(f"CREATE OR REPLACE TABLE facts AS FROM facts LEFT JOIN spells USING ({KEY})")
 
 
-def _memory_config(megabytes: int) -> dict[str, Any]:
+def _open(
+    connection: duckdb.DuckDBPyConnection, scratch: Path | None, megabytes: int | None
+) -> Database:
+    # DuckDB's own defaults heed a container's limits. Its memory is 80% of what there is.
+    [(allowed, most)] = connection.execute(
+        "SELECT current_setting('threads'), parse_formatted_bytes(current_setting('memory_limit'))"
+    ).fetchall()
+    cores = min(allowed, usable_cores())
+    wanted = min(cores * _MEGABYTES_A_THREAD, most // 2_000_000)
+    megabytes = megabytes or max(_LEAST_MEGABYTES, wanted)
     # Each thread holds buffers that cannot spill, so many cores would exhaust the limit. Yet a
     # grouping spills in parts that must each fit, and with few threads those are too large.
-    threads = min(max(4, os.cpu_count() or 1), max(2, megabytes // _MEGABYTES_A_THREAD))
-    return {"memory_limit": f"{megabytes}MB", "threads": threads, "preserve_insertion_order": False}
+    threads = min(max(4, cores), max(2, megabytes // _MEGABYTES_A_THREAD))
+    connection.execute(f"SET memory_limit = '{megabytes}MB'; SET threads = {threads}")
+    if scratch:
+        folder = str(scratch).replace("'", "''")
+        connection.execute(f"SET temp_directory = '{folder}/spilled'")
+        connection.execute(f"ATTACH '{folder}/merge.duckdb' AS merge {_FILE_OPTIONS}; USE merge")
+    return Database(connection, "merge" if scratch else "memory", min(cores, threads))
 
 
 def _view(db: duckdb.DuckDBPyConnection, name: str, source: Shards, schema: pa.Schema) -> None:

@@ -24,14 +24,19 @@ FROM step;
 
 CREATE MACRO numbered_id(document, copy) AS if(copy = 1, document, document || '#' || copy);
 
+-- Two runs can each have scored a text. Their rows are equal, so one is kept.
+CREATE TABLE scored AS
+SELECT content, filename, words, counts, dense_rank() OVER (PARTITION BY content ORDER BY filename) > 1 AS is_spare
+FROM scores;
+
 -- The documents that the period leaves out, with the reason, and those that could not be scored.
 CREATE TABLE absent AS
 SELECT corpus, source, file, numbered_id(document, copy) AS document, copy, content, reason
 FROM step JOIN corpora USING (corpus) LEFT JOIN other_dates o ON o.date = coalesce(step.date, '')
-WHERE reason IS NOT NULL OR content NOT IN (SELECT content FROM scores);
+WHERE reason IS NOT NULL OR content NOT IN (SELECT content FROM scored);
 
 CREATE OR REPLACE TABLE step AS
-FROM step SEMI JOIN scores USING (content) WHERE coalesce(date, '') NOT IN (SELECT date FROM other_dates);
+FROM step SEMI JOIN scored USING (content) WHERE coalesce(date, '') NOT IN (SELECT date FROM other_dates);
 
 CREATE TABLE documents AS
 SELECT row_number() OVER (ORDER BY source, step.document, copy) AS doc, corpus, source, file,
@@ -39,12 +44,10 @@ SELECT row_number() OVER (ORDER BY source, step.document, copy) AS doc, corpus, 
     copy, content, fields, pages, title, date, url
 FROM step JOIN corpora USING (corpus);
 
--- Two runs can each have scored a text. Their rows are equal, so one is kept.
 CREATE TABLE unused AS
-SELECT content, filename FROM scores
-QUALIFY dense_rank() OVER (PARTITION BY content ORDER BY filename) > 1;
+SELECT content, filename FROM scored WHERE is_spare OR content NOT IN (SELECT content FROM documents);
 
-INSERT INTO unused SELECT content, filename FROM scores ANTI JOIN documents USING (content);
+DELETE FROM scored WHERE is_spare;
 
 CREATE VIEW results AS SELECT * FROM scores ANTI JOIN unused USING (content, filename);
 
@@ -58,7 +61,7 @@ FROM (SELECT content, unnest(entities) AS e, generate_subscripts(entities, 1) AS
 CREATE TABLE decisions (iri TEXT, other TEXT, reason TEXT);
 CREATE TABLE joined (term TEXT, new_term TEXT, label TEXT, type TEXT, takes_label BOOL, reason TEXT);
 
--- Those of added facts come first, and the shards' later.
+-- Those of added facts. The others stay in the shards.
 CREATE TABLE excerpts (content TEXT, excerpt BIGINT, start INT, "end" INT, text TEXT);
 
 -- Corrections apply here.
@@ -140,14 +143,11 @@ DELETE FROM step WHERE rowid IN (
 
 CREATE OR REPLACE TABLE step AS SELECT doc, day_number(date) AS day, step.* EXCLUDE (place) FROM step JOIN documents USING (content);
 
-INSERT INTO excerpts
-SELECT content, place - 1 AS excerpt, e.*
-FROM (SELECT content, unnest(excerpts) AS e, generate_subscripts(excerpts, 1) AS place FROM results);
-
 CREATE TABLE evidence AS
-SELECT step.*, start, "end", text FROM step JOIN excerpts USING (content, excerpt);
-
-DROP TABLE excerpts;
+SELECT step.*, start, "end", text FROM step JOIN (
+    FROM excerpts UNION ALL SELECT content, place - 1, e.*
+    FROM (SELECT content, unnest(excerpts) AS e, generate_subscripts(excerpts, 1) AS place FROM results)
+) USING (content, excerpt);
 
 -- What each document calls the entities of its facts.
 CREATE OR REPLACE TABLE step AS

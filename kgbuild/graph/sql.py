@@ -19,6 +19,7 @@ _CONDITION = re.compile(r"-- The rest is for when (\w+) has rows\.")
 class Database:
     connection: duckdb.DuckDBPyConnection
     name: str
+    cores: int = 1  # how many processes may turn its rows into a file
 
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
         return self.connection.execute(sql, parameters).fetchall()
@@ -39,6 +40,14 @@ class Database:
             cursor.execute(f'USE "{self.name}"').execute(sql, parameters)
             while batch := cursor.fetchmany(2048):
                 yield from batch
+
+    def batches(self, sql: str, steps: str = "", afterwards: str = "") -> Iterator[pa.RecordBatch]:
+        """Stream a query through Arrow, between the statements that make and drop its tables."""
+        self.connection.execute(steps)
+        with self.connection.cursor() as cursor:
+            # `execute(sql)` would lose the rows' order on their way to Arrow.
+            yield from cursor.execute(f'USE "{self.name}"').sql(sql).to_arrow_reader(2048)
+        self.connection.execute(afterwards)
 
     @contextmanager
     def within(self, schema: str) -> Iterator["Database"]:

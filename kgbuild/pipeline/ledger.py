@@ -24,6 +24,7 @@ from kgbuild.records.period import Period
 Item = TypeVar("Item")
 
 LISTED = [name for name in shards.TEXTS.names if name != "text"]
+_PLACE = ("version", "sequence", "last", "file")
 _FILES_A_TASK = 500
 _READERS = 16  # remote storage answers slowly, but many requests at once
 
@@ -52,6 +53,7 @@ class Ledger:
         self._root = f"corpora/{self.key}"
         self._files: dict[str, File] = {}
         self._unread: set[str] = set()
+        self._settled: object = None  # the shards and failures that last left nothing to trim
         self.failed_files: dict[str, Skipped] = {}  # by path
         self.failed_texts: dict[str, Skipped] = {}  # by digest
         self.kept_earlier: dict[str, str] = {}  # the version that stands in for each unread path
@@ -73,6 +75,8 @@ class Ledger:
         return _contents(self.texts.values())
 
     def contents_in(self, period: Period) -> set[str]:
+        if not period:
+            return self.contents
         return {
             content
             for table in self.texts.values()
@@ -103,15 +107,19 @@ class Ledger:
         A file's earlier rows stay until it has been read again, which may fail.
         """
         self.texts = self._survey(f"{self._root}/texts", self.texts, LISTED, whole=False)
+        state = self.texts.keys(), self.failed_files.copy()
+        if state == self._settled:
+            return []
         pieces: dict[tuple[str, int], _Piece] = {}
         paths: dict[str, str] = {}
         for shard, table in self.texts.items():
+            versions, sequences, lasts, files = (table[name].to_pylist() for name in _PLACE)
             row = 0
-            for version, same in groupby(table["version"].to_pylist()):
+            for version, same in groupby(versions):
                 rows = range(row, row := row + len(list(same)))
-                piece = _Piece(shard, rows, table["last"][row - 1].as_py())
-                pieces.setdefault((version, table["sequence"][rows[0]].as_py()), piece)
-                paths[version] = table["file"][rows[0]].as_py()
+                piece = _Piece(shard, rows, lasts[row - 1])
+                pieces.setdefault((version, sequences[rows[0]]), piece)
+                paths[version] = files[rows[0]]
         chains = {version: chain for version in paths if (chain := _chain(pieces, version))}
         self._unread = self._files.keys() - chains.keys()
         awaited = {self._files[version].path for version in self._unread} | {*self.failed_files}
@@ -125,7 +133,9 @@ class Ledger:
         for version in chains.keys() & {*self._files, *self.kept_earlier.values()}:
             for piece in chains[version]:
                 keep[piece.shard] += piece.rows
-        return self._trims(self.texts, keep)
+        trims = self._trims(self.texts, keep)
+        self._settled = None if trims else state
+        return trims
 
     def read_tasks(self) -> list[ReadTask]:
         files = [
@@ -142,7 +152,7 @@ class Ledger:
         self.scores = self._survey(f"{self._root}/scores/{fingerprint}", self.scores, ["content"])
         due = self.contents_in(period) - _contents(self.scores.values()) - self.failed_texts.keys()
         pending: dict[str, tuple[str, int, int]] = {}
-        for shard, table in self.texts.items():
+        for shard, table in self.texts.items() if due else ():
             columns = table["content"].to_pylist(), table["length"].to_pylist()
             for row, (content, length) in enumerate(zip(*columns, strict=True)):
                 if content and content in due:

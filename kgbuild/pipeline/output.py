@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
@@ -125,12 +124,8 @@ def _local_shards(
 def _count(graph: Graph, plan: Plan, summary: Summary) -> None:
     summary.facts, summary.entities, summary.documents = graph.totals()
     summary.conflicts = graph.count_conflicts()
-    summary.words, repeated, left_out = 0, 0, Counter(graph.left_out())
-    for document in graph.documents():
-        summary.words += document.words
-        repeated += document.copy > 1
-        for entry in document.left_out:
-            left_out[entry["reason"]] += entry["count"]
+    summary.words, repeated, passed_over = graph.reading()
+    left_out = graph.left_out() | passed_over
     if foreign := left_out.pop(FOREIGN, 0):
         some = _names(d for d in graph.documents() for e in d.left_out if e["reason"] == FOREIGN)
         summary.warnings.append(f"{foreign:,} {FOREIGN}, so their facts are doubtful: {some}.")

@@ -55,7 +55,7 @@ class RunSettings(ReadSettings, frozen=True):
     gate: bool = True
     max_mentions: int = Field(default=128, ge=8)
     document_timeout: float = Field(default=120, gt=0)
-    merge_memory_mb: int = Field(default=1000, ge=250)
+    merge_memory_mb: int | None = Field(default=None, ge=250)
 
     ray: str | None = None
     device: Literal["auto", "cpu", "cuda", "torch-cpu"] = "auto"

@@ -1,7 +1,13 @@
 -- A row for each entity that some fact names, under a number. `root` is the one that it has joined.
 
+CREATE TABLE stated AS SELECT subject AS term FROM claims UNION SELECT object FROM claims;
+
+-- Most of `named` is there for findings that the threshold has left out.
+CREATE TABLE spoken_of AS
+SELECT term, key, linked, type, label, names FROM named SEMI JOIN stated USING (term) WHERE datatype = '';
+
 CREATE OR REPLACE TABLE step AS
-SELECT term, key, linked, type, label, count(*) AS uses FROM named WHERE datatype = '' AND key IS NOT NULL GROUP BY ALL;
+SELECT term, key, linked, type, label, count(*) AS uses FROM spoken_of WHERE key IS NOT NULL GROUP BY ALL;
 
 CREATE OR REPLACE TABLE step AS
 SELECT * EXCLUDE (uses), sum(uses) OVER (PARTITION BY term)::INT AS documents FROM step
@@ -9,8 +15,6 @@ QUALIFY row_number() OVER (
     PARTITION BY term ORDER BY length(label) > 6 AND label = upper(label), uses DESC, label, type, key, linked
 ) = 1;
 
-CREATE TABLE stated AS SELECT subject AS term FROM claims UNION SELECT object FROM claims;
-CREATE OR REPLACE TABLE step AS FROM step SEMI JOIN stated USING (term);
 CREATE OR REPLACE TABLE step AS SELECT row_number() OVER (ORDER BY term)::INT AS id, * FROM step;
 
 CREATE TABLE things AS
@@ -52,7 +56,7 @@ SELECT DISTINCT NULL, a.id, b.id FROM step a JOIN step b USING (content, name) W
 
 -- Each of the documents' other names for an entity.
 CREATE OR REPLACE TABLE step AS
-SELECT DISTINCT term, alias FROM (SELECT term, label, unnest(names) AS alias FROM named WHERE datatype = '')
+SELECT DISTINCT term, alias FROM (SELECT term, label, unnest(names) AS alias FROM spoken_of)
 WHERE alias != label OR contains(alias, ' ') AND regexp_matches(plain(alias), womans_title() || '|' || mans_title());
 CREATE TABLE aliases AS SELECT id, plain(alias) AS alias, alias = upper(alias) AS in_capitals FROM step JOIN things USING (term);
 

@@ -86,7 +86,7 @@ def overview(graph: Graph, summary: Mapping[str, Any]) -> dict[str, Any]:
     skipped = Counter(skip["reason"] for skip in summary.get("skipped", ()))
     read = {name: summary[name] for name in ("documents", "words") if name in summary}
     return {
-        "sources": sorted({document.source for document in graph.documents()}),
+        "sources": graph.used_sources(),
         "totals": graph.totals()._asdict() | {"words": None} | read,
         "skipped": sorted(skipped.items()),
         "dropped": list(graph.dropped().items()),

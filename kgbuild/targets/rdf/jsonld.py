@@ -1,7 +1,8 @@
 """JSON-LD with its context inline, one node a line."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import BinaryIO
 
 from kgbuild.graph.graph import Graph
@@ -14,16 +15,18 @@ from kgbuild.targets.settings import WriteSettings
 
 def write(graph: Graph, stream: BinaryIO, settings: WriteSettings) -> None:
     prefixes = prefixes_for(graph, settings) | {"xsd": XSD}
-    name = shortener(prefixes, "{}")
     context = to_json(prefixes | {"kgbuildFormat": None})  # a null term gives no triple
     head = f'{{"@context": {context},\n"kgbuildFormat": {FORMAT_VERSION},\n"@graph": ['
     stream.write(head.encode())
-    separator = "\n"
-    for subject, properties in model.describe(graph, settings):
-        node = {"@id": name(subject)} | _node(properties, name)
-        stream.write(f"{separator}{to_json(node)}".encode())
-        separator = ",\n"
+    for number, part in enumerate(model.describe(graph, settings, partial(_nodes, prefixes))):
+        stream.write(part if number else part.removeprefix(b","))
     stream.write(b"\n]}\n")
+
+
+def _nodes(prefixes: dict[str, str], descriptions: Iterable[model.Description]) -> bytes:
+    name = shortener(prefixes, "{}")
+    nodes = ({"@id": name(iri)} | _node(properties, name) for iri, properties in descriptions)
+    return b"".join(f",\n{to_json(node)}".encode() for node in nodes)
 
 
 def _node(properties: model.Properties, name: Callable[[str], str]) -> dict[str, object]:

@@ -1,17 +1,18 @@
 """The RDF model: which triples a graph is. The syntaxes only spell them."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from decimal import Decimal
-from functools import lru_cache
+from functools import lru_cache, partial
+from typing import TypeVar
 from urllib.parse import quote
 
 import pyoxigraph as ox
 
 from kgbuild.errors import KgbuildError
-from kgbuild.graph.graph import Graph
+from kgbuild.graph.graph import Graph, Triples
 from kgbuild.ontology.terms import KG, OWL, RDF, RDFS
-from kgbuild.records.facts import XSD, Evidence, Fact, Spell, Value
+from kgbuild.records.facts import XSD, Evidence, Fact, Node, Spell, Value
 from kgbuild.targets.settings import WriteSettings
 
 SKOS = "http://www.w3.org/2004/02/skos/core#"
@@ -30,6 +31,8 @@ class Iri(str):
 Properties = list[tuple[str, "Term"]]
 Term = Iri | str | int | bool | Decimal | Value | Properties
 Description = tuple[Iri, Properties]
+Part = TypeVar("Part")
+Syntax = Callable[[Iterable[Description]], Part]
 
 TYPE, LABEL, ALIAS = f"{RDF}type", f"{RDFS}label", f"{SKOS}altLabel"
 _SUBJECT, _PREDICATE, _OBJECT = f"{RDF}subject", f"{RDF}predicate", f"{RDF}object"
@@ -45,15 +48,17 @@ _POSITION, _QUOTE = Iri(f"{OA}TextPositionSelector"), Iri(f"{OA}TextQuoteSelecto
 _DATE_TYPES = {4: f"{XSD}gYear", 7: f"{XSD}gYearMonth", 10: f"{XSD}date"}
 
 
-def describe(graph: Graph, settings: WriteSettings) -> Iterator[Description]:
-    """Entities with their plain facts, then the predicates' labels, then the statements."""
+def describe(graph: Graph, settings: WriteSettings, spell: Syntax[Part]) -> Iterator[Part]:
+    """Entities with their plain facts, then the predicates' labels, then the statements.
+
+    `spell` is given a part at a time, perhaps in another process. The labels are one part.
+    """
     _checked(graph.base)
-    yield from _entities(graph)
-    for predicate in graph.predicates():
-        yield _checked(predicate.iri), [(LABEL, predicate.label)]
+    yield from graph.triples().in_parts(partial(_entities, spell))
+    yield spell((_checked(p.iri), [(LABEL, p.label)]) for p in graph.predicates())
     if settings.statements:
-        for fact in graph.facts(settings.max_evidence):
-            yield _statement(fact, graph.base)
+        facts = graph.facts(settings.max_evidence)
+        yield from facts.in_parts(partial(_statements, spell, graph.base))
 
 
 def statement_iri(fact: Fact, base: str) -> Iri:
@@ -75,15 +80,22 @@ def typed(term: int | Decimal | Value) -> tuple[str, str]:
     return f"{term:f}", f"{XSD}decimal"
 
 
-def _entities(graph: Graph) -> Iterator[Description]:
-    for node, triples in graph.triples():
-        kind = (TYPE, Iri(node.type_iri)) if node.type_iri else (f"{KG}type", node.type)
-        properties: Properties = [kind, (LABEL, node.label), *((ALIAS, a) for a in node.aliases)]
-        properties += [(f"{OWL}sameAs", _checked(iri)) for iri in node.same_as]
-        for predicate, end, datatype in triples:
-            if (predicate, end) != kind:  # an input graph can repeat the class
-                properties.append((predicate, Value(end, datatype, "") if datatype else Iri(end)))
-        yield _checked(node.iri), properties
+def _entities(spell: Syntax[Part], entities: Iterable[Triples]) -> Part:
+    return spell(_entity(*entity) for entity in entities)
+
+
+def _statements(spell: Syntax[Part], base: str, facts: Iterable[Fact]) -> Part:
+    return spell(_statement(fact, base) for fact in facts)
+
+
+def _entity(node: Node, triples: Iterable[tuple[str, str, str]]) -> Description:
+    kind = (TYPE, Iri(node.type_iri)) if node.type_iri else (f"{KG}type", node.type)
+    properties: Properties = [kind, (LABEL, node.label), *((ALIAS, a) for a in node.aliases)]
+    properties += [(f"{OWL}sameAs", _checked(iri)) for iri in node.same_as]
+    for predicate, end, datatype in triples:
+        if (predicate, end) != kind:  # an input graph can repeat the class
+            properties.append((predicate, Value(end, datatype, "") if datatype else Iri(end)))
+    return _checked(node.iri), properties
 
 
 def _statement(fact: Fact, base: str) -> Description:

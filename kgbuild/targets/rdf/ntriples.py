@@ -1,7 +1,8 @@
 """N-Triples and N-Quads: one triple a line. Written here, as pyoxigraph takes twice as long."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from typing import BinaryIO
 
 from kgbuild.graph.graph import Graph
@@ -14,10 +15,16 @@ from kgbuild.targets.settings import WriteSettings
 def write(graph: Graph, stream: BinaryIO, settings: WriteSettings, named: bool = False) -> None:
     ending = f" <{graph.base}graph> .\n" if named else " .\n"
     stream.write(f"# kgbuild format {FORMAT_VERSION}\n".encode())
-    for subject, properties in model.describe(graph, settings):
+    stream.writelines(model.describe(graph, settings, partial(_lines, ending)))
+
+
+def _lines(ending: str, descriptions: Iterable[model.Description]) -> bytes:
+    lines = []
+    for subject, properties in descriptions:
         # A blank node is named for its place under its subject, so a new fact renames no other.
         label = f"_:b{hashlib.sha256(subject.encode()).hexdigest()[:20]}"
-        stream.write((ending.join(_triples(f"<{subject}>", properties, label)) + ending).encode())
+        lines.append((ending.join(_triples(f"<{subject}>", properties, label)) + ending).encode())
+    return b"".join(lines)
 
 
 def _triples(subject: str, properties: model.Properties, label: str) -> Iterator[str]:

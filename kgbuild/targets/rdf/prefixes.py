@@ -35,10 +35,10 @@ def prefixes_for(graph: Graph, settings: WriteSettings) -> dict[str, str]:
     names = {kind: f"{graph.base}{kind}/" for kind in ("person", "place", "thing", "fact")}
     names |= _WELL_KNOWN
     terms, homes = {p.iri for p in graph.predicates() if p.iri != TYPE} | graph.datatypes(), set()
-    for entity in graph.entities():
-        terms |= {entity.type_iri or KG, RDFS, SKOS if entity.aliases else RDFS}
-        terms |= {OWL} if entity.same_as else set()
-        homes.add(_namespace(entity.iri))
+    for home, type_iri, has_aliases, has_other_iris in graph.entity_kinds():
+        terms |= {type_iri or KG, RDFS, SKOS if has_aliases else RDFS}
+        terms |= {OWL} if has_other_iris else set()
+        homes.add(home)
     used = set(map(_namespace, terms))
     for namespace in sorted(used - set(names.values())):
         word = re.findall("[a-z]{2,}", f"ns {namespace.lower()}")[-1]
@@ -47,7 +47,7 @@ def prefixes_for(graph: Graph, settings: WriteSettings) -> dict[str, str]:
     used |= homes
     if settings.statements and graph.totals().facts:
         used |= {names["fact"], RDF, KG, PROV, OA}
-        used |= {XSD} if any(document.date for document in graph.documents()) else set()
+        used |= {XSD} if graph.has_dates() else set()
         used |= {PQ, XSD} if graph.has_qualifiers() else set()
     return {prefix: namespace for prefix, namespace in names.items() if namespace in used}
 

@@ -1,12 +1,13 @@
 """Turtle and TriG, laid out for a person to read."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import Decimal
+from functools import partial
 from typing import Any, BinaryIO
 
 from kgbuild.graph.graph import Graph
-from kgbuild.records.facts import FORMAT_VERSION, Value
+from kgbuild.records.facts import FORMAT_VERSION, Predicate, Value
 from kgbuild.targets.escapes import to_json
 from kgbuild.targets.rdf import model
 from kgbuild.targets.rdf.prefixes import prefixes_for, shortener
@@ -20,17 +21,24 @@ def write(graph: Graph, stream: BinaryIO, settings: WriteSettings, named: bool =
     declared = "".join(f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in prefixes.items())
     opening, closing = (f"\n<{graph.base}graph> {{\n", "\n}\n") if named else ("", "")
     stream.write(f"# kgbuild format {FORMAT_VERSION}\n{declared}{opening}".encode())
-    body = _Turtle(graph, prefixes).body(model.describe(graph, settings))
-    stream.writelines(map(str.encode, body))
+    stream.writelines(model.describe(graph, settings, partial(_part, graph.predicates(), prefixes)))
     stream.write(closing.encode())
 
 
+def _part(
+    predicates: Sequence[Predicate],
+    prefixes: dict[str, str],
+    descriptions: Iterable[model.Description],
+) -> bytes:
+    return b"".join(map(str.encode, _Turtle(predicates, prefixes).body(descriptions)))
+
+
 class _Turtle:
-    def __init__(self, graph: Graph, prefixes: dict[str, str]) -> None:
+    def __init__(self, predicates: Sequence[Predicate], prefixes: dict[str, str]) -> None:
         self._name = shortener(prefixes, "<{}>")
         self._comments = {
             predicate.iri: "  # " + re.sub(r"[\s\x00-\x1f]+", " ", predicate.label).strip()
-            for predicate in graph.predicates()
+            for predicate in predicates
             if predicate.iri != model.TYPE
         }
         self._spell: dict[type, Any] = {
@@ -43,7 +51,7 @@ class _Turtle:
             list: self._blank_node,
         }
 
-    def body(self, descriptions: Iterator[model.Description]) -> Iterator[str]:
+    def body(self, descriptions: Iterable[model.Description]) -> Iterator[str]:
         after_one_liner = False
         for subject, properties in descriptions:
             lines = self._pairs(properties)

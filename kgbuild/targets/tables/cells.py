@@ -20,16 +20,18 @@ _LONGEST = 16_000
 def write_cells(
     header: Sequence[str], rows: Iterable[Iterable[object]], stream: BinaryIO, delimiter: str
 ) -> None:
-    stream.write(codecs.BOM_UTF8)  # without it, Excel reads "São" as "SÃ£o"
-    _write([header], stream, delimiter)
-    for group in batches(rows, 1000):
-        _write(group, stream, delimiter)
+    stream.write(opening(header, delimiter))
+    stream.writelines(lines(group, delimiter) for group in batches(rows, 1000))
 
 
-def _write(rows: Iterable[Iterable[object]], stream: BinaryIO, delimiter: str) -> None:
+def opening(header: Sequence[str], delimiter: str) -> bytes:
+    return codecs.BOM_UTF8 + lines([header], delimiter)  # without it, Excel reads "São" as "SÃ£o"
+
+
+def lines(rows: Iterable[Iterable[object]], delimiter: str) -> bytes:
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter).writerows(map(_cell, row) for row in rows)
-    stream.write(text.getvalue().encode())
+    return text.getvalue().encode()
 
 
 def _cell(value: object) -> object:

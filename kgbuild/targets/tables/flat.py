@@ -1,13 +1,14 @@
 """CSV and TSV: one row for each spell of a fact, or one for a fact that has none."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import BinaryIO
 
 from kgbuild.graph.graph import Graph
 from kgbuild.graph.spells import best_evidence
 from kgbuild.records.facts import Evidence, Fact, Spell, Value
 from kgbuild.targets.settings import WriteSettings
-from kgbuild.targets.tables.cells import write_cells
+from kgbuild.targets.tables.cells import lines, opening
 
 _COLUMNS = """subject_label predicate_label object_label role start end ended date amount currency
     confidence support first_seen last_seen known conflict origin subject_type object_type
@@ -18,12 +19,17 @@ _NO_EVIDENCE = Evidence("", "", 0, 0, "", (0, 0), (0, 0), 0)
 
 def write(graph: Graph, stream: BinaryIO, settings: WriteSettings, delimiter: str) -> None:
     fields = graph.field_names()
+    stream.write(opening(flat_header(fields), delimiter))
+    stream.writelines(graph.facts_by_spell().in_parts(partial(_lines, fields, delimiter)))
+
+
+def _lines(fields: Sequence[str], delimiter: str, facts: Iterable[Fact]) -> bytes:
     rows = (
         flat_row(fact, spell, best_evidence(spell, fact.evidence), fields)
-        for fact in graph.facts_by_spell()
+        for fact in facts
         for spell in fact.qualifiers or [Spell()]
     )
-    write_cells(flat_header(fields), rows, stream, delimiter)
+    return lines(rows, delimiter)
 
 
 def flat_header(fields: Sequence[str]) -> list[str]:

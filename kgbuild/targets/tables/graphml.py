@@ -1,12 +1,13 @@
 """GraphML, for Gephi and NetworkX: a node for each entity and an edge for each fact."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 from typing import BinaryIO
 from xml.sax.saxutils import escape, quoteattr
 
 from kgbuild.graph.graph import Graph
-from kgbuild.records.facts import FORMAT_VERSION, Fact, Value
+from kgbuild.records.facts import FORMAT_VERSION, Fact, Node, Value
 from kgbuild.targets.escapes import to_json
 from kgbuild.targets.rdf.model import statement_iri
 from kgbuild.targets.settings import WriteSettings
@@ -23,10 +24,17 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def write(graph: Graph, stream: BinaryIO, settings: WriteSettings) -> None:
-    stream.writelines(f"{line}\n".encode() for line in _lines(graph, settings))
+    stream.write(_encoded(_opening()))
+    stream.writelines(graph.entities().in_parts(_entities))
+    stream.writelines(graph.facts(settings.max_evidence).in_parts(partial(_facts, graph.base)))
+    stream.write(b"</graph>\n</graphml>\n")
 
 
-def _lines(graph: Graph, settings: WriteSettings) -> Iterator[str]:
+def _encoded(lines: Iterable[str]) -> bytes:
+    return b"".join(f"{line}\n".encode() for line in lines)
+
+
+def _opening() -> Iterator[str]:
     yield '<?xml version="1.0" encoding="UTF-8"?>'
     yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'
     for element, names in _ATTRIBUTES.items():
@@ -35,12 +43,19 @@ def _lines(graph: Graph, settings: WriteSettings) -> Iterator[str]:
             yield f'<key id="{element}_{name}" for="{element}" {attribute}/>'
     yield '<graph edgedefault="directed">'
     yield _data("graph", {"kgbuild_format": str(FORMAT_VERSION)})
-    for node in graph.entities():
-        data = {"label": node.label, "type": node.type, "aliases": to_json(node.aliases)}
-        yield _node(node.iri, data | ({"same_as": to_json(node.same_as)} if node.same_as else {}))
-    for fact in graph.facts(settings.max_evidence):
-        yield from _fact(fact, graph.base)
-    yield "</graph>\n</graphml>"
+
+
+def _entities(nodes: Iterable[Node]) -> bytes:
+    return _encoded(map(_entity, nodes))
+
+
+def _facts(base: str, facts: Iterable[Fact]) -> bytes:
+    return _encoded(line for fact in facts for line in _fact(fact, base))
+
+
+def _entity(node: Node) -> str:
+    data = {"label": node.label, "type": node.type, "aliases": to_json(node.aliases)}
+    return _node(node.iri, data | ({"same_as": to_json(node.same_as)} if node.same_as else {}))
 
 
 def _fact(fact: Fact, base: str) -> Iterator[str]:

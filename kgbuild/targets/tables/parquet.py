@@ -1,5 +1,6 @@
 """Parquet: one row a fact, with its evidence as a list."""
 
+from collections.abc import Iterable
 from typing import Any, BinaryIO
 
 import pyarrow as pa
@@ -60,14 +61,18 @@ _SCHEMA = pa.schema(
     },
     metadata={"kgbuild_format": str(FORMAT_VERSION)},
 )
-_GROUP_SIZE = 50_000  # facts and pieces of evidence held at once: some tens of megabytes
+_PARTS_A_GROUP = 12  # some tens of megabytes
 
 
 def write(graph: Graph, stream: BinaryIO, settings: WriteSettings) -> None:
     with pq.ParquetWriter(stream, _SCHEMA, compression="zstd") as writer:
-        facts = graph.facts(settings.max_evidence)
-        for group in batches(facts, _GROUP_SIZE, lambda fact: 1 + len(fact.evidence)):
-            writer.write_table(pa.Table.from_pylist(list(map(_row, group)), _SCHEMA))
+        parts = graph.facts(settings.max_evidence).in_parts(_rows)
+        for group in batches(parts, _PARTS_A_GROUP):
+            writer.write_table(pa.Table.from_batches(group, _SCHEMA))
+
+
+def _rows(facts: Iterable[Fact]) -> pa.RecordBatch:
+    return pa.RecordBatch.from_pylist(list(map(_row, facts)), _SCHEMA)
 
 
 def _row(fact: Fact) -> dict[str, Any]:

@@ -225,7 +225,7 @@ def test_any_names_and_texts_come_back(tmp_path_factory, rows, source):
 
 
 def test_a_graph_of_many_batches_is_whole(tmp_path, monkeypatch):
-    monkeypatch.setattr("kgbuild.targets.tables.parquet._GROUP_SIZE", 1000)
+    monkeypatch.setattr("kgbuild.graph.stream._ROWS_A_PART", 49)
     with merge(*write_shards(tmp_path, 1103, 2), MergeSettings(general_rules(), 0.5)) as graph:
         facts = read(write(graph, tmp_path, "ttl"))
         assert read(write(graph, tmp_path, "parquet")) == facts == facts_of(graph)
