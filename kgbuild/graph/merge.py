@@ -4,8 +4,9 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import duckdb
 import pyarrow as pa
@@ -20,6 +21,7 @@ from kgbuild.graph.identity.resolve import resolve
 from kgbuild.graph.identity.words import load_spellings
 from kgbuild.graph.spells import join_rows
 from kgbuild.graph.sql import Database, script
+from kgbuild.graph.stream import Stream
 from kgbuild.models.backends import usable_cores
 from kgbuild.ontology.iris import DEFAULT_BASE
 from kgbuild.ontology.matching import Rule, Rules
@@ -27,6 +29,7 @@ from kgbuild.records.period import Period
 
 _MEGABYTES_A_THREAD = 250  # twice the least that DuckDB asks for
 _LEAST_MEGABYTES = 1000
+_FEW_BYTES = 500_000  # of scores, for which more threads only add to each statement's time
 # The file is never opened again, so it needs no log. A row group is what one thread works on.
 _FILE_OPTIONS = "(RECOVERY_MODE no_wal_writes, ROW_GROUP_SIZE 32768)"
 Shards: TypeAlias = Sequence[str] | pa.Table  # local Parquet files, or their rows
@@ -55,6 +58,8 @@ def merge(
     """`sources` gives each corpus's short name, by the digest that its text shards hold."""
     with duckdb.connect(config={"preserve_insertion_order": False}) as connection:
         db = _open(connection, scratch, settings.memory_mb)
+        if _is_small(scores):
+            db.execute("SET threads = 1")
         db.execute("SET enable_progress_bar = false")
         # This one would turn the windows of merge.sql back into aggregates.
         db.execute("SET disabled_optimizers = 'top_n_window_elimination'")
@@ -95,8 +100,19 @@ def _load_other_dates(db: Database, period: Period) -> None:
 
 def _add_qualifiers(db: Database) -> None:
     said = f"SELECT {KEY}, qualifiers FROM evidence WHERE qualifiers IS NOT NULL ORDER BY ALL"
-    db.load("spells", f"{KEY_COLUMNS}, qualifiers TEXT", join_rows(db.rows(said)))
+    parts = Stream(db, db.batches(said), 4, _joined).in_parts(list)
+    db.load("spells", f"{KEY_COLUMNS}, qualifiers TEXT", chain.from_iterable(parts))
     db.execute(f"CREATE OR REPLACE TABLE facts AS FROM facts LEFT JOIN spells USING ({KEY})")
+
+
+def _joined(rows: Sequence[Any]) -> tuple[Any, ...]:
+    return next(join_rows(rows))
+
+
+def _is_small(scores: Shards) -> bool:
+    if isinstance(scores, pa.Table):
+        return bool(scores.nbytes < _FEW_BYTES)
+    return sum(Path(shard).stat().st_size for shard in scores) < _FEW_BYTES
 
 
 def _open(

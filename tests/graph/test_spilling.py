@@ -5,8 +5,29 @@ from benchmarks.synthetic import general_rules, write_shards
 from kgbuild.graph.merge import MergeSettings, merge
 from kgbuild.targets.neo4j.staging import staged
 from kgbuild.targets.settings import WriteSettings
+from tests.graphs import graph_of
 
 FACTS, EVIDENCE, LIMIT_MB = 100_000, 500_000, 250
+
+
+@pytest.mark.parametrize(
+    ("cores", "gigabytes", "given", "expected"),
+    [
+        (2, 24, None, (1000, 2)),
+        (64, 200, None, (16_000, 64)),
+        (64, 8, None, (4000, 16)),
+        (64, 200, 500, (500, 2)),
+    ],
+)
+def test_memory_and_cores_follow_the_machine(cores, gigabytes, given, expected, monkeypatch):
+    connect, machine = duckdb.connect, {"threads": cores, "memory_limit": f"{gigabytes}.01GB"}
+    monkeypatch.setattr("kgbuild.graph.merge.usable_cores", lambda: cores)
+    monkeypatch.setattr(duckdb, "connect", lambda config: connect(config=config | machine))
+    with graph_of([], memory_mb=given) as graph:
+        [(limit,)] = graph.db.execute(
+            "SELECT parse_formatted_bytes(current_setting('memory_limit'))"
+        )
+        assert (limit / 1e6, graph.db.cores) == pytest.approx(expected, rel=0.03)
 
 
 def test_a_graph_that_outgrows_the_least_memory_allowed_spills_and_stays_whole(tmp_path):

@@ -50,6 +50,7 @@ def test_parts_and_processes_change_no_byte(graph, kind, tmp_path, monkeypatch):
 
 
 def test_rows_keep_their_order_on_many_threads(graph):
+    graph.db.execute("SET threads = 4")
     graph.db.execute("CREATE TABLE numbers AS SELECT hash(range) AS n FROM range(300000)")
     batches = graph.db.batches("FROM numbers ORDER BY n")
     numbers = [n for batch in batches for n in batch["n"].to_pylist()]
