@@ -15,12 +15,12 @@ FACTS, EVIDENCE, LIMIT_MB = 100_000, 500_000, 250
     [
         (2, 24, None, (1000, 2)),
         (64, 200, None, (16_000, 64)),
-        (64, 8, None, (4000, 16)),
+        (64, 8.3, None, (4150, 16)),
         (64, 200, 500, (500, 2)),
     ],
 )
 def test_memory_and_cores_follow_the_machine(cores, gigabytes, given, expected, monkeypatch):
-    connect, machine = duckdb.connect, {"threads": cores, "memory_limit": f"{gigabytes}.01GB"}
+    connect, machine = duckdb.connect, {"threads": cores, "memory_limit": f"{gigabytes}GB"}
     monkeypatch.setattr("kgbuild.graph.merge.usable_cores", lambda: cores)
     monkeypatch.setattr(duckdb, "connect", lambda config: connect(config=config | machine))
     with graph_of([], memory_mb=given) as graph:
