@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import duckdb
+import pyarrow as pa
 import pyarrow.parquet as pq
 
 from kgbuild.graph import shards
@@ -46,9 +47,7 @@ FROM worded"""
 _TEXTS = f"""
 SELECT '{_CORPUS}' AS corpus, printf('reports/%08d.txt', d) AS file, md5(file) AS version,
     0 AS sequence, true AS last, file AS document, md5(whole) AS content, length(whole) AS length,
-    whole AS text, NULL::TEXT AS fields, []::INT[] AS pages, NULL::TEXT AS reason,
-    NULL::TEXT AS detail, NULL::TEXT AS title, NULL::TEXT AS date, NULL::TEXT AS url,
-    NULL::TEXT AS subject
+    whole AS text, []::INT[] AS pages
 FROM (SELECT d, string_agg(text, ' ' ORDER BY k) AS whole FROM sentences GROUP BY d) ORDER BY d"""
 
 # The entities of a document are its people, and then the object of each sentence.
@@ -72,7 +71,7 @@ SELECT md5(string_agg(text, ' ' ORDER BY k)) AS content, 'synthetic' AS detector
         'subject_start': start, 'subject_end': start + length(subject),
         'object_start': start + length(opening), 'object_end': start + length(opening || object),
         'subject_name': NULL::INT[], 'object_name': NULL::INT[], 'qualifiers': spells
-    }} ORDER BY k) AS facts, NULL::TEXT AS linked
+    }} ORDER BY k) AS facts
 FROM (SELECT *, max(k) OVER (PARTITION BY d) // 5 + 1 AS people FROM sentences)
 GROUP BY d ORDER BY d"""
 
@@ -108,9 +107,14 @@ def write_shards(
                 ("scores", scores, _SCORES, shards.SCORES),
             ):
                 paths.append(str(folder / f"{name}-{first:09d}.parquet"))
-                table = db.sql(query).to_arrow_table().cast(schema)
-                pq.write_table(table, paths[-1], compression="zstd")
+                pq.write_table(_as(schema, db.sql(query)), paths[-1], compression="zstd")
     return texts, scores, {_CORPUS: "synthetic"}
+
+
+def _as(schema: pa.Schema, rows: duckdb.DuckDBPyRelation) -> pa.Table:
+    """The columns that the rows lack are null."""
+    table = rows.to_arrow_table().cast(pa.schema(map(schema.field, rows.columns)))
+    return pa.concat_tables([schema.empty_table(), table], promote_options="default")
 
 
 def general_rules() -> Rules:

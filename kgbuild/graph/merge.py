@@ -87,7 +87,9 @@ def merge(
         corrector.follow_resolution()
         db.run("places")
         db.run("conflicts")
-        db.execute(facts + script("identity/same_as") + script("vote"))
+        db.execute(facts)
+        db.run("identity/same_as")
+        db.run("vote")
         _add_qualifiers(db)
         yield Graph(db, settings.base, sources, corrector, settings.period)
 

@@ -42,6 +42,6 @@ def test_a_graph_that_outgrows_the_least_memory_allowed_spills_and_stays_whole(t
                 (EVIDENCE, FACTS // 5)
             ]
         # The proof that the limit was in force, and that the graph outgrew it.
-        graph.db.execute("SET max_temp_directory_size = '1MB'")
-        with pytest.raises(duckdb.OutOfMemoryException):
+        with pytest.raises(duckdb.OutOfMemoryException, match="max_temp_directory_size"):
+            graph.db.execute("SET max_temp_directory_size = '1MB'")
             next(graph.facts())
