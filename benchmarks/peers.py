@@ -2,6 +2,7 @@
 
 import json
 import os
+import pickle
 import sys
 import time
 from collections.abc import Iterator
@@ -67,28 +68,50 @@ def kgbuild_run(folder: str) -> dict[str, float]:
     return {"seconds": sum(spent)}
 
 
-def stages(folder: str) -> dict[str, float]:
-    """The seconds that one core takes to detect, and to score alone and with a GPU."""
-    from kgbuild.extract.stages import Setup, Stages
+def stages(folder: str, device: str = "cuda") -> dict[str, float]:
+    """Where the seconds go when one worker feeds one scorer, with no start-up.
+
+    The scorer's Python is timed apart, by unpacking and padding the same rows again.
+    """
+    from kgbuild.extract.stages import Setup
+    from kgbuild.graph.score_rows import score_row
+    from kgbuild.models.architecture import read_architecture
+    from kgbuild.models.batches import collate, in_few_shapes
     from kgbuild.models.folder import open_model
+    from kgbuild.pipeline.networks import AskingStages, Networks, Request
     from kgbuild.records.analysis import Analysis
 
-    model = open_model()
-    prepare = Stages(Setup(model)).prepare
+    setup = Setup(open_model(), device=device)
+    networks, asked = Networks(setup), list[tuple[bytes, Any]]()
+    seconds = dict.fromkeys(("worker", "scorer", "scorer's Python"), 0.0)
+
+    def ask(request: Request) -> Any:
+        pickled, started, cpu = pickle.dumps(request), time.monotonic(), time.thread_time()
+        answer = pickle.dumps(result := networks(pickle.loads(pickled)))
+        seconds["scorer"] += time.monotonic() - started
+        seconds["worker"] -= time.thread_time() - cpu
+        asked.append((pickled, result))
+        return pickle.loads(answer)
+
     texts = [Analysis("", p.read_text(encoding="utf-8")) for p in sorted(Path(folder).iterdir())]
-    first = prepare(texts[0])  # loads the detector
-    started = time.monotonic()
-    prepared = list(map(prepare, texts))
-    seconds = {"detecting": time.monotonic() - started}
-    for device in ("cpu", "cuda"):
-        scoring = Stages(Setup(model, device=device))
-        scoring.score([first])  # warms the device
-        started = time.monotonic()
-        list(map(scoring.group, scoring.score(prepared)))
-        seconds[f"scoring, {device}"] = time.monotonic() - started
-    return seconds
+    worker = AskingStages(setup, ask)
+    worker(texts if device == "cuda" else texts[:1])  # a GPU builds a plan for each shape
+    asked.clear()
+    seconds |= {"worker": -time.thread_time(), "scorer": 0}
+    for analysis in worker(texts):
+        score_row(analysis, setup)
+    seconds["worker"] += time.thread_time()
+    started = time.thread_time()
+    for pickled, result in asked:
+        name, inputs, _ = pickle.loads(pickled)
+        architecture = read_architecture(setup.model.folder / name)
+        lengths = {index: len(item.row.tokens) for index, item in enumerate(inputs)}
+        for indexes, shape in in_few_shapes(lengths, setup.batch_tokens, architecture.window):
+            collate(architecture, [inputs[index] for index in indexes], shape)
+        pickle.dumps(result)
+    return seconds | {"scorer's Python": time.thread_time() - started}
 
 
 if __name__ == "__main__":
-    peers = {peer.__name__: peer for peer in (parse, pass_a_pair, kgbuild_run, stages)}
-    print(json.dumps(peers[sys.argv[1]](sys.argv[2])))
+    peers: dict[str, Any] = {f.__name__: f for f in (parse, pass_a_pair, kgbuild_run, stages)}
+    print(json.dumps(peers[sys.argv[1]](*sys.argv[2:])))

@@ -56,7 +56,10 @@ def kills(folder: Path, articles: int) -> None:
                 break
     (folder / "split.toml").write_text("batch_chars = 5000\nscoring_actors = 1")
     with local_cluster() as cluster:
-        for name, config, actor in (("actor", "split", "_Score"), ("node", "small", "_Extract")):
+        for name, config, actor in (
+            ("actor", "split", "ray::Score"),
+            ("node", "small", "(Extract)"),
+        ):
             options = "--ray", cluster.address, "--config", str(folder / f"{config}.toml")
             process = subprocess.Popen(run_of(folder, name, *options), env=cluster.env)
             wait_until(lambda: list(folder.glob(f"{name}/*/*/scores/*/*.parquet")), "a shard")  # noqa: B023

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -9,14 +10,46 @@ from tokenizers import Tokenizer
 from kgbuild.models import kbert
 from kgbuild.models.architecture import ENDED, SAME, Architecture
 from kgbuild.models.batches import passage_input
-from kgbuild.models.heads import Input, TypePairs, head_of
+from kgbuild.models.heads import Array, Input, TypePairs, head_of
 from kgbuild.models.passages import Cutter
 from kgbuild.records.analysis import Analysis, Kinds, Pair, Passage
 
 Backend = Callable[[Sequence[Input]], Iterator[np.ndarray]]
-"""Gives the head's result for each input, in order."""
+"""Gives the head's result for each input, in order.
+
+One that works on another device or in another process also has `above`, which gives only `Cells`.
+"""
 
 MAX_MENTIONS = 128
+
+
+class Cells(NamedTuple):
+    """The logits of one passage that pass a floor."""
+
+    places: np.ndarray  # (cells, 3): the channel, the subject and the object
+    logits: np.ndarray  # (cells,)
+
+
+def passing(architecture: Architecture, logits: Array, floor: float) -> Array:
+    """Where logits of (..., channels, mentions, mentions) pass the floor, in NumPy or torch."""
+    above = logits > floor
+    if ENDED in architecture.outputs:  # it is trained only where some relation holds
+        related = above[..., : len(architecture.relations), :, :].any(-3)
+        above[..., architecture.outputs.index(ENDED), :, :] &= related
+    return above
+
+
+def cells_in(architecture: Architecture, logits: np.ndarray, floor: float) -> Cells:
+    found = np.nonzero(passing(architecture, logits, floor))
+    return Cells(np.transpose(found), logits[found])
+
+
+def cells_above(
+    backend: Backend, architecture: Architecture, inputs: Sequence[Input], floor: float
+) -> Iterator[Cells]:
+    if hasattr(backend, "above"):
+        return backend.above(inputs, floor)
+    return (cells_in(architecture, logits, floor) for logits in backend(inputs))
 
 
 def referable(kinds: Kinds) -> frozenset[str]:
@@ -51,21 +84,17 @@ class Scorer:
     def score(self, backend: Backend, analyses: Sequence[Analysis], floor: float) -> list[Analysis]:
         """Keeps each pair of mentions whose logit passes the floor."""
         inputs = [passage_input(self.architecture, p) for a in analyses for p in a.passages]
-        outputs = backend(inputs)
+        outputs = cells_above(backend, self.architecture, inputs, floor)
         return [
-            replace(a, scored=[x for p in a.passages for x in self._pairs(p, next(outputs), floor)])
+            replace(a, scored=[x for p in a.passages for x in self._pairs(p, next(outputs))])
             for a in analyses
         ]
 
-    def _pairs(self, passage: Passage, logits: np.ndarray, floor: float) -> Iterator[Pair]:
+    def _pairs(self, passage: Passage, cells: Cells) -> Iterator[Pair]:
         """Pairs within repeated sentences are left out, so that repeats raise no score."""
-        architecture, slots = self.architecture, passage.slots
-        channels, above = architecture.outputs, logits > floor
-        if ENDED in channels:  # it is trained only where some relation holds
-            above[channels.index(ENDED)] &= above[: len(architecture.relations)].any(0)
-        found = np.nonzero(above)
-        rows = zip(*(axis.tolist() for axis in found), logits[found].tolist(), strict=True)
-        for channel, subject, object_, logit in rows:
+        architecture, slots, channels = self.architecture, passage.slots, self.architecture.outputs
+        rows = zip(cells.places.tolist(), cells.logits.tolist(), strict=True)
+        for (channel, subject, object_), logit in rows:
             one, other = slots[subject], slots[object_]
             distinct = architecture.reflexive or one.entity != other.entity
             if distinct and not (one.repeat and other.repeat):

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -16,11 +17,17 @@ from kgbuild.records.analysis import Analysis
 
 class Tagging:
     def __init__(
-        self, folder: Path, device: str = "cpu", threads: int = 1, batch_tokens: int = 32_768
+        self,
+        folder: Path,
+        device: str = "cpu",
+        threads: int = 1,
+        batch_tokens: int = 32_768,
+        backend: Any = None,
     ) -> None:
+        """A `backend` stands in for the network, where another process holds that."""
         self.architecture, self._tokenizer = read_network(folder)
         self.labels = self.architecture.types
-        self._backend = load_network_backend(folder, device, threads, batch_tokens)
+        self._backend = backend or load_network_backend(folder, device, threads, batch_tokens)
 
     def __call__(self, analyses: Sequence[Analysis]) -> Iterator[Analysis]:
         """The windows of all of them go to the backend together, which fills a GPU's batches."""

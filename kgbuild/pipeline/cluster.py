@@ -6,7 +6,7 @@ Ray carries descriptions of tasks and their outcomes. Workers read and write the
 import logging
 import os
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 
@@ -19,10 +19,10 @@ from kgbuild.io.progress import log
 from kgbuild.pipeline import nodes
 from kgbuild.pipeline.guard import Guard
 from kgbuild.pipeline.local_ray import environment, local_ray
-from kgbuild.pipeline.pools import Pools, giants_first, least_needed, needs_gpu, plan_pools
+from kgbuild.pipeline.pools import Pools, in_even_order, least_needed, needs_gpu, plan_pools
 from kgbuild.pipeline.settings import RunSettings
 from kgbuild.pipeline.shipping import Shipment, shipped
-from kgbuild.pipeline.stages import Detect, Extract, Score, Store, dataset, outcomes, stage
+from kgbuild.pipeline.stages import Extract, Store, dataset, outcomes, scoring_actors, stage
 from kgbuild.pipeline.tasks import Outcome, ReadTask, ScoreTask, TrimTask
 
 
@@ -110,19 +110,13 @@ class Cluster:
                 )
         return outcomes(stage(dataset(tasks), Store, (self.guard,), *self._cpu_actors(len(tasks))))
 
-    def score(self, tasks: Sequence[ScoreTask], setup: Setup) -> Iterator[Outcome]:
-        pools = self.pools
-        setup = replace(setup, device=pools.device)
+    def score(self, tasks: Sequence[ScoreTask], setup: Setup) -> Generator[Outcome, None, None]:
+        setup = replace(setup, device=self.pools.device)
         shipment = Shipment(setup) if self.is_local else self.stack.enter_context(shipped(setup))
-        data, arguments = dataset(giants_first(tasks)), (shipment, self.guard)
-        if not pools.scoring_actors:
-            return outcomes(stage(data, Extract, arguments, *self._cpu_actors(len(tasks))))
-        data = stage(data, Detect, arguments, *self._cpu_actors(len(tasks)))
-        gpus = pools.gpus_per_actor
-        shunned = pools.without_cuda if gpus else ()
-        return outcomes(
-            stage(data, Score, arguments, pools.scoring_actors, gpus=gpus, shunned_nodes=shunned)
-        )
+        data = dataset(in_even_order(tasks, self.pools.cpu_actors))
+        with scoring_actors(self.pools, shipment, self.guard) as scorers:
+            arguments = shipment, self.guard, scorers
+            yield from outcomes(stage(data, Extract, arguments, *self._cpu_actors(len(tasks))))
 
     def _cpu_actors(self, tasks: int) -> tuple[int, int]:
         """How many to start with, and the most that a growing cluster may get."""

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from kgbuild.errors import KgbuildError
+from kgbuild.io import storage
 from kgbuild.pipeline.work import WorkFolder
 
 Item = TypeVar("Item")
@@ -37,8 +38,8 @@ def broken_worker(cause: str) -> KgbuildError:
 class Guard:
     """In a worker, a marker in the work folder stands for each attempt under way.
 
-    Ray starts a dead worker's task again without limit. A marker left behind tells the new
-    worker which attempt was fatal. A hang is turned into such a death.
+    A dead worker's task is started again. A marker left behind tells the new worker which
+    attempt was fatal. A hang is turned into such a death.
     """
 
     seconds: float
@@ -75,6 +76,13 @@ class Guard:
                     self._prove_sound(f"{task}-{number}-proof", lambda _: work([harmless()]))
         return results, failures
 
+    def fatal_attempts(self) -> int:
+        fs, folder = storage.filesystem(self.work.url(f"{self.markers}"))
+        return len(fs.find(folder))
+
+    def limit(self, chars: int) -> float:
+        return self.seconds * max(1, chars / _TIMEOUT_CHARS)
+
     def _prove_sound(self, name: str, work: Callable[[Sequence[Item]], list[Result]]) -> None:
         if isinstance(outcome := self._attempt(name, _TIMEOUT_CHARS, work, []), tuple):
             raise broken_worker(f"Even a plain sentence {outcome[0]}. {outcome[1]}")
@@ -89,7 +97,7 @@ class Guard:
         marker = f"{self.markers}/{name}"
         if self.markers and self.work.exists(marker):
             return "hung or killed its worker", _RAISE_IT
-        seconds = self.seconds * max(1, size / _TIMEOUT_CHARS)
+        seconds = self.limit(size)
         try:
             with self._fatal_after(seconds, marker) if self.markers else _raise_after(seconds):
                 return work(items)
@@ -105,13 +113,21 @@ class Guard:
     @contextmanager
     def _fatal_after(self, seconds: float, marker: str) -> Iterator[None]:
         self.work.put(marker, b"")
-        # This watchdog needs no interpreter lock, so it also ends a hang inside native code.
-        faulthandler.dump_traceback_later(seconds, exit=True, file=sys.__stderr__ or 2)
         try:
-            yield
+            with exit_after(seconds):
+                yield
         finally:
-            faulthandler.cancel_dump_traceback_later()
             self.work.remove(marker)
+
+
+@contextmanager
+def exit_after(seconds: float) -> Iterator[None]:
+    """This watchdog needs no interpreter lock, so it also ends a hang inside native code."""
+    faulthandler.dump_traceback_later(seconds, exit=True, file=sys.__stderr__ or 2)
+    try:
+        yield
+    finally:
+        faulthandler.cancel_dump_traceback_later()
 
 
 @contextmanager

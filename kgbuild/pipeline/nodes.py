@@ -17,7 +17,7 @@ Node = Mapping[str, Any]
 Answer = TypeVar("Answer")
 
 _AUTOSCALER_SECONDS = 15  # it looks at the demand every five
-_BOOT_SECONDS = 20 * 60
+BOOT_SECONDS = 20 * 60
 
 
 def workers() -> list[Node]:
@@ -95,7 +95,7 @@ def wait_for(bundles: list[dict[str, float]]) -> None:
             )
             if status.pending_launches or status.pending_nodes or not workers():
                 last_hope = now
-            if now - last_hope > _AUTOSCALER_SECONDS or now - started > _BOOT_SECONDS:
+            if now - last_hope > _AUTOSCALER_SECONDS or now - started > BOOT_SECONDS:
                 return
             time.sleep(0.5)
     finally:

@@ -35,8 +35,6 @@ from kgbuild.targets.tables.changes import ChangesFile
 from kgbuild.targets.tables.entities import EntityTable
 
 _PASSES = 4  # a pass that meets a damaged shard leaves its work to the next
-# Small batches lose little to a kill. Large corpora get larger ones, to keep shards few.
-_FEWEST_CHARS, _MOST_CHARS, _BATCHES = 40_000, 1_000_000, 1000
 
 
 def run(settings: RunSettings, config: str | None = None) -> Summary:
@@ -76,8 +74,9 @@ def run(settings: RunSettings, config: str | None = None) -> Summary:
         folder = stack.enter_context(work.local_folder(scratch))
         history = History(work, [ledger.key for ledger in ledgers], plan.choices(settings), folder)
         try:
-            with ExitStack() as ray:
-                _extract(Executor(settings, work, scratch, ray), ledgers, plan, settings, summary)
+            with ExitStack() as workers:
+                executor = Executor(settings, work, scratch, workers)
+                _extract(executor, ledgers, plan, settings, summary)
             fields = {name for ledger in ledgers for name in ledger.fields_seen()}
             summary.warnings += absent_fields(fields, reading)
             write_graph(work, scratch, ledgers, plan, settings, targets, history, summary)
@@ -159,7 +158,7 @@ def _extract(
         if not any(pending):
             break
         texts = sum(len(ledger.contents_in(period)) for ledger in ledgers)
-        chars = settings.batch_chars or min(max(total // _BATCHES, _FEWEST_CHARS), _MOST_CHARS)
+        chars = settings.batch_chars or executor.task_chars(total)
         tasks = [
             task
             for ledger, some in zip(ledgers, pending, strict=True)

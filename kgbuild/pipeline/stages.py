@@ -1,16 +1,25 @@
-"""The actors of a Ray Data pipeline, and how tasks and outcomes pass through it."""
+"""The actors of a run on Ray, and how tasks and outcomes pass through Ray Data."""
 
 import logging
 import pickle
+import random
+import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cached_property, partial
 from typing import Any
 
 import ray
 
 from kgbuild.errors import KgbuildError
-from kgbuild.pipeline.guard import Guard
+from kgbuild.pipeline.guard import Guard, broken_worker, exit_after
+from kgbuild.pipeline.networks import Answer, Networks, Request
+from kgbuild.pipeline.nodes import BOOT_SECONDS
+from kgbuild.pipeline.pools import Pools
 from kgbuild.pipeline.shipping import Shipment
 from kgbuild.pipeline.tasks import Outcome, Worker
+
+_CHARS_A_TOKEN = 4
 
 
 def dataset(tasks: Sequence[object]) -> "ray.data.Dataset":
@@ -23,29 +32,17 @@ def dataset(tasks: Sequence[object]) -> "ray.data.Dataset":
 
 
 def stage(
-    data: "ray.data.Dataset",
-    actor: type,
-    arguments: tuple[Any, ...],
-    actors: int,
-    most_actors: int = 0,
-    gpus: float = 0,
-    shunned_nodes: Sequence[str] = (),
+    data: "ray.data.Dataset", actor: type, arguments: tuple[Any, ...], actors: int, most_actors: int
 ) -> "ray.data.Dataset":
-    elsewhere = {"ray.io/node-id": f"!in({','.join(shunned_nodes)})"} if shunned_nodes else None
     return data.map_batches(
         actor,
         batch_size=None,
         batch_format="pyarrow",
         compute=ray.data.ActorPoolStrategy(
-            min_size=1,
-            max_size=max(actors, most_actors),
-            initial_size=actors,
-            max_tasks_in_flight_per_actor=2,
+            min_size=1, max_size=most_actors, initial_size=actors, max_tasks_in_flight_per_actor=2
         ),
         fn_constructor_args=arguments,
-        num_cpus=0 if gpus else 1,
-        num_gpus=gpus,
-        label_selector=elsewhere,
+        num_cpus=1,
     )
 
 
@@ -70,7 +67,7 @@ def _apply(step: Callable[[Any], object], batch: Any) -> dict[str, list[bytes]]:
     results = []
     for item in map(pickle.loads, batch["item"].to_pylist()):
         try:
-            results.append(item if isinstance(item, KgbuildError) else step(item))
+            results.append(step(item))
         except KgbuildError as error:
             results.append(error)
     return {"item": list(map(pickle.dumps, results))}
@@ -85,24 +82,59 @@ class Store:
 
 
 class Extract:
-    """Detects and scores, so that without GPUs no core waits for another."""
+    """Runs all the stages. With `scorers`, it leaves the networks to those."""
 
-    def __init__(self, shipment: Shipment, guard: Guard) -> None:
-        self._shipment, self.worker = shipment, Worker(shipment.unpack(), guard)
+    def __init__(self, shipment: Shipment, guard: Guard, scorers: Sequence[Any]) -> None:
+        ask = partial(_ask, scorers) if scorers else None
+        self._shipment, self._worker = shipment, Worker(shipment.unpack(), guard, ask)
 
     def __call__(self, batch: Any) -> dict[str, list[bytes]]:
         self._shipment.touch()
-        return _apply(self.step, batch)
-
-    def step(self, item: Any) -> object:
-        return self.worker.finish(self.worker.prepare(item))
+        return _apply(self._worker, batch)
 
 
-class Detect(Extract):
-    def step(self, item: Any) -> object:
-        return self.worker.prepare(item)
+class Score:
+    """Holds both networks. It takes and gives pickles: Ray is slow with many small arrays."""
+
+    def __init__(self, shipment: Shipment, guard: Guard) -> None:
+        self._shipment, self._guard = shipment, guard
+
+    @cached_property
+    def _networks(self) -> Networks:
+        return Networks(self._shipment.unpack())
+
+    def answer(self, pickled: bytes) -> bytes:
+        request = pickle.loads(pickled)
+        self._networks(Request(request.network))  # loads it, outside the time limit
+        self._shipment.touch()
+        chars = _CHARS_A_TOKEN * sum(len(item.row.tokens) for item in request.inputs)
+        with exit_after(self._guard.limit(chars)):  # a GPU can hang too
+            return pickle.dumps(self._networks(request))
 
 
-class Score(Extract):
-    def step(self, item: Any) -> object:
-        return self.worker.finish(item)
+@contextmanager
+def scoring_actors(pools: Pools, shipment: Shipment, guard: Guard) -> Iterator[list[Any]]:
+    gpus, shunned = pools.gpus_per_actor, ",".join(pools.without_cuda)
+    actor = ray.remote(Score).options(
+        num_cpus=0 if gpus else 1,
+        num_gpus=gpus,
+        max_restarts=-1,
+        label_selector={"ray.io/node-id": f"!in({shunned})"} if gpus and shunned else None,
+    )
+    scorers = [actor.remote(shipment, guard) for _ in range(pools.scoring_actors)]
+    try:
+        yield scorers
+    finally:
+        for scorer in scorers:
+            ray.kill(scorer)
+
+
+def _ask(scorers: Sequence[Any], request: Request) -> Answer:
+    """A call fails at once while its actor is starting again, so another one takes the request."""
+    pickled, started = pickle.dumps(request), time.monotonic()
+    while time.monotonic() - started < BOOT_SECONDS:
+        for scorer in random.sample(scorers, len(scorers)):
+            with suppress(ray.exceptions.RayActorError):
+                return pickle.loads(ray.get(scorer.answer.remote(pickled)))
+        time.sleep(1)
+    return broken_worker(f"No scoring actor has answered for {BOOT_SECONDS // 60} minutes.")

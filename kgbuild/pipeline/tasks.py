@@ -19,6 +19,7 @@ from kgbuild.graph import shards
 from kgbuild.graph.score_rows import score_row, terms_digest
 from kgbuild.io.digest import digest
 from kgbuild.pipeline.guard import Guard, broken_worker
+from kgbuild.pipeline.networks import Ask, AskingStages
 from kgbuild.pipeline.work import WorkFolder
 from kgbuild.records.analysis import Analysis, Mention
 from kgbuild.records.documents import Document, Skipped
@@ -137,6 +138,9 @@ class ScoreTask:
     earlier: Sequence[str] = ()
 
 
+Task = ReadTask | TrimTask | ScoreTask
+
+
 @dataclass(frozen=True)
 class Batch:
     """What the detecting stage hands to the scoring stage."""
@@ -148,15 +152,18 @@ class Batch:
 
 
 class Worker:
-    """Loads each network once, when a text first needs it."""
+    """Loads each network once, when a text first needs it, unless it has a scorer to `ask`."""
 
-    def __init__(self, setup: Setup, guard: Guard) -> None:
-        self._setup, self._guard = setup, guard
+    def __init__(self, setup: Setup, guard: Guard, ask: Ask | None = None) -> None:
+        self._setup, self._guard, self._ask = setup, guard, ask
         self._read = lru_cache(maxsize=2)(guard.work.read)
 
     @cached_property
     def _stages(self) -> Stages:
-        return Stages(self._setup)
+        return AskingStages(self._setup, self._ask) if self._ask else Stages(self._setup)
+
+    def __call__(self, task: ScoreTask) -> Outcome:
+        return self.finish(self.prepare(task))
 
     def prepare(self, task: ScoreTask) -> Batch:
         copied = {row["content"]: row for row in self._rows_in(task.copies, task)}

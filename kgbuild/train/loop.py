@@ -60,7 +60,8 @@ class _Objective(nn.Module):
 
 def make_accelerator(may_use_gpu: bool = True) -> Accelerator:
     if gpu := may_use_gpu and torch.cuda.is_available():
-        precision = "bf16" if torch.cuda.is_bf16_supported() else "fp16"
+        # Older GPUs, such as the T4, only emulate bfloat16, and slowly.
+        precision = "bf16" if torch.cuda.is_bf16_supported(including_emulation=False) else "fp16"
     else:
         precision = "bf16" if _bfloat16_is_faster() else "no"
     return Accelerator(cpu=not gpu, mixed_precision=precision)

@@ -4,13 +4,16 @@ import torch
 import transformers
 
 from kgbuild.errors import UsageError
+from kgbuild.models.architecture import ENDED
 from kgbuild.models.backends.onnx import CpuBackend
 from kgbuild.models.backends.torch import TorchBackend
 from kgbuild.models.batches import collate, passage_input
 from kgbuild.models.encoders.pretrained import load_encoder
-from kgbuild.models.folder import BUNDLED, RELATIONS
-from kgbuild.models.heads import States, redn
+from kgbuild.models.folder import BUNDLED, RELATIONS, TAGGER
+from kgbuild.models.heads import Input, States, redn
 from kgbuild.models.heads.rbert import mark_pair
+from kgbuild.models.kbert import sentence_tree
+from kgbuild.models.scorer import cells_in
 from kgbuild.models.weights import load_network, save_network
 from kgbuild.records.analysis import Passage, Slot
 from kgbuild.train.initial_network import initial_network
@@ -183,8 +186,51 @@ def test_a_batch_is_halved_when_memory_runs_out(tiny_encoder):
         if len(arguments[0]["tokens"]) > 2:
             raise torch.OutOfMemoryError
 
-    network.register_forward_pre_hook(small_memory)
+    network.encoder.register_forward_pre_hook(small_memory)
     np.testing.assert_allclose(list(TorchBackend(network, 1000)(inputs)), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("family", "branches"), [("bert", ()), ("bert", [(1, [9, 10])]), ("albert", ())]
+)
+def test_batches_take_few_shapes_and_padding_changes_no_logit(tmp_path, family, branches):
+    network, _ = network_on(write_encoder(tmp_path, family), pair_width=8)
+    passages = [passage(12 + n * 7 % 53, branches=branches) for n in range(19)]
+    with torch.no_grad():
+        alone = [network(tensors(network, p))[0] for p in passages]
+    masks = []
+    network.encoder.register_forward_pre_hook(lambda _, given: masks.append(given[0]["visible"]))
+    inputs = [passage_input(network.architecture, p) for p in passages]
+    np.testing.assert_allclose(list(TorchBackend(network, 600)(inputs)), alone, atol=1e-4)
+    for rows, seeing, tokens in (mask.shape for mask in masks):
+        assert tokens in (16, 32, 64, 72) and rows in (1, 2, 4, 8, 16, 600 // tokens)
+        assert seeing == (tokens if branches else 1)
+    assert len(masks) < 5 and sum(map(len, masks)) < 19 + len(masks[-1]) / 2
+
+
+@pytest.mark.parametrize("fields", [{"pair_width": 8, "links": (ENDED,)}, {"head": "rbert"}])
+def test_the_floor_keeps_the_same_cells_on_the_device_as_on_the_host(tiny_encoder, fields):
+    network, _ = network_on(tiny_encoder, **fields)
+    passages = [passage(size, ((1, 2), (4, 6))) for size in (7, 30)]
+    passages += [] if "head" in fields else [passage(25), passage(28, ((3, 4),))]
+    inputs = [passage_input(network.architecture, p) for p in passages]
+    backend = TorchBackend(network, 1000)
+    whole = list(backend(inputs))
+    middle = float(np.median(whole[0][np.isfinite(whole[0])]))
+    for floor in (-1e3, middle, 1e3):
+        expected = [cells_in(network.architecture, logits, floor) for logits in whole]
+        np.testing.assert_equal(list(backend.above(inputs, floor)), expected)
+        assert any(len(cells.logits) for cells in expected) == (floor < 1e3)
+
+
+@pytest.mark.parametrize("name", [TAGGER, RELATIONS])
+def test_the_bundled_networks_stay_true_in_float16(name):
+    network, _ = load_network(BUNDLED / name)
+    slots = passage().slots if name == RELATIONS else ()
+    rows = (sentence_tree([101, *range(2000, 2012 + n), 102], [0] * (14 + n)) for n in (0, 5))
+    inputs = [Input(row, slots) for row in rows]
+    exact, half = (TorchBackend(network, 1000, half_on)(inputs) for half_on in ("cuda", "cpu"))
+    assert 0 < max(abs(one - other).max() for one, other in zip(exact, half, strict=True)) < 0.1
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="no CUDA device")

@@ -10,9 +10,8 @@ import pytest
 
 import kgbuild
 from kgbuild.models.folder import BUNDLED
-from kgbuild.pipeline.pools import Pools, giants_first, plan_pools
+from kgbuild.pipeline.pools import Pools, plan_pools
 from kgbuild.pipeline.settings import RunSettings
-from kgbuild.pipeline.tasks import ScoreTask
 from tests.corpora import (
     KGBUILD,
     assert_as_with_int8,
@@ -166,7 +165,7 @@ def test_a_run_outlives_a_kill(cluster, victim):
     )
     try:
         wait_until(lambda: len(shards("scores")) > 10, "shards")
-        node, actor = cluster.actors("(Score)" if split else "(Extract)")[-1]
+        node, actor = cluster.actors("ray::Score" if split else "(Extract)")[-1]
         actor.kill() if split else kill_tree(node)
         assert len(shards("scores")) < 140, "the kill came too late to test anything"
         assert process.wait(timeout=300) == 0
@@ -181,7 +180,10 @@ def test_a_run_outlives_a_kill(cluster, victim):
     ("settings", "resources", "pools"),
     [
         ({}, {"CPU": 8}, Pools(8, 0, 0, "cpu", grows=True)),
-        ({}, {"CPU": 32, "GPU": 2}, Pools(30, 2, 1, "cuda", grows=True)),
+        ({}, {"CPU": 16, "GPU": 2}, Pools(14, 2, 1, "cuda", grows=True)),
+        ({}, {"CPU": 32, "GPU": 2}, Pools(28, 4, 0.5, "cuda", grows=True)),
+        ({}, {"CPU": 200, "GPU": 1}, Pools(196, 4, 0.25, "cuda", grows=True)),
+        ({"scoring_actors": 1}, {"CPU": 32, "GPU": 2}, Pools(31, 1, 1, "cuda", grows=True)),
         ({"gpus_per_actor": 0.25}, {"CPU": 32, "GPU": 2}, Pools(24, 8, 0.25, "cuda", grows=True)),
         ({"device": "cpu", "cpu_actors": 3}, {"CPU": 8, "GPU": 1}, Pools(3, 0, 0, "cpu")),
     ],
@@ -193,9 +195,3 @@ def test_pools_come_from_the_clusters_resources(settings, resources, pools):
 def test_more_actors_than_cores_are_refused():
     with pytest.raises(kgbuild.UsageError, match="3 actors need a core each"):
         plan_pools(RunSettings(cpu_actors=2, scoring_actors=1), {"CPU": 2})
-
-
-def test_books_start_first_and_other_tasks_keep_their_order():
-    sizes = [38, 41, 900, 12, 40, 300, 39]
-    tasks = [ScoreTask("corpus", "shard", {}, size, "scores", "") for size in sizes]
-    assert [task.size for task in giants_first(tasks)] == [900, 300, 38, 41, 12, 40, 39]

@@ -1,4 +1,4 @@
-"""A GPU gives the CPU's facts, in one process and on Ray."""
+"""A GPU gives the CPU's facts, in one process, fed by several, and on Ray."""
 
 from pathlib import Path
 
@@ -15,10 +15,12 @@ pytestmark = [
 ]
 
 
-def test_a_run_takes_the_gpu_unasked():
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_run_takes_the_gpu_unasked(monkeypatch, workers):
+    monkeypatch.setattr("kgbuild.pipeline.executors._GPU_CHARS", 0)
     torch.cuda.reset_peak_memory_stats()
     before = torch.cuda.memory_allocated()
-    kgbuild.run(write_corpus(12), "out.jsonl")
+    kgbuild.run(write_corpus(12), "out.jsonl", cpu_actors=workers)
     assert torch.cuda.max_memory_allocated() > before
     assert_as_with_int8()
 
