@@ -1,4 +1,4 @@
-# A KubeRay job with CPU workers that read and detect, and GPU workers that score.
+# A KubeRay job with GPU workers that run the networks, and CPU workers that feed them.
 # Set the image (jobs/Dockerfile) and the bucket, and make a secret `kgbuild` that holds
 # AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY. It needs KubeRay 1.5.1 or later.
 apiVersion: ray.io/v1
