@@ -24,9 +24,11 @@ _CHARS_A_TOKEN = 4
 
 def dataset(tasks: Sequence[object]) -> "ray.data.Dataset":
     """One task a block, made without read tasks, which pools that take every core would starve."""
+    from ray.data import from_items  # which sets its logger's level as it loads
+
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
     items = [{"item": pickle.dumps(task)} for task in tasks]
-    data = ray.data.from_items(items, override_num_blocks=len(items))
+    data = from_items(items, override_num_blocks=len(items))
     data.context.enable_progress_bars = data.context.print_on_execution_start = False
     return data
 
