@@ -117,7 +117,7 @@ class Score:
 @contextmanager
 def scoring_actors(pools: Pools, shipment: Shipment, guard: Guard) -> Iterator[list[Any]]:
     gpus, shunned = pools.gpus_per_actor, ",".join(pools.without_cuda)
-    actor = ray.remote(Score).options(
+    actor: Any = ray.remote(Score).options(
         num_cpus=0 if gpus else 1,
         num_gpus=gpus,
         max_restarts=-1,
