@@ -3,6 +3,7 @@
 FewRel labels one pair in each sentence. A fact is right if it is that pair, and wrong if it is that
 pair reversed, or is in a sentence of another relation. Other pairs in the relation's own sentences
 are often true, so the first score passes over them, and the strict one counts them wrong.
+The same test sentences are scored alone, and as the paragraphs of long texts.
 """
 
 import json
@@ -10,8 +11,9 @@ import shutil
 import sys
 import tempfile
 import time
+from bisect import bisect_right
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -19,6 +21,7 @@ from typing import NamedTuple
 import pyoxigraph as ox
 
 import kgbuild
+from kgbuild.io.batches import batches
 from kgbuild.labelled.formats.tokens import rejoin
 from kgbuild.labelled.metrics import Tally
 from kgbuild.ontology.terms import RDFS
@@ -32,6 +35,7 @@ RELATIONS = ["P84", "P750", "P177", "P931", "P991"]
 _WDT = "http://www.wikidata.org/prop/direct/"
 _CORPUS, _STATING, _EXAMPLES, _ANSWERS, _KNOWN = 2000, 80, 5, 40, 30
 _TESTED, _TESTED_OTHER = 60, 15
+_PARAGRAPHS, _BREAK = 12, "\n\n"  # of a long text
 
 
 class Sentence(NamedTuple):
@@ -79,9 +83,9 @@ def split(taught: Sequence[str]) -> tuple[list[Sentence], list[Sentence], list[S
     return examples, corpus + Random(0).sample(others, _CORPUS - len(corpus)), test
 
 
-def write_texts(path: Path, sentences: Sequence[Sentence]) -> None:
-    lines = (json.dumps({"id": n, "text": one.text}) + "\n" for n, one in enumerate(sentences))
-    path.write_text("".join(lines))
+def write_texts(path: Path, documents: Sequence[Sequence[Sentence]]) -> None:
+    texts = (_BREAK.join(one.text for one in document) for document in documents)
+    path.write_text("".join(json.dumps({"id": n, "text": t}) + "\n" for n, t in enumerate(texts)))
 
 
 def write_brief(path: Path, taught: Sequence[str], examples: Sequence[Sentence]) -> None:
@@ -125,30 +129,36 @@ class Labeller:
         return "no"
 
 
-def score(graph: Path, taught: Sequence[str], test: Sequence[Sentence]) -> None:
-    right: set[int] = set()
-    wrong, unlabelled = set(), set()
+def score(graph: Path, taught: Sequence[str], test: Sequence[Sequence[Sentence]]) -> None:
+    right, wrong, unlabelled = set(), set(), set()
     for fact in map(json.loads, graph.read_text("utf-8").splitlines()):
         relation = fact["predicate"]["iri"].removeprefix(_WDT)
         for evidence in fact["evidence"] if relation in taught else ():
-            sentence = test[number := int(evidence["document"].rpartition("#")[2])]
-            words = [tuple(evidence[end]) for end in ("subject", "object")]
-            names = [tuple(evidence.get(f"{e}_name") or evidence[e]) for e in ("subject", "object")]
+            document = test[int(evidence["document"].rpartition("#")[2])]
+            starts = [0, *accumulate(len(one.text + _BREAK) for one in document)]
+            place = bisect_right(starts, evidence["subject"][0]) - 1
+            sentence, start = document[place], starts[place]
+            ends = [evidence[end] for end in ("subject", "object")]
+            ends += [evidence.get(f"{end}_name") or evidence[end] for end in ("subject", "object")]
+            spans = [(first - start, last - start) for first, last in ends]
+            words, names = spans[:2], spans[2:]
             if relation != sentence.relation or sentence.labels(names[::-1]):
-                wrong.add((number, relation, *names))
+                wrong.add((sentence.text, relation, *names))
             elif sentence.labels(words) or sentence.labels(names):
-                right.add(number)
+                right.add(sentence.text)
             else:
-                unlabelled.add((number, *names))
+                unlabelled.add((sentence.text, *names))
     for name, errors in (("", len(wrong)), ("strict: ", len(wrong) + len(unlabelled))):
         tally = Tally(len(right), len(right) + errors, _TESTED * len(taught))
-        print(f"  {name}P {tally.precision:.3f}, R {tally.recall:.3f}, F1 {tally.f1:.3f}")
+        print(f"    {name}P {tally.precision:.3f}, R {tally.recall:.3f}, F1 {tally.f1:.3f}")
 
 
 def main(taught: Sequence[str], folder: Path) -> None:
     examples, corpus, test = split(taught)
-    write_texts(folder / "corpus.jsonl", corpus)
-    write_texts(folder / "test.jsonl", test)
+    Random(0).shuffle(test)
+    tests = {"sentences": [[one] for one in test], "long texts": list(batches(test, _PARAGRAPHS))}
+    for name, documents in {"corpus": [[one] for one in corpus], **tests}.items():
+        write_texts(folder / f"{name}.jsonl", documents)
     write_brief(folder / "examples.toml", taught, examples)
     write_brief(folder / "descriptions.toml", taught, [])
     write_known(folder / "known.ttl", taught, corpus)
@@ -168,11 +178,12 @@ def main(taught: Sequence[str], folder: Path) -> None:
         seconds = time.process_time() - started
         print(f"{name}: {seconds:.0f} s of CPU, and at most {wait:.2f} s between questions")
         print("  estimated precision:", *(f"{outcome.precision:.2f}" for outcome in outcomes))
-        graph, work = folder / f"{name}.jsonl", folder / "work"
-        kgbuild.run(
-            folder / "test.jsonl", graph, model=settings.out, work=work, max_evidence=0, ray="off"
-        )
-        score(graph, taught, test)
+        for kind, documents in tests.items():
+            texts, graph = folder / f"{kind}.jsonl", folder / f"{name}, {kind}.jsonl"
+            work = folder / f"work, {kind}"
+            kgbuild.run(texts, graph, model=settings.out, work=work, max_evidence=0, ray="off")
+            print(f"  in {kind}")
+            score(graph, taught, documents)
 
 
 if __name__ == "__main__":

@@ -35,7 +35,7 @@ def train(config: str | None, from_: str | None, **flags: Any) -> None:
     from kgbuild.train.settings import TrainSettings
 
     settings = load_settings(TrainSettings, config, flags | {"from": from_}, "train")
-    if not all(map(importlib.util.find_spec, ("torch", "transformers", "accelerate", "onnx"))):
+    if not all(map(importlib.util.find_spec, ("torch", "transformers", "accelerate"))):
         raise UsageError("Training needs torch and transformers.\nInstall kgbuild's `train` extra.")
     from kgbuild.train.job import train
 

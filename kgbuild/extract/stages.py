@@ -14,6 +14,7 @@ from kgbuild.extract.cues import with_patterns
 from kgbuild.extract.detect import Detector
 from kgbuild.extract.group import group
 from kgbuild.extract.link import link
+from kgbuild.extract.rivals import Rivals
 from kgbuild.models.architecture import ENDED, SAME
 from kgbuild.models.backends import load_backend, load_scorer
 from kgbuild.models.folder import TAGGER, Model
@@ -63,6 +64,7 @@ class Stages:
     def __init__(self, setup: Setup) -> None:
         self._setup, self._model = setup, setup.model
         self.scorer = load_scorer(setup.model, setup.max_mentions)
+        self._rivals = Rivals(setup.model)
 
     @cached_property
     def detector(self) -> Detector:
@@ -150,7 +152,7 @@ class Stages:
 
     def score(self, analyses: Sequence[Analysis]) -> list[Analysis]:
         floor = self._model.manifest.calibration.logit(FLOOR)
-        return self.scorer.score(self.backend, analyses, floor)
+        return [self._rivals(a, floor) for a in self.scorer.score(self.backend, analyses, floor)]
 
     def group(self, analysis: Analysis) -> Analysis:
         return group(analysis, self._model.properties)

@@ -11,13 +11,13 @@ import numpy as np
 
 from kgbuild.models.architecture import Architecture
 from kgbuild.models.heads import Array, Arrays, Input
-from kgbuild.records.analysis import ROLE
+from kgbuild.records.analysis import REFERENCE, ROLE, Slot
 
 NAME_TOKENS = 8  # the last ones of a name, as "Bridge" and "LLP" tell the most
-_AROUND = 20  # tokens on each side of a name, within its sentence
+_AROUND = 20  # tokens on each side of a name, within its sentence and outside other names
 _FADE = 12  # at this distance a token counts 1/e
 _FARTHEST = 96  # tokens between a subject and its object
-_NEVER = -100.0  # the logit of a pair that does not share a sentence
+NEVER = -100.0  # the logit of a pair that does not share a sentence
 
 
 class Features(NamedTuple):
@@ -26,7 +26,7 @@ class Features(NamedTuple):
     states: Array  # (mentions, hidden), of length 1
     words: Array  # (mentions, tokens): those of its name, then, plus the vocabulary, those near it
     shares: Array  # (mentions, tokens): what each of those counts
-    pairs: Array  # (pairs, pair features)
+    pairs: Array  # (pairs, 2 * pair width): the pair layer's units, both ways, of length 1
     ends: Array  # (pairs, 2): the subject's and the object's place among the mentions
 
 
@@ -36,15 +36,10 @@ def shapes(architecture: Architecture) -> dict[str, tuple[int, ...]]:
     weights = {
         "taught_states": (encoder.hidden, 2, count),
         "taught_words": (2 * encoder.vocabulary, 2, count),
-        "taught_pairs": (sum(pair_parts(architecture)), count),
+        "taught_pairs": (2 * architecture.pair_width, count),
         "taught_bias": (count,),
     }
     return {**weights} if count else {}
-
-
-def pair_parts(architecture: Architecture) -> tuple[int, int, int]:
-    """The widths of the pair layer's units and of the logits, each both ways, and of a state."""
-    return 2 * architecture.pair_width, 2 * len(architecture.channels), architecture.encoder.hidden
 
 
 def layout(architecture: Architecture, inputs: Sequence[Input]) -> dict[str, np.ndarray]:
@@ -61,7 +56,8 @@ def layout(architecture: Architecture, inputs: Sequence[Input]) -> dict[str, np.
         places = np.hstack([np.where(name < first, -1, name), first - 1 - steps, last + steps])
         before, after = np.array([slot.room for slot in slots]).T[..., None]
         start, end = (first - before).clip(min=0), (last + after).clip(max=len(tokens))
-        share = fading * ((start <= places) & (places < end))
+        in_name = _in_names(slots, len(tokens)).take(places, mode="clip")
+        share = fading * ((start <= places) & (places < end) & ~(is_around & in_name))
         share[:, :NAME_TOKENS] /= np.sqrt(share[:, :NAME_TOKENS].sum(1, keepdims=True))
         shares[index, : len(slots)] = share
         offset = is_around * architecture.encoder.vocabulary
@@ -73,18 +69,25 @@ def layout(architecture: Architecture, inputs: Sequence[Input]) -> dict[str, np.
     return {"words": words, "shares": shares, "neighbours": np.hstack(neighbours)}
 
 
-def features(xp: ModuleType, scores: Array, hidden: Array, last: Array, batch: Arrays) -> Features:
-    """From REDN's logits, its pair layer's units and the encoder's last layer."""
+def _in_names(slots: Sequence[Slot], tokens: int) -> np.ndarray:
+    inside = np.zeros(tokens, bool)
+    for slot in slots:
+        inside[slot.first : slot.last] |= slot.type not in (ROLE, REFERENCE)
+    return inside
+
+
+def features(xp: ModuleType, hidden: Array, last: Array, batch: Arrays) -> Features:
+    """From the units of REDN's pair layer, and the encoder's last layer."""
     row, one, other = batch["neighbours"]
-    states, sums = batch["pool"] @ last, batch["before"] @ last
-    states = states / ((states * states).sum(-1)[..., None] + 1e-9) ** 0.5
-    between = (sums[row, other] - sums[row, one]) * batch["per_token"][row, one, other][:, None]
-    both_ways = (row, one, other), (row, other, one)
-    scores = scores.swapaxes(1, 2).swapaxes(2, 3)
-    parts = [values[pair] for values in (hidden, scores) for pair in both_ways]
+    states = _unit(batch["pool"] @ last)
+    pairs = _unit(xp.concatenate([hidden[row, one, other], hidden[row, other, one]], 1))
     flat = (x.reshape(-1, x.shape[-1]) for x in (states, batch["words"], batch["shares"]))
     ends = xp.stack([one, other], 1) + states.shape[1] * row[:, None]
-    return Features(*flat, xp.concatenate([*parts, between], 1), ends)  # type: ignore[call-arg]
+    return Features(*flat, pairs, ends)  # type: ignore[call-arg]
+
+
+def _unit(rows: Array) -> Array:
+    return rows / ((rows * rows).sum(-1)[..., None] + 1e-9) ** 0.5
 
 
 def linear(weights: Arrays, given: Features) -> Array:
@@ -100,6 +103,6 @@ def linear(weights: Arrays, given: Features) -> Array:
 def logits(xp: ModuleType, weights: Arrays, given: Features, batch: Arrays) -> Array:
     """(batch, relations, mentions, mentions)"""
     row, one, other = batch["neighbours"]
-    scores = xp.full_like(batch["per_token"][..., None] + weights["taught_bias"], _NEVER)
+    scores = xp.full_like(batch["per_token"][..., None] + weights["taught_bias"], NEVER)
     scores[row, one, other] = linear(weights, given)
     return scores.swapaxes(1, 3).swapaxes(2, 3)

@@ -13,6 +13,7 @@ from kgbuild.models.architecture import ARCHITECTURE_FILE, HEAD_FILE
 from kgbuild.models.folder import Model
 from kgbuild.ontology.short_form import PREFIXES, union_of
 from kgbuild.teach.brief import Lesson
+from kgbuild.teach.gate import add_gate
 from kgbuild.teach.notebook import LABELS_FILE, folder_of
 from kgbuild.teach.report import Outcome
 from kgbuild.teach.student import Student
@@ -33,6 +34,8 @@ def write_model(old: Model, student: Student, outcomes: Sequence[Outcome], out: 
         (folder / file).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(old.folder / file, folder / file)
     _write_outputs(old, student, lessons, replaced, folder / layout.RELATIONS)
+    for lesson in lessons if old.tagger and old.tagger.gates else ():
+        add_gate(folder / layout.TAGGER, student, lesson)
     endings = tuple(_TAUGHT + old.manifest.relations[name] for name in replaced)
     lines = (old.folder / layout.ONTOLOGY_FILE).read_text("utf-8").split("\n")
     lines = [line for line in lines if not line.endswith(endings)]

@@ -1,6 +1,7 @@
 """`kgbuild teach`: check everything, choose and read passages, learn from teachers, write."""
 
 from collections.abc import Callable
+from functools import partial
 from itertools import islice
 
 from threadpoolctl import threadpool_limits
@@ -32,6 +33,7 @@ from kgbuild.teach.teachers.graph import GraphTeacher
 from kgbuild.teach.teachers.user import Answer, Question, UserTeacher
 from kgbuild.train.destination import checked_destination
 
+_SURROUNDING = 64  # passages to set short ones among
 _UNSURE = 20  # sentences of each lesson that tell which passages to go back for
 
 
@@ -43,7 +45,7 @@ def teach(
         return teach_by_llm(settings)
     out, corpora = checked_destination(settings.out), resolve_corpora(settings.corpus)
     notebook, model = Notebook(out), _teachable(settings.origin)
-    setup = Setup(model, device=choose_device(settings.device), threads=usable_cores())
+    setup = Setup(model, gate=False, device=choose_device(settings.device), threads=usable_cores())
     stages = Stages(setup)
     lessons = read_brief(settings.ontology, model, stages.detect).lessons
     files = read_label_files(settings.labels, lessons, notebook)
@@ -68,8 +70,8 @@ def teach(
     passages = passages_of(corpora, settings, excluded, model.reads_context)
     shortlist = Shortlist(passages, lessons, model.kinds, settings.passages, is_wanted)
     values = any(model.kinds[o] in LITERAL_KINDS for x in lessons for _, o in x.type_pairs)
-    reader = Reader(stages, setup, notebook.folder / "readings.sqlite", values)
-    student = Student(lessons, _first_pool(shortlist, reader, model), model.architecture)
+    reader = partial(Reader, stages, setup, notebook.folder / "readings.sqlite", values)
+    student = Student(lessons, _first_pool(shortlist, reader, model), model)
 
     with threadpool_limits(1, "blas"):  # the matrices are small, and the results then repeat
         student.learn([Label(EXAMPLE, example) for x in lessons for example in x.examples])
@@ -96,11 +98,11 @@ def _teachable(origin: str) -> Model:
     return model
 
 
-def _first_pool(shortlist: Shortlist, reader: Reader, model: Model) -> Pool:
+def _first_pool(shortlist: Shortlist, reader: Callable[..., Reader], model: Model) -> Pool:
     if not shortlist.total:
         raise KgbuildError("The corpus holds no text to learn from.\nCheck its path.")
-    pool = Pool(reader, list(model.kinds))
     likest, random = shortlist.likest(), shortlist.random()
+    pool = Pool(reader((random + likest)[:_SURROUNDING]), list(model.kinds))
     log.info(
         "Reading %d of the corpus's %s passages.", len(likest + random), f"{shortlist.total:,}"
     )

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -23,6 +24,7 @@ class Pool:
         self._passage: list[Analysis] = []  # each pair's
         self.ends = np.zeros((0, 2), MENTION)  # each pair's subject and object
         self.sentences = np.zeros(0, int)  # a number for each pair's sentence
+        self.couples = np.zeros(0, int)  # and for its two mentions, in either order
         # How many of the corpus's pairs each one stands for; 0 outside the corpus.
         self.stands_for = np.zeros(0, np.float32)
 
@@ -50,6 +52,9 @@ class Pool:
         texts = np.array([numbers[passage.text] for passage in self._passage], int)
         places = texts << 32 | self.ends["sentence"][:, 0, 0]
         self.sentences = np.unique(places, return_inverse=True)[1]
+        if len(self):
+            one, other = np.sort(self.features.ends).T
+            self.couples = np.unique(one << 32 | other, return_inverse=True)[1]
         added = np.full(len(self) - before, stands_for, np.float32)
         self.stands_for = np.concatenate([self.stands_for, added])
 
@@ -64,12 +69,6 @@ class Pool:
         for subject, object_ in lesson.type_pairs:
             fits[np.ix_([self._types.index(subject), -1], [self._types.index(object_), -1])] = True
         return fits[self.ends["type"][:, 0], self.ends["type"][:, 1]]
-
-    def best_in_sentence(self, scores: np.ndarray) -> np.ndarray:
-        """For each pair, the highest score in its sentence."""
-        best = np.full(len(self), -np.inf, scores.dtype)
-        np.maximum.at(best, self.sentences, scores)
-        return best[self.sentences]
 
     def passage(self, row: int) -> Analysis:
         return self._passage[row]
@@ -109,7 +108,8 @@ class Pool:
         """Each row of a labelled document's text, with the entities that its two ends are."""
         spans = [(s, n) for n, e in enumerate(document.entities) for s in e.mentions + e.references]
         for row in self.rows_in(document.text):
-            subject, object_ = (_entity_at(span, spans) for span in self.ends["span"][row].tolist())
+            ends = zip(*(self.ends[part][row].tolist() for part in ("span", "name")), strict=True)
+            subject, object_ = (_entity_at(end, spans) for end in ends)
             yield row, subject, object_
 
     def _entity(self, mention: np.void, text: str) -> Entity:
@@ -130,9 +130,9 @@ def _features(reading: Reading) -> Features:
     return joined([Features(*(reading[name] for name in Features._fields))])
 
 
-def _entity_at(span: Span, labelled: Sequence[tuple[Span, int]]) -> int | None:
-    """The entity of the mention that this overlaps by at least half their union."""
-    for (start, end), entity in labelled:
-        if 2 * (min(end, span[1]) - max(start, span[0])) >= max(end, span[1]) - min(start, span[0]):
+def _entity_at(spans: Sequence[Span], labelled: Sequence[tuple[Span, int]]) -> int | None:
+    """The entity of the mention that one of these overlaps by at least half their union."""
+    for (a, b), ((c, d), entity) in product(spans, labelled):
+        if 2 * (min(b, d) - max(a, c)) >= max(b, d) - min(a, c):
             return entity
     return None

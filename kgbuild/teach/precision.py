@@ -1,13 +1,11 @@
 """Estimates how many of a relation's facts are right."""
 
-from collections.abc import Mapping
-
 import numpy as np
 
-from kgbuild.teach.fit import Verdict, fit
+from kgbuild.teach.brief import Lesson
 from kgbuild.teach.logistic import sigmoid
 from kgbuild.teach.notebook import PERSON
-from kgbuild.teach.space import Space
+from kgbuild.teach.student import Student
 
 # Where a corpus does state the relation, its best facts stand far above the threshold. On FewRel,
 # with no answers, half of the facts were right when the best ten had this mean logit.
@@ -17,23 +15,21 @@ _DOUBT = 1.5  # the standard deviation of those odds, before any answer
 _FOLDS = 5
 
 
-def precision(
-    space: Space, allowed: np.ndarray, verdicts: Mapping[int, Verdict], logits: np.ndarray
-) -> tuple[float, int]:
+def precision(student: Student, lesson: Lesson, logits: np.ndarray) -> tuple[float, int]:
     """For facts with these logits. Also how many sentences a person judged.
 
     Each of a person's verdicts is set against a fit that has not seen its sentence.
     """
     standing = np.clip(np.sort(logits)[-_BEST:].mean() - _EVEN, -_DOUBT, _DOUBT)
     guess = standing - _SLOPE * logits.mean()
-    sentences = space.pool.sentences
+    verdicts, sentences = student.verdicts[lesson.name], student.pool.sentences
     judged = [row for row, v in verdicts.items() if v.authority >= PERSON and v.weight == 1]
     checked = np.unique(sentences[judged])
     unseen, holds = [], []
     for fold in (set(checked[first::_FOLDS].tolist()) for first in range(_FOLDS)):
         rest = {row: verdict for row, verdict in verdicts.items() if sentences[row] not in fold}
         if fold and any(verdict.holds for verdict in rest.values()):
-            scores = fit(space, allowed, rest).scores
+            scores = student.fit_to(lesson, rest).scores
             rows = [row for row in judged if sentences[row] in fold]
             unseen += scores[rows].tolist()
             holds += [verdicts[row].holds for row in rows]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
@@ -21,11 +21,12 @@ from kgbuild.io.progress import progress
 from kgbuild.models import taught
 from kgbuild.models.architecture import ENCODER_FILE, HEAD_FILE
 from kgbuild.models.batches import collate
-from kgbuild.models.folder import ENTITIES, RELATIONS
+from kgbuild.models.folder import RELATIONS, TAGGER
 from kgbuild.models.heads import Input, States
 from kgbuild.models.heads.redn import trained_logits
 from kgbuild.models.taught import Features
-from kgbuild.records.analysis import LITERAL_KINDS, ROLE, Analysis, Mention, Slot
+from kgbuild.records.analysis import LITERAL_KINDS, ROLE, Analysis, Mention, Passage, Slot
+from kgbuild.teach.surroundings import SHORT, amid, blended
 
 Reading = dict[str, np.ndarray]
 """A passage's `Features`, and `mentions`, a row of `MENTION` for each. Empty if it has no pair."""
@@ -38,24 +39,28 @@ MENTION = np.dtype(
         ("type", np.int32),  # among the model's; -1 for a reference that was not followed
     ]
 )
-_FORMAT = 1  # raise it when the same passage would give another reading
+_Encode = Callable[[dict[str, np.ndarray]], list[np.ndarray]]
+_FORMAT = 2  # raise it when the same passage would give another reading
 _AT_ONCE = 32  # a kill loses no more passages
 
 
 class Reader:
-    def __init__(self, stages: Stages, setup: Setup, cache: Path, with_values: bool) -> None:
-        """Dates and numbers are objects only `with_values`, as they double the pairs."""
+    def __init__(
+        self, stages: Stages, setup: Setup, cache: Path, values: bool, sample: Sequence[Analysis]
+    ) -> None:
+        """Dates and numbers are objects only with `values`, as they double the pairs.
+
+        A short passage is read twice: alone, and amid passages of `sample`.
+        """
         self._stages, self._cache, self._threads = stages, cache, setup.threads
-        self._model, self._with_values = setup.model, with_values
-        head = load_file(self._model.folder / RELATIONS / HEAD_FILE)
-        trained = sorted(head.keys() - taught.shapes(self._model.architecture).keys())
-        self._head = {name: head[name].astype(np.float32) for name in trained}
+        self._model, self._with_values, self._sample = setup.model, values, sample
+        self._head = _trained(self._model.folder / RELATIONS)
         self._architecture = self._model.architecture.model_copy(update={"taught": ()})
-        choices = [_FORMAT, VERSION, with_values, setup.device]
         # What was taught changes no reading, so teaching a model further reads nothing again.
-        networks = map(self._model.checksums, (ENTITIES, f"{RELATIONS}/{ENCODER_FILE}"))
-        weights = (head[name].tobytes() for name in trained)
-        self._version = digest(json.dumps([*choices, *networks]), *weights)
+        encoders = [self._model.checksums(f"{part}/{ENCODER_FILE}") for part in (TAGGER, RELATIONS)]
+        heads = *self._head.values(), *_trained(self._model.folder / TAGGER).values()
+        choices = json.dumps([_FORMAT, VERSION, values, setup.device, encoders])
+        self._version = digest(choices, *(weight.tobytes() for weight in heads))
 
     def read(self, passages: Sequence[Analysis]) -> Iterator[Reading]:
         """A passage's labelled entities take the place of the names that the model finds there."""
@@ -75,11 +80,15 @@ class Reader:
                 db.commit()
                 yield from (load(held[key]) for key in keys)
 
+    @cached_property
+    def _others(self) -> list[Passage]:
+        return [part for passage in self._sample for part in self._prepared(passage).passages]
+
     def _read(self, passages: list[Analysis]) -> list[Reading]:
         prepared = list(map(self._prepared, passages))
-        encode = self._stages.backend.encode
+        reading = partial(self._reading, self._stages.backend.encode, self._others)
         with threadpool_limits(1, "blas"), ThreadPoolExecutor(self._threads) as threads:
-            return list(threads.map(partial(self._reading, encode), prepared))
+            return list(threads.map(reading, prepared))
 
     def _prepared(self, passage: Analysis) -> Analysis:
         given = [
@@ -98,17 +107,17 @@ class Reader:
             mentions = [*(m for m in mentions if m not in under), mention]
         return self._stages.scorer.cut(self._stages.link(replace(plain, detected=sorted(mentions))))
 
-    def _reading(self, encode: Callable[..., list[np.ndarray]], passage: Analysis) -> Reading:
+    def _reading(self, encode: _Encode, others: Sequence[Passage], passage: Analysis) -> Reading:
         parts: list[Features] = []
 
         def backend(inputs: Sequence[Input]) -> Iterator[np.ndarray]:
-            for item in inputs:
-                batch = collate(self._architecture, [item])
-                states = States(*encode(batch))
-                batch |= taught.layout(self._architecture, [item])
-                scores, hidden = trained_logits(np, self._architecture, self._head, states, batch)
-                parts.append(taught.features(np, scores, hidden, states.last, batch))
-                yield scores[0]
+            for part, item in zip(passage.passages, inputs, strict=True):
+                scores, one = self._features(encode, item)
+                if len(part.tokens) < SHORT and len(one.pairs):
+                    _, other = self._features(encode, amid(part, others, self._architecture))
+                    one = blended(one, other)
+                parts.append(one)
+                yield scores
 
         scorer = replace(self._stages.scorer, architecture=self._architecture)
         [passage] = scorer.score(backend, [passage], self._model.manifest.calibration.logit(FLOOR))
@@ -116,6 +125,14 @@ class Reader:
             return {}
         slots = [slot for part in passage.passages for slot in part.slots]
         return self._worth_keeping(joined(parts), self._mentions(passage, slots))
+
+    def _features(self, encode: _Encode, item: Input) -> tuple[np.ndarray, Features]:
+        """With the logits of the trained channels."""
+        batch = collate(self._architecture, [item])
+        states = States(*encode(batch))
+        batch |= taught.layout(self._architecture, [item])
+        scores, hidden = trained_logits(np, self._architecture, self._head, states, batch)
+        return scores[0], taught.features(np, hidden, states.last, batch)
 
     def _mentions(self, passage: Analysis, slots: Sequence[Slot]) -> np.ndarray:
         types, followed = list(self._model.kinds), owners(passage)
@@ -150,6 +167,13 @@ class Reader:
             "ends": places.reshape(-1, 2),
             "mentions": mentions[used].view(np.int32),
         }
+
+
+def _trained(network: Path) -> dict[str, np.ndarray]:
+    """The weights of its head, but for those that `teach` writes."""
+    head = load_file(network / HEAD_FILE)
+    names = (name for name in sorted(head) if not name.startswith(("taught", "gate")))
+    return {name: head[name].astype(np.float32) for name in names}
 
 
 def joined(parts: Sequence[Features]) -> Features:

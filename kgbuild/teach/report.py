@@ -41,15 +41,15 @@ class Outcome:
 def outcome_of(student: Student, lesson: Lesson) -> Outcome:
     if not student.has_a_fact(lesson):
         return Outcome(lesson, "It has no example or label with both ends in one sentence.")
-    pool, scores = student.pool, student.fit(lesson).scores
-    allowed, named = pool.allows(lesson), (pool.ends["type"] >= 0).all(1)
-    rows = np.flatnonzero(allowed & named & (pool.stands_for > 0) & (scores > 0))
+    pool, scores = student.pool, student.scores(lesson)
+    named = (pool.ends["type"] >= 0).all(1)
+    rows = np.flatnonzero(named & (pool.stands_for > 0) & (scores > 0))
     ranked = rows[np.argsort(scores[rows], kind="stable")].tolist()
     facts = sorted({pool.names(row): row for row in ranked}.values(), key=lambda row: -scores[row])
     if not facts:
         read = f"None of the {len(pool.passages):,} passages that were read seems to state it."
         return Outcome(lesson, f"{read} {_ADVICE}")
-    share, checked = precision(student.space, allowed, student.verdicts[lesson.name], scores[facts])
+    share, checked = precision(student, lesson, scores[facts])
     problem = f"Its estimated precision is {share:.2f}. {_ADVICE}" * bool(
         checked and share < _LEAST_KEPT
     )

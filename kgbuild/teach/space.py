@@ -1,22 +1,26 @@
 """The pool's pairs as centred and scaled vectors, in which a dot product measures likeness.
 
-A vector has the subject's and the object's state, the pair's features, and then a place for each
-token in and around the two names. That last part is never built for a pair, as it is nearly empty.
+A vector has a dense part, and then a place for each token in and around the two names. That last
+part is never built for a pair, as it is nearly empty. The dense part has the pair layer's units,
+and for each end its state and the summed word vectors of the tokens in it and around it.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from kgbuild.models import taught
-from kgbuild.models.architecture import Architecture
 from kgbuild.teach.pool import Pool
 
 # What each part counts. These and the constants of fit.py were chosen on 14 relations of FewRel,
 # none of which benchmarks/teach.py scores.
-_STATE, _NAME, _AROUND = 1.0, 0.75, 1.0  # at each end
-_PAIR = 0.15, 0.05, 0.05  # see `taught.pair_parts`
-_USUAL_SPREAD, _FEW = 0.08, 450  # along a unit vector; and the sentences at which it counts half
+_STATE, _PAIR = 0.8, 0.5
+_TOKENS, _MEANINGS = (0.3, 0.3), (0.55, 0.25)  # of a name, and of what is around it
+_WHOLE = 2 * (_STATE + sum(_TOKENS + _MEANINGS)) + _PAIR
+_EVENED = 8  # a direction whose variance is this many times the mean counts half
+_USUAL_SPREAD, _FEW = 0.06, 450  # along a unit vector; and the sentences at which it counts half
+_USUAL_AGREEMENT = 0.3  # of two facts, beside a fact's likeness to itself
 _SAMPLE = 3000  # pairs that tell each part's mean and spread
 
 
@@ -40,43 +44,79 @@ class Rows(NamedTuple):
         total[: self.dense.shape[1]] = weights @ self.dense
         return total - self.centre * weights.sum()
 
+    def mean(self) -> np.ndarray:
+        return self.sum(np.full(len(self.dense), 1 / len(self.dense)))
+
+
+class _Part(NamedTuple):
+    """Centres some dense features, evens out their commonest directions, and scales them."""
+
+    mean: np.ndarray
+    matrix: np.ndarray
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        return (values - self.mean) @ self.matrix
+
+
+def _part(sample: np.ndarray, share: float) -> _Part:
+    centred = sample - sample.mean(0)
+    variances, directions = np.linalg.eigh(centred.T @ centred / len(sample))
+    counts = 1 / (variances + _EVENED * variances.sum() / max(len(variances), 1) + 1e-9)
+    scales = np.sqrt(counts * share / _WHOLE / (variances @ counts + 1e-9))
+    return _Part(sample.mean(0), (directions * scales).astype(np.float32))
+
 
 class Space:
-    def __init__(self, pool: Pool, architecture: Architecture) -> None:
-        self.pool, self._features = pool, pool.features
-        self._hidden, vocabulary = architecture.encoder.hidden, architecture.encoder.vocabulary
-        self._dense = 2 * self._hidden + self._features.pairs.shape[1]
-        self.size = self._dense + 4 * vocabulary
-        self._scale, self._mean = np.ones(self.size, np.float32), np.zeros(self.size, np.float32)
-        self._centre = self._mean
+    def __init__(self, pool: Pool, word_vectors: np.ndarray) -> None:
+        self.pool, self._features, self._vectors = pool, pool.features, word_vectors
+        states, _, _, pairs, ends = self._features
         chances = pool.stands_for.astype(float) + 1e-9
         sample = np.random.default_rng(0).choice(len(pool), _SAMPLE, p=chances / chances.sum())
-        raw = self.rows(sample)
-        self._mean = raw.sum(np.full(_SAMPLE, 1 / _SAMPLE))
-        self._scale = np.concatenate([*self._dense_scales(raw, architecture), self._word_scales()])
-        self._centre = np.where(np.arange(self.size) < self._dense, 0, self._mean * self._scale)
+        self._word_scales = self._by_rarity()  # (name or around, vocabulary)
+        raw = [states, *self._meanings()]
+        self._parts = [
+            _part(values[ends[sample, 0]], share)
+            for values, share in zip(raw, (_STATE, *_MEANINGS), strict=True)
+        ]
+        self._mentions = np.hstack([part(x) for part, x in zip(self._parts, raw, strict=True)])
+        self._pairs = _part(pairs[sample], _PAIR)
+        self._dense = 2 * self._mentions.shape[1] + pairs.shape[1]
+        self._centre = np.zeros(self._dense + 2 * self._word_scales.size, np.float32)
+        self._centre[self._dense :] = self.rows(sample).mean()[self._dense :]
         self._sentences = len(np.unique(pool.sentences))
         self._sample = self.rows(sample)
 
     def rows(self, rows: np.ndarray) -> Rows:
-        states, words, shares, pairs, ends = self._features
+        _, words, shares, pairs, ends = self._features
         ends, width = ends[rows], 2 * words.shape[1]
-        dense = np.hstack([states[ends].swapaxes(1, 2).reshape(-1, 2 * self._hidden), pairs[rows]])
-        dense -= self._mean[: self._dense]
-        dense *= self._scale[: self._dense]
+        dense = np.hstack([*self._mentions[ends.T], self._pairs(pairs[rows])])
         places = (self._dense + 2 * words[ends] + [[0], [1]]).reshape(-1, width)
-        values = shares[ends].reshape(-1, width) * self._scale[places]
+        values = (shares[ends] * self._word_scales.take(words[ends])).reshape(-1, width)
         return Rows(dense, places, values, self._centre)
 
+    def around(self, tokens: Sequence[int]) -> np.ndarray:
+        """The direction of the pairs that have words like these around them."""
+        meaning = self._word_scales[1, tokens] @ self._vectors[tokens]
+        vector = np.zeros_like(self._centre)
+        vector[-2 * len(self._vectors) :] = (self._vectors @ meaning).repeat(2)
+        return vector
+
     def weights(self, vector: np.ndarray, bias: float) -> dict[str, np.ndarray]:
-        """The same function, as a model holds it."""
-        raw = (vector * self._scale).astype(np.float32)
-        states, pairs, words = np.split(raw, [2 * self._hidden, self._dense])
+        """The same function, as a model holds it. There the word vectors are a weight a token."""
+        vector = vector.astype(np.float32)
+        ends, pairs, words = np.split(vector, [2 * self._mentions.shape[1], self._dense])
+        parts = [*self._parts, self._pairs]
+        widths = np.cumsum([len(part.mean) for part in self._parts])[:-1]
+        given = [*np.split(ends.reshape(2, -1).T, widths), pairs[:, None]]
+        raw = [part.matrix @ some for part, some in zip(parts, given, strict=True)]
+        bias -= sum((part.mean @ some).sum() for part, some in zip(parts, raw, strict=True))
+        states, *meanings, pairs = raw
+        words = words.reshape(-1, 2) + np.vstack([self._vectors @ some for some in meanings])
         return {
-            "taught_states": states.reshape(-1, 2, 1),
-            "taught_words": words.reshape(-1, 2, 1),
-            "taught_pairs": pairs[:, None],
-            "taught_bias": np.array([bias - raw @ self._mean], np.float32),
+            "taught_states": states[..., None],
+            "taught_words": (words * self._word_scales.reshape(-1, 1))[..., None],
+            "taught_pairs": pairs,
+            "taught_bias": np.array([bias - vector @ self._centre], np.float32),
         }
 
     def scores(self, vector: np.ndarray, bias: float = 0) -> np.ndarray:
@@ -94,6 +134,8 @@ class Space:
     def agreement(self, rows: np.ndarray) -> float:
         """The mean likeness of these pairs to those of other sentences among them."""
         sentences = self.pool.sentences[rows]
+        if len(set(sentences)) == 1:
+            return _USUAL_AGREEMENT * float(np.square(self.rows(rows).mean()).sum())
         return float(self.likeness_to_others(rows, sentences).mean())
 
     def likeness_to_others(self, rows: np.ndarray, groups: np.ndarray) -> np.ndarray:
@@ -112,28 +154,20 @@ class Space:
             likeness[members] -= own - to_centre - to_centre.mean() + centre
         return likeness / max(len(sizes) - 1, 1) * (len(sizes) > 1)
 
-    def _dense_scales(self, raw: Rows, architecture: Architecture) -> list[np.ndarray]:
-        widths = [2 * self._hidden, *taught.pair_parts(architecture)]
-        spreads = np.split(raw.dense.var(0), np.cumsum(widths)[:-1])
-        return [
-            np.full(len(spread), np.sqrt(share / _total() / (spread.sum() + 1e-9)), np.float32)
-            for spread, share in zip(spreads, (2 * _STATE, *_PAIR), strict=True)
-        ]
-
-    def _word_scales(self) -> np.ndarray:
-        """A token counts by its rarity."""
+    def _by_rarity(self) -> np.ndarray:
         words, shares = self._features.words, self._features.shares
-        counts = np.bincount(words[shares > 0], minlength=(self.size - self._dense) // 2)
+        counts = np.bincount(words[shares > 0], minlength=2 * len(self._vectors))
         rarity = np.log1p(len(words) / (counts + 1 + len(words) / 300))
         squares = np.split((shares * rarity[words]) ** 2, [taught.NAME_TOKENS], 1)
-        scales = [
-            some * np.sqrt(share / _total() / (square.sum(1).mean() + 1e-9))
-            for some, square, share in zip(
-                np.split(rarity, 2), squares, (_NAME, _AROUND), strict=True
-            )
-        ]
-        return np.concatenate(scales).repeat(2).astype(np.float32)
+        sizes = np.array([square.sum(1).mean() + 1e-9 for square in squares])
+        scales = np.sqrt(np.array(_TOKENS) / _WHOLE / sizes)
+        return (rarity.reshape(2, -1) * scales[:, None]).astype(np.float32)
 
-
-def _total() -> float:
-    return 2 * (_STATE + _NAME + _AROUND) + sum(_PAIR)
+    def _meanings(self) -> np.ndarray:
+        """(name or around, mentions, width)"""
+        words, shares = self._features.words, self._features.shares
+        sums = np.zeros((2, len(words), self._vectors.shape[1]), np.float32)
+        for tokens, counts in zip(words.T, (shares * self._word_scales.take(words)).T, strict=True):
+            is_around, token = np.divmod(tokens, len(self._vectors))
+            sums[is_around[0]] += self._vectors[token] * counts[:, None]
+        return sums

@@ -1,22 +1,27 @@
 """What teachers teach: it turns labels into verdicts on the pool's pairs, and fits each lesson."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 
-from kgbuild.models.architecture import Architecture
+from kgbuild.extract.rivals import best_of, contested
+from kgbuild.models.architecture import read_network
+from kgbuild.models.folder import RELATIONS, Model
+from kgbuild.models.passages import tokenize
 from kgbuild.records.analysis import Analysis
 from kgbuild.teach.brief import Lesson
 from kgbuild.teach.fit import Fit, Verdict, fit
 from kgbuild.teach.notebook import Label
 from kgbuild.teach.pool import Pool
 from kgbuild.teach.space import Space
+from kgbuild.teach.word_vectors import word_vectors
 
 
 class Student:
-    def __init__(self, lessons: Sequence[Lesson], pool: Pool, architecture: Architecture) -> None:
-        self.lessons, self.pool, self._architecture = lessons, pool, architecture
+    def __init__(self, lessons: Sequence[Lesson], pool: Pool, model: Model) -> None:
+        self.lessons, self.pool, self._vectors = lessons, pool, word_vectors(model)
+        _, self._tokenizer = read_network(model.folder / RELATIONS)
         self.verdicts: dict[str, dict[int, Verdict]] = {lesson.name: {} for lesson in lessons}
         self._labels: list[Label] = []
         self._fits: dict[str, Fit] = {}
@@ -40,15 +45,23 @@ class Student:
 
     @property
     def space(self) -> Space:
-        self._space = self._space or Space(self.pool, self._architecture)
+        self._space = self._space or Space(self.pool, self._vectors)
         return self._space
 
     def fit(self, lesson: Lesson) -> Fit:
         if lesson.name not in self._fits:
-            self._fits[lesson.name] = fit(
-                self.space, self.pool.allows(lesson), self.verdicts[lesson.name]
-            )
+            self._fits[lesson.name] = self.fit_to(lesson, self.verdicts[lesson.name])
         return self._fits[lesson.name]
+
+    def fit_to(self, lesson: Lesson, verdicts: Mapping[int, Verdict]) -> Fit:
+        words = f"{lesson.property.label} {lesson.property.description}".replace("_", " ")
+        tokens, *_ = tokenize(self._tokenizer, words)
+        return fit(self.space, self.pool.allows(lesson), verdicts, tokens)
+
+    def scores(self, lesson: Lesson) -> np.ndarray:
+        """Each pair's logit, as a run gives it."""
+        pool, logits = self.pool, self.fit(lesson).scores
+        return contested(logits, pool.sentences, pool.couples, lesson.property.symmetric)
 
     def has_a_fact(self, lesson: Lesson) -> bool:
         return any(verdict.holds for verdict in self.verdicts[lesson.name].values())
@@ -59,7 +72,7 @@ class Student:
             return
         verdicts, scores = self.verdicts[lesson.name], self.fit(lesson).scores
         allowed = self.pool.allows(lesson) & (self.pool.stands_for > 0)
-        rows, best = np.flatnonzero(allowed), self.pool.best_in_sentence(scores - 99 * ~allowed)
+        rows, best = np.flatnonzero(allowed), best_of(scores, self.pool.sentences)
         # Near the threshold, and the best of its sentence, so that the answer tells of both.
         dullness = abs(scores) + best - scores
         for row in rows[np.argsort(dullness[rows], kind="stable")].tolist():
@@ -67,7 +80,10 @@ class Student:
                 yield row
 
     def _verdicts(self, label: Label, lesson: Lesson) -> Iterator[tuple[int, Verdict]]:
-        """A fact is stated by its nearest two mentions, and its other pairs get no verdict."""
+        """A fact is stated by its nearest two mentions, and by its nearest two names.
+
+        Its other pairs get no verdict.
+        """
         document, ends = label.document, self.pool.ends["span"]
         facts = {(s, o) for s, name, o in document.relations if name == lesson.name}
         if document.undirected or lesson.property.symmetric:
@@ -91,8 +107,9 @@ class Student:
             elif coverage and document.asks(subject, object_):
                 yield row, Verdict(False, coverage, label.authority)
         for gaps in stating.values():
-            nearest = (row for row in gaps if gaps[row] == min(gaps.values()))
-            yield from ((row, Verdict(True, 1.0, label.authority)) for row in nearest)
+            named = [row for row in gaps if (ends[row] == self.pool.ends["name"][row]).all()]
+            for rows in filter(None, (gaps, named)):
+                yield min(rows, key=gaps.__getitem__), Verdict(True, 1.0, label.authority)
 
 
 def _speaks_of(document: Analysis, lesson: Lesson) -> bool:

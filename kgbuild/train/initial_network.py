@@ -17,7 +17,6 @@ from kgbuild.models.heads import head_of
 from kgbuild.models.heads.tagger import tag_names
 from kgbuild.models.network import Network
 from kgbuild.models.passages import OPENING_TOKENS
-from kgbuild.models.taught import pair_parts
 from kgbuild.models.weights import load_network
 from kgbuild.models.windows import plain_mark
 from kgbuild.train.pruning import pruned, smaller_encoder
@@ -80,11 +79,12 @@ def hold_still(network: Network, old: Architecture, labelled: Collection[str]) -
 def _carry_over(old: Network, new: Network) -> None:
     """Copy every weight that still fits. Where rows stand for labels, match them by name."""
     before = pruned(old.state_dict(), old.architecture, new.architecture)
+    taught = list(map(old.architecture.taught.index, new.architecture.taught))
     for name, weight in new.state_dict().items():
         if name not in before:
             continue
         if name.startswith("head.taught_"):
-            weight.copy_(_taught(name, before[name], old.architecture, new.architecture))
+            weight.copy_(before[name][..., taught])
         elif rows := _row_names(name, new.architecture):
             if name == "encoder.marks.weight":  # a mark within a term starts as the plain one
                 plain = list(map(plain_mark, rows))
@@ -92,18 +92,6 @@ def _carry_over(old: Network, new: Network) -> None:
             _copy_rows(before[name], _row_names(name, old.architecture), weight, rows)
         elif before[name].shape == weight.shape:
             weight.copy_(before[name])
-
-
-def _taught(name: str, weight: Tensor, old: Architecture, new: Architecture) -> Tensor:
-    """Outputs that `teach` added read each channel's logit, and give a new channel no weight."""
-    weight = weight[..., list(map(old.taught.index, new.taught))]
-    if name != "head.taught_pairs":
-        return weight
-    units, logits, between = weight.split(pair_parts(old))
-    ways = [way.new_zeros(len(new.channels), len(new.taught)) for way in logits.chunk(2)]
-    for before, now in zip(logits.chunk(2), ways, strict=True):
-        _copy_rows(before, old.channels, now, new.channels)
-    return torch.cat([units, *ways, between])
 
 
 def _row_names(weight: str, architecture: Architecture) -> Sequence[str]:

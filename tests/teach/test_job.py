@@ -7,22 +7,28 @@ import sys
 import termios
 import time
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, compress
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
+from safetensors.numpy import load_file, save_file
 
 import kgbuild
 from kgbuild.cli import main
 from kgbuild.errors import UsageError
+from kgbuild.extract.gating import fit_gate, stating
 from kgbuild.extract.stages import Setup, Stages
 from kgbuild.labelled.formats import read_labelled
-from kgbuild.models.folder import open_model
+from kgbuild.models.architecture import HEAD_FILE
+from kgbuild.models.folder import BUNDLED, MANIFEST_FILE, TAGGER, checksums, open_model
 from kgbuild.pipeline.plan import make_plan
 from kgbuild.pipeline.settings import RunSettings
 from kgbuild.records.analysis import Analysis
+from kgbuild.teach import gate, reader
 from kgbuild.teach.job import teach
 from kgbuild.teach.reader import Reader
+from tests.teach.conftest import invented
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -127,8 +133,42 @@ def test_a_graph_teaches_and_its_stray_facts_are_left_out(lesson, again):
     teach(again(kg=["known.csv"], ontology="brief.toml"))
     assert {line["meta"]["by"] for line in saved("again")} == {"graph"}
     assert {lesson.truth[line["text"]] for line in saved("again")} == set(pairs)
-    found = facts("again", lesson.unseen)
+    found = facts("again", ["\n\n".join(lesson.unseen)])
     assert found <= set(lesson.unseen.values()) and len(found) >= 2
+
+
+def test_what_lone_sentences_teach_is_less_weakened_by_a_long_text(lesson, again, monkeypatch):
+    texts = [text for text, _ in invented(30, seed=3)]
+
+    def weakening(model):
+        read = analysed(model, texts), analysed(model, ["\n\n".join(texts)])
+        found = (chain.from_iterable(analysis.findings for analysis in some) for some in read)
+        alone, together = (sum(f.logit for f in some if f.relation == "auditor") for some in found)
+        return 1 - together / alone
+
+    monkeypatch.setattr(reader, "SHORT", 0)
+    Path("again.teaching/readings.sqlite").unlink()
+    teach(again())
+    assert weakening(lesson.folder / "model") < 0.8 * weakening("again")
+
+
+def test_a_gate_is_fitted_to_the_sentences_that_state_the_relation(lesson, again, monkeypatch):
+    """The old model's gate passes over everything."""
+    old = open_model(shutil.copytree(BUNDLED, "closed"))
+    fit_gate(old.folder / TAGGER, "old", [], alone=True)
+    head = load_file(old.folder / TAGGER / HEAD_FILE)
+    save_file(head | {"gate_bias": -head["gate_bias"]}, old.folder / TAGGER / HEAD_FILE)
+    manifest = old.manifest.model_copy(update={"files": checksums(old.folder)})
+    (old.folder / MANIFEST_FILE).write_text(manifest.model_dump_json())
+    monkeypatch.setattr(gate, "fit_gate", spy := Mock(wraps=fit_gate))
+    monkeypatch.setattr(Reader, "_read", None)
+    teach(again(**{"from": "closed"}))
+
+    *_, texts = spy.call_args.args
+    marked = {t.words(s[:2]) for t in texts for s in compress(t.sentences, stating(t))}
+    assert marked == {text for text, fact in lesson.truth.items() if fact}
+    text = "\n\n".join(lesson.unseen)
+    assert len(facts("again", [text])) >= 2
 
 
 def test_a_taught_model_is_taught_more_and_says_what_it_has_not_learnt(lesson, capsys):

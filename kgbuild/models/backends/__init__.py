@@ -33,8 +33,8 @@ def has_cuda() -> bool:
 def choose_device(device: str) -> str:
     """`cpu` is int8 ONNX Runtime, `cuda` torch on a GPU, and `torch-cpu` the same on the CPU."""
     if device == "auto":
-        return "cuda" if has_cuda() and importlib.util.find_spec("onnx") else "cpu"
-    if device != "cpu" and not all(map(importlib.util.find_spec, ("torch", "onnx"))):
+        return "cuda" if has_cuda() else "cpu"
+    if device != "cpu" and not importlib.util.find_spec("torch"):
         raise UsageError(f"device {device}: needs torch.\nInstall kgbuild's `gpu` extra.")
     if device == "cuda" and not has_cuda():
         raise UsageError(

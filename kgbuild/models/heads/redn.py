@@ -87,7 +87,7 @@ class Redn:
         scores, hidden = trained_logits(xp, architecture, weights, states, batch)
         if not architecture.taught:
             return scores
-        features = taught.features(xp, scores, hidden, states.last, batch)
+        features = taught.features(xp, hidden, states.last, batch)
         return xp.concatenate([scores, taught.logits(xp, weights, features, batch)], 1)
 
     def result(self, architecture: Architecture, logits: np.ndarray, item: Input) -> np.ndarray:

@@ -73,7 +73,7 @@ def _check(settings: TeachSettings) -> None:
             "--llm asks you no questions.\nLeave out --questions. Answers that you gave in an "
             "earlier run with the same --out still count."
         )
-    if not all(map(importlib.util.find_spec, ("torch", "transformers", "accelerate", "onnx"))):
+    if not all(map(importlib.util.find_spec, ("torch", "transformers", "accelerate"))):
         raise UsageError("--llm fine-tunes a model, with torch.\nInstall kgbuild's `train` extra.")
     check_sources(settings.kg)
 
