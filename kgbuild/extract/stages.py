@@ -15,6 +15,7 @@ from kgbuild.extract.detect import Detector
 from kgbuild.extract.group import group
 from kgbuild.extract.link import link
 from kgbuild.extract.rivals import Rivals
+from kgbuild.extract.weigh import weigh
 from kgbuild.models.architecture import ENDED, SAME
 from kgbuild.models.backends import load_backend, load_scorer
 from kgbuild.models.folder import TAGGER, Model
@@ -23,6 +24,7 @@ from kgbuild.models.tagging import Tagging
 from kgbuild.records.analysis import Analysis, Mention, Span, Term
 
 if TYPE_CHECKING:
+    from kgbuild.knowledge.edges import Edges
     from kgbuild.knowledge.linking import Linker
     from kgbuild.models.backends.onnx import CpuBackend
     from kgbuild.models.backends.torch import TorchBackend
@@ -88,6 +90,15 @@ class Stages:
         return Linker(KnowledgeIndex(self._setup.index), self._model.kinds, self._setup.tags_terms)
 
     @cached_property
+    def edges(self) -> "Edges | None":
+        if not (self._setup.index and self._model.manifest.prior.known):
+            return None
+        from kgbuild.knowledge.edges import Edges
+        from kgbuild.knowledge.index import KnowledgeIndex
+
+        return Edges(KnowledgeIndex(self._setup.index), self._model.properties)
+
+    @cached_property
     def backend(self) -> "CpuBackend | TorchBackend":
         setup = self._setup
         return load_backend(setup.model, setup.device, setup.threads, setup.batch_tokens)
@@ -148,14 +159,15 @@ class Stages:
         return [name, *(mention for mention in mentions if mention.start >= subject[1])]
 
     def link(self, analysis: Analysis) -> Analysis:
-        return link(analysis, self._model.kinds, self.linker)
+        linked = link(analysis, self._model.kinds, self.linker)
+        return replace(linked, known=self.edges.between(linked.entities)) if self.edges else linked
 
     def score(self, analyses: Sequence[Analysis]) -> list[Analysis]:
         floor = self._model.manifest.calibration.logit(FLOOR)
         return [self._rivals(a, floor) for a in self.scorer.score(self.backend, analyses, floor)]
 
     def group(self, analysis: Analysis) -> Analysis:
-        return group(analysis, self._model.properties)
+        return weigh(group(analysis, self._model.properties), self._model.manifest.prior)
 
 
 def _readable(text: str) -> tuple[str, int]:

@@ -2,7 +2,7 @@
 
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property, lru_cache
@@ -123,6 +123,12 @@ class KnowledgeIndex:
     def same_predicates(self, predicate: str, label: str) -> set[str]:
         """The IRIs under which `holds` looks for a fact."""
         return set(map(self.iri, self._matching(predicate, label)))
+
+    def some_edges(self, predicates: Iterable[str], limit: int) -> list[tuple[int, Verb, int]]:
+        """Those of a fair sample of subjects, as edges are stored by their subject's hash."""
+        ids = ", ".join(str(id_of(iri)) for iri in predicates)
+        query = f"SELECT subject, predicate, object FROM edge WHERE predicate IN ({ids}) LIMIT ?"
+        return [(a, self._verb(verb), b) for a, verb, b in self._db.execute(query, [limit])]
 
     def predicates(self) -> list[Verb]:
         return sorted(verb for _, verb in self._verbs if verb.iri != TYPE)

@@ -57,7 +57,7 @@ class Terms:
         facts: list[str] = []
         for node in nodes[:_NAMESAKES]:
             classes = self._index.profile(node).classes
-            own = self._own_type(node)
+            own = self.own_type(node)
             types += filter(None, [own or (self._catch_all if classes else None)])
             said = [text for text, *_ in self._facts(node)[: _BRANCHES + 1]]
             facts += said[bool(own and classes) :]
@@ -65,10 +65,10 @@ class Terms:
 
     def _type(self, names: Sequence[Name]) -> str:
         """The model's type for these nodes, or its catch-all where they differ."""
-        types = {self._own_type(name.node) or self._other for name in names}
+        types = {self.own_type(name.node) or self._other for name in names}
         return types.pop() if len(types) == 1 else self._other
 
-    def _own_type(self, node: int) -> str | None:
+    def own_type(self, node: int) -> str | None:
         profile = self._index.profile(node)
         own = (self._by_words[w] for w in map(words_of, profile.classes) if w in self._by_words)
         return next(own, self._by_kind.get(profile.kind) if profile.kind else None)

@@ -3,6 +3,7 @@
 import json
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +11,18 @@ from pydantic import BaseModel
 
 from kgbuild.errors import UsageError
 from kgbuild.extract.stages import FLOOR, Setup
+from kgbuild.extract.weigh import weigh
 from kgbuild.io import storage
 from kgbuild.io.outputs import check_outputs
 from kgbuild.knowledge.building import build_index
+from kgbuild.knowledge.edges import Edges
+from kgbuild.knowledge.index import KnowledgeIndex
 from kgbuild.labelled import metrics
 from kgbuild.labelled.end_to_end import judge_end_to_end
 from kgbuild.labelled.formats import format_of, read_labelled
 from kgbuild.labelled.formats.checks import Fault, at, parse, short
 from kgbuild.labelled.formats.files import open_file
-from kgbuild.labelled.given_entities import judge_given_entities, prepared
+from kgbuild.labelled.given_entities import prepared, read_given_entities
 from kgbuild.labelled.metrics import Judged, Tally
 from kgbuild.models.backends import choose_device, load_backend, load_scorer, usable_cores
 from kgbuild.models.folder import open_model
@@ -89,9 +93,12 @@ def _judge_model(
         backend = load_backend(model, setup.device, setup.threads)
         documents = prepared(documents, model.kinds, setup.index)
         floor = manifest.calibration.logit(FLOOR)
-        judged = judge_given_entities(
-            load_scorer(model), backend, model.properties, documents, floor
-        )
+        if setup.index:
+            edges = Edges(KnowledgeIndex(setup.index), model.properties)
+            documents = [replace(d, known=edges.between(d.entities)) for d in documents]
+        read = read_given_entities(load_scorer(model), backend, model.properties, documents, floor)
+        weighed = (weigh(analysis, manifest.prior) for analysis in read)
+        judged = map(metrics.judge_findings, documents, weighed)
         asked = labelled | manifest.relations.keys() - set(manifest.kept)
         return [item.only(asked).rescored(manifest.calibration.confidence) for item in judged], {}
     if not model.finds_entities:

@@ -56,8 +56,18 @@ def judge_given_entities(
     floor: float = -6.0,
 ) -> Iterator[Judged]:
     """Each document's findings whose logit passes the floor, with logits for scores."""
+    found = read_given_entities(scorer, backend, properties, documents, floor)
+    return map(judge_findings, documents, found)
+
+
+def read_given_entities(
+    scorer: Scorer,
+    backend: Backend,
+    properties: Mapping[str, Property],
+    documents: Sequence[Analysis],
+    floor: float,
+) -> Iterator[Analysis]:
+    """Each document with the network's findings in place of its labels."""
     for start in range(0, len(documents), 64):
-        some = documents[start : start + 64]
-        scored = scorer.score(backend, [scorer.cut(with_sentences(d)) for d in some], floor)
-        for document, analysis in zip(some, scored, strict=True):
-            yield judge_findings(document, group(analysis, properties))
+        some = [scorer.cut(with_sentences(d)) for d in documents[start : start + 64]]
+        yield from (group(one, properties) for one in scorer.score(backend, some, floor))

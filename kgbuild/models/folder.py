@@ -47,6 +47,20 @@ class Calibration(BaseModel):
         return (math.log(confidence / (1 - confidence)) - self.intercept) / self.slope
 
 
+class Prior(BaseModel):
+    """What an input graph adds to a fact's logit. Empty for a model that learned from none."""
+
+    model_config = ConfigDict(frozen=True)
+
+    types: dict[str, dict[str, dict[str, float]]] = {}  # by relation, subject's and object's type
+    known: dict[str, float] = {}  # by relation, where the run's input graph holds the fact
+    f1: tuple[float, float] | None = None  # held out, with entities given: without it, and with it
+
+    @property
+    def moves_facts(self) -> bool:
+        return bool(self.types or self.known)
+
+
 class Manifest(BaseModel):
     model_config = ConfigDict(frozen=True)
 
@@ -57,6 +71,7 @@ class Manifest(BaseModel):
     types: dict[str, str]  # each label's IRI in the model's ontology
     relations: dict[str, str]
     calibration: Calibration = Calibration()
+    prior: Prior = Prior()
     threshold: float = 0.5
     thresholds: dict[str, float] = {}  # of relations that were added to an older model
     kept: list[str] = []  # relations of that model, which the data of this one lacked

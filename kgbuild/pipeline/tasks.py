@@ -270,4 +270,4 @@ def _linked(analysis: Analysis, task: ScoreTask) -> str:
     ]
     counts = sorted((+analysis.counts).items())
     given = entities, analysis.cues, analysis.sentences, analysis.terms, analysis.passages, counts
-    return digest(task.scorer, analysis.id, repr(given))
+    return digest(task.scorer, analysis.id, repr(given), *map(repr, sorted(analysis.known)))

@@ -170,6 +170,7 @@ class Analysis:
     detected: Sequence[Mention] = ()  # before an input graph adds its names
     passed_over: frozenset[Span] = frozenset()  # sentences that the relation network need not read
     cues: tuple[Mention, ...] = ()  # mentions that name no entity: references, roles and values
+    known: frozenset[Triple] = frozenset()  # by the input graph, for a model that weighs them
     passages: Sequence[Passage] = ()
     scored: Sequence[Pair] = ()
     findings: tuple[Finding, ...] = ()

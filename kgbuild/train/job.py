@@ -18,7 +18,7 @@ from kgbuild.models.architecture import (
     FLOAT_FILE,
     read_architecture,
 )
-from kgbuild.models.folder import Manifest, Model, open_model
+from kgbuild.models.folder import Manifest, Model, Prior, open_model
 from kgbuild.models.weights import load_network, save_network
 from kgbuild.train.calibrate import calibrate
 from kgbuild.train.card import card
@@ -33,6 +33,7 @@ from kgbuild.train.entity_task import EntityTask
 from kgbuild.train.gate import with_gate
 from kgbuild.train.loop import fit, make_accelerator
 from kgbuild.train.preparation import Job, prepare
+from kgbuild.train.prior import learn_prior
 from kgbuild.train.settings import MOST_EPOCHS, TrainSettings
 from kgbuild.train.tasks import entity_task, relation_task
 
@@ -146,6 +147,23 @@ def _export(job: Job, workshop: Path, name: str) -> Model:
     )
     gated = with_gate(Model(folder, manifest), job)
     model = Model(folder, calibrate(gated, job.data.held_out, settings, before))
+    if job.index or before:
+        model = Model(folder, model.manifest.model_copy(update={"prior": _prior(job, model)}))
     (folder / layout.CARD_FILE).write_text(card(model, job.data, settings), encoding="utf-8")
     (folder / layout.MANIFEST_FILE).write_text(model.manifest.model_dump_json(indent=1), "utf-8")
     return model
+
+
+def _prior(job: Job, model: Model) -> Prior:
+    """A relation that the data lacks keeps the old model's, as it keeps its confidences."""
+    prior = learn_prior(model, job.data.all_held_out, job.index) if job.index else Prior()
+    if prior.f1:
+        log.info("With the input graph, held-out F1 goes from %.3f to %.3f", *prior.f1)
+    elif job.index:
+        log.info("The input graph's edges do not help on the held-out documents, and are not used")
+    old, kept = job.kept.manifest.prior if job.kept else Prior(), model.manifest.kept
+    return Prior(
+        types={name: old.types[name] for name in kept if name in old.types} | prior.types,
+        known={name: old.known[name] for name in kept if name in old.known} | prior.known,
+        f1=prior.f1,
+    )
