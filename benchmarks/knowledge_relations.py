@@ -133,7 +133,8 @@ def compare(model: Model, seed: int, split: str) -> dict[str, float]:
         ]
 
     def judged(name: str, some: Sequence[Analysis], prior: Prior) -> list[metrics.Judged]:
-        both = map(metrics.judge_findings, texts[name], (weigh(one, prior) for one in some))
+        weighed = (weigh(one, prior, calibration) for one in some)
+        both = map(metrics.judge_findings, texts[name], weighed)
         return [item.rescored(calibration.confidence) for item in both]
 
     def learned(index: Path) -> Prior:
@@ -162,6 +163,9 @@ def compare(model: Model, seed: int, split: str) -> dict[str, float]:
         results[f"{name} with a known pair"] = sum(bool(one.known) for one in some)
         results[f"facts in {name}, with no graph"] = sum(map(len, before))
         results[f"facts gained in {name}"] = sum(map(len, map(set.difference, after, before)))
+        results[f"pairs gained in {name}"] = sum(
+            bool(new and not old) for new, old in zip(after, before, strict=True)
+        )
     return results
 
 

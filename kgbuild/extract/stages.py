@@ -167,7 +167,8 @@ class Stages:
         return [self._rivals(a, floor) for a in self.scorer.score(self.backend, analyses, floor)]
 
     def group(self, analysis: Analysis) -> Analysis:
-        return weigh(group(analysis, self._model.properties), self._model.manifest.prior)
+        manifest = self._model.manifest
+        return weigh(group(analysis, self._model.properties), manifest.prior, manifest.calibration)
 
 
 def _readable(text: str) -> tuple[str, int]:

@@ -3,25 +3,33 @@
 from dataclasses import replace
 
 from kgbuild.english.lists import are_listed
-from kgbuild.models.folder import Prior
+from kgbuild.models.folder import Calibration, Prior
 from kgbuild.records.analysis import Analysis, Finding
 
 
-def weigh(analysis: Analysis, prior: Prior) -> Analysis:
-    """Only findings move, so a pair that the network left under its floor stays out."""
+def weigh(analysis: Analysis, prior: Prior, calibration: Calibration) -> Analysis:
+    """No fact rises above the likeliest that the text alone gives the same two entities.
 
-    def weighed(finding: Finding) -> Finding:
+    So at any threshold, the graph relates no two entities that the text leaves unrelated.
+    """
+    if not prior.moves_facts:
+        return analysis
+    odds = [calibration.odds(finding.logit, finding.relation) for finding in analysis.findings]
+    ends = [frozenset(finding.triple[::2]) for finding in analysis.findings]
+    likeliest = dict(sorted(zip(ends, odds, strict=True), key=lambda pair: pair[1]))
+
+    def weighed(finding: Finding, own: float, pair: frozenset[int]) -> Finding:
         subject, object_ = (analysis.entities[end].type for end in finding.triple[::2])
         shift = prior.types.get(finding.relation, {}).get(subject, {}).get(object_, 0.0)
         if finding.triple in analysis.known:
             shift += prior.known.get(finding.relation, 0.0)
+        shift = min(shift, likeliest[pair] - own)
         if shift > 0 and not may_rise(analysis, finding):
             return finding
-        return replace(finding, logit=finding.logit + shift)
+        slope = calibration.slopes.get(finding.relation, calibration.slope)
+        return replace(finding, logit=finding.logit + shift / slope)
 
-    if not prior.moves_facts:
-        return analysis
-    return replace(analysis, findings=tuple(map(weighed, analysis.findings)))
+    return replace(analysis, findings=tuple(map(weighed, analysis.findings, odds, ends)))
 
 
 def may_rise(analysis: Analysis, finding: Finding) -> bool:

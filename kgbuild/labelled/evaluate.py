@@ -97,7 +97,7 @@ def _judge_model(
             edges = Edges(KnowledgeIndex(setup.index), model.properties)
             documents = [replace(d, known=edges.between(d.entities)) for d in documents]
         read = read_given_entities(load_scorer(model), backend, model.properties, documents, floor)
-        weighed = (weigh(analysis, manifest.prior) for analysis in read)
+        weighed = (weigh(analysis, manifest.prior, manifest.calibration) for analysis in read)
         judged = map(metrics.judge_findings, documents, weighed)
         asked = labelled | manifest.relations.keys() - set(manifest.kept)
         return [item.only(asked).rescored(manifest.calibration.confidence) for item in judged], {}

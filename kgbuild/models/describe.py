@@ -14,6 +14,7 @@ def describe(model: Model) -> str:
         f"Card: {model.folder / CARD_FILE}",
         f"Default --min-confidence: {manifest.threshold}",
         f"Reads with an input graph (K-BERT): {'yes' if architecture.knowledge_tokens else 'no'}",
+        f"Weighs facts by an input graph: {'yes' if manifest.prior.moves_facts else 'no'}",
         f"Entity types: {', '.join(manifest.types)}",
         "",
         "Scores on held-out documents:",

@@ -39,16 +39,19 @@ class Calibration(BaseModel):
 
     def confidence(self, logit: float, relation: str = "") -> float:
         """To three places, and never certain."""
+        return min(round((1 + math.tanh(self.odds(logit, relation) / 2)) / 2, 3), 0.999)
+
+    def odds(self, logit: float, relation: str = "") -> float:
+        """The confidence as log-odds."""
         slope = self.slopes.get(relation, self.slope)
-        odds = slope * logit + self.intercept + self.by_relation.get(relation, 0)
-        return min(round((1 + math.tanh(odds / 2)) / 2, 3), 0.999)
+        return slope * logit + self.intercept + self.by_relation.get(relation, 0)
 
     def logit(self, confidence: float) -> float:
         return (math.log(confidence / (1 - confidence)) - self.intercept) / self.slope
 
 
 class Prior(BaseModel):
-    """What an input graph adds to a fact's logit. Empty for a model that learned from none."""
+    """What an input graph adds to a fact's log-odds. Empty for a model that learned from none."""
 
     model_config = ConfigDict(frozen=True)
 

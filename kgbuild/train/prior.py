@@ -1,8 +1,7 @@
 """Learns from held-out documents how far an input graph should move a model's confidences.
 
-The network never sees an edge between two of a text's entities, so it cannot learn to copy one.
-The confidences and the threshold are fitted to the text alone, and stay as they are here. So a
-graph that holds the labels themselves can at worst bring a known fact's rise to its bound.
+The network, its confidences and its threshold are fitted to the text alone. So where a graph holds
+the labels themselves, nothing learns to copy them: at worst a known fact's rise reaches its bound.
 """
 
 from collections import Counter
@@ -69,17 +68,15 @@ def fit_prior(
     terms = Terms(index, model.kinds, partial(ranked_facts, index), tagged=False)
     counts = Counter(map(one_way, edges.patterns(terms.own_type).elements()))
     by_pattern, if_known = _shifts(rows, counts)
-    calibration = model.manifest.calibration
-    slopes = {r.pattern[1]: calibration.slopes.get(r.pattern[1], calibration.slope) for r in rows}
     types: dict[str, dict[str, dict[str, float]]] = {}
     for (one, name, other), shift in by_pattern.items():
         for a, b in [(one, other), (other, one)] if name in symmetric else [(one, other)]:
-            types.setdefault(name, {}).setdefault(a, {})[b] = round(shift / slopes[name], 3)
-    known = {name: round(if_known / slopes[name], 3) for name in sorted(slopes) if if_known}
+            types.setdefault(name, {}).setdefault(a, {})[b] = round(shift, 3)
+    known = {row.pattern[1]: round(if_known, 3) for row in rows if if_known}
     prior = Prior(types=types, known=known)
     before, after = (
         metrics.best_f1(list(map(metrics.judge_findings, documents, some)))[0]
-        for some in (found, [weigh(one, prior) for one in found])
+        for some in (found, [weigh(one, prior, model.manifest.calibration) for one in found])
     )
     return prior.model_copy(update={"f1": (before, after)}) if after > before else Prior()
 
