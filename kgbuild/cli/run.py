@@ -62,9 +62,7 @@ from kgbuild.cli.flags import switch
 @option("--until", metavar="DATE", help="Only documents of this year, month or day, or earlier.")
 @option("--encoding", metavar="NAME", help="Default: as each file declares, or as detected.")
 @option("--work", metavar="DIR_OR_URL", help="Where finished work is kept. Default: .kgbuild.")
-@option(
-    "--ray", metavar="ADDRESS", help="local, off or a cluster's address. Default: no Ray."
-)
+@option("--ray", metavar="ADDRESS", help="local, off or a cluster's address. Default: no Ray.")
 @option("--device", metavar="DEVICE", help="cpu or cuda. Default: a GPU if there is one.")
 @switch("strict", "Fail if a document is skipped.")
 @switch("prune", "Remove from Neo4j the documents that these corpora no longer hold.")

@@ -54,7 +54,7 @@ class RelationSchedule(Schedule):
     distil: bool = False  # also learn every output of the `from` model
     gated: bool = False  # leave out what that model's gate passes over, unless it states a fact
     empty_passages: float = Field(default=1, ge=0, le=1)  # the share of them that an epoch reads
-    knowledge_tokens: int = Field(default=48, ge=0)
+    knowledge_tokens: int | None = Field(default=None, ge=0)  # default: the `from` model's, or 0
     knowledge_share: float = Field(default=0.5, ge=0, le=1)
     wrong_links: float = Field(default=0.05, ge=0, le=1)
     hide_own_edges: bool = True

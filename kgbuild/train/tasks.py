@@ -65,7 +65,9 @@ def relation_task(job: Job, source: str | Path, old: Network | None) -> Relation
         for name in (old.architecture.taught if old else ())
         if name in job.labels.relations and name not in labelled
     )
-    known = old.architecture.knowledge_tokens if old else 0
+    budget = schedule.knowledge_tokens
+    if budget is None or not knows:
+        budget = old.architecture.knowledge_tokens if old else 0
     network, tokenizer = initial_network(
         source,
         schedule,
@@ -76,7 +78,7 @@ def relation_task(job: Job, source: str | Path, old: Network | None) -> Relation
         links=_links(references or SAME in links, qualifiers or ENDED in links),
         reflexive=reflexive or bool(old and old.architecture.reflexive),
         pair_width=schedule.pair_width if schedule.pooled else 0,
-        knowledge_tokens=schedule.knowledge_tokens if knows else known,
+        knowledge_tokens=budget,
         **schedule.model_dump(
             include={"window", "width", "pooled", "mark_types", "max_distance", "hide_own_edges"}
         ),

@@ -187,7 +187,7 @@ def test_an_input_graph_teaches_what_the_text_alone_cannot(tmp_path, tiny_encode
     )
     settings["entities"], settings["relations"] = (
         {"epochs": 0},
-        settings["relations"] | {"knowledge_share": 1},
+        settings["relations"] | {"knowledge_share": 1, "knowledge_tokens": 48},
     )
     model = train(TrainSettings(**settings))
     assert read_architecture(model.folder / RELATIONS).knowledge_tokens
