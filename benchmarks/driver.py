@@ -48,7 +48,7 @@ def time_driver(folder: Path, documents: int, cores: int, targets: Sequence[str]
     if not (corpus := folder / f"corpus-{documents}").exists():
         write_corpus(corpus, documents)
     context = get_context("spawn")
-    step = context.Array("c", 100)
+    step: Any = context.Array("c", 100)
     child = context.Process(target=_run, args=(corpus, sample, cores, targets, step))
     child.start()
     seconds: dict[str, Any] = defaultdict(lambda: np.zeros(3))

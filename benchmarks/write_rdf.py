@@ -6,6 +6,7 @@ Each step has a process of its own, so the peak memory shown is that of merging 
 """
 
 import argparse
+import os
 import resource
 import sys
 import tempfile
@@ -24,7 +25,7 @@ from kgbuild.targets.locations import parse_target
 from kgbuild.targets.rdf import model
 from kgbuild.targets.settings import WriteSettings
 
-_CLOCKS = {"wall": time.perf_counter, "cpu": time.process_time}
+_CLOCKS = {"wall": time.perf_counter, "cpu": lambda: sum(os.times()[:4])}  # with helpers
 
 
 @contextmanager

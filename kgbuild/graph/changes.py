@@ -6,7 +6,8 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from kgbuild.graph.graph import KEY, Graph, evidence_from
+from kgbuild.graph.graph import Graph
+from kgbuild.graph.rows import KEY, evidence_from
 from kgbuild.graph.spells import best_evidence, folded, join_spells, share_said
 from kgbuild.graph.sql import script
 from kgbuild.records.facts import Evidence, Fact, Node, Predicate, Spell, Value, spells_from_json

@@ -1,8 +1,7 @@
 """The graph that a merge gives, as streams of records in a stable order."""
 
-import json
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -11,40 +10,23 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from kgbuild.graph.corrections.apply import Corrector
+from kgbuild.graph.rows import (
+    BEST_FIRST,
+    FACT_STEPS,
+    KEY,
+    PAGE,
+    Triples,
+    entity_from,
+    fact_from,
+    node_from,
+    triples_from,
+)
 from kgbuild.graph.sql import Database, script
 from kgbuild.graph.stream import Stream
 from kgbuild.records.analysis import REFERENCE, ROLE
-from kgbuild.records.facts import Evidence, Fact, Node, Predicate, Value, spells_from_json
+from kgbuild.records.facts import Fact, Node, Predicate
 from kgbuild.records.period import Period
 
-KEY = "subject, predicate, object, datatype"
-KEY_COLUMNS = "subject TEXT, predicate TEXT, object TEXT, datatype TEXT"
-_PAGE = "nullif(len(list_filter(pages, lambda page: page <= start)), 0) AS page"
-_BEST_FIRST = "ORDER BY confidence DESC, doc, subject_start, object_start, qualifiers"
-# DuckDB shares its memory among all the joins and sorts of a query, and with too many it fails
-# instead of spilling. So each of these is a step of its own.
-_FACT_STEPS = f"""
-CREATE {{kind}} {{id}}_evidence AS FROM evidence {{choice}};
-
-CREATE TABLE {{id}}_facts AS
-SELECT {KEY}, object_label, confidence, support, known, conflict, qualifiers AS spells,
-    first_seen, last_seen, s.label, s.type, s.type_iri, s.aliases, s.same_as,
-    o.label, o.type, o.type_iri, o.aliases, o.same_as
-FROM {{facts}} JOIN nodes s ON s.iri = subject
-LEFT JOIN nodes o ON o.iri = if(datatype = '', object, NULL);
-
-CREATE TABLE {{id}} AS FROM {{id}}_evidence SELECT *, row_number() OVER (
-    PARTITION BY {KEY} {_BEST_FIRST}
-) AS rank QUALIFY {{most}} = 0 OR rank <= {{most}};
-
-CREATE OR REPLACE TABLE {{id}} AS
-SELECT {KEY}, rank, source, document, start, "end", text, subject_start, subject_end, object_start,
-    object_end, confidence, {_PAGE}, fields, title, date, url, subject_name, object_name,
-    qualifiers
-FROM {{id}} JOIN documents USING (doc);
-
-CREATE OR REPLACE TABLE {{id}} AS FROM {{id}}_facts LEFT JOIN {{id}} USING ({KEY});
-DROP TABLE {{id}}_facts; DROP {{kind}} {{id}}_evidence"""
 _ACCOUNT_STEPS = """
 CREATE TABLE {id} AS
 SELECT subject AS iri, NULL::BIGINT AS doc FROM facts
@@ -56,8 +38,6 @@ SELECT iri, count(*) - count(doc) AS facts, count(doc) AS documents FROM {id} GR
 CREATE OR REPLACE TABLE {id} AS FROM nodes JOIN {id} USING (iri);
 CREATE OR REPLACE TABLE {id} AS
 FROM {id} LEFT JOIN (SELECT DISTINCT * FROM decisions) USING (iri)"""
-
-Triples = tuple[Node, list[tuple[str, str, str]]]
 
 
 class MergedDocument(NamedTuple):
@@ -183,7 +163,7 @@ class Graph:
 
     def entities(self) -> Stream[Node]:
         """By IRI, in code point order."""
-        return Stream(self.db, self.db.batches("FROM nodes ORDER BY iri"), 1, _entity)
+        return Stream(self.db, self.db.batches("FROM nodes ORDER BY iri"), 1, entity_from)
 
     def accounts(self) -> Iterator[Account]:
         """By IRI."""
@@ -194,7 +174,7 @@ class Graph:
         ):
             rows = list(group)
             decisions = [Decision(*row[-2:]) for row in rows if row[-1]]
-            yield Account(_node(rows[0]), rows[0][-4], rows[0][-3], decisions)
+            yield Account(node_from(rows[0]), rows[0][-4], rows[0][-3], decisions)
         self.db.execute(f"DROP TABLE {table}")
 
     def other_namings(self) -> Iterator[Naming]:
@@ -210,7 +190,7 @@ class Graph:
     def triples(self) -> Stream[Triples]:
         """Each entity with the predicate, object and datatype (or "") of each fact about it."""
         query = f"SELECT nodes.*, {KEY} FROM nodes LEFT JOIN facts ON subject = iri"
-        return Stream(self.db, self.db.batches(f"{query} ORDER BY iri, {KEY}"), 1, _triples)
+        return Stream(self.db, self.db.batches(f"{query} ORDER BY iri, {KEY}"), 1, triples_from)
 
     def facts(self, max_evidence: int = 0, limit: int = 0) -> Stream[Fact]:
         """By subject, predicate and object. `limit` keeps the best supported, and 0 keeps all."""
@@ -219,7 +199,7 @@ class Graph:
 
     def facts_by_spell(self) -> Stream[Fact]:
         """Of the evidence that gives the same spells, each fact has only the best."""
-        best = f"QUALIFY row_number() OVER (PARTITION BY {KEY}, qualifiers {_BEST_FIRST}) = 1"
+        best = f"QUALIFY row_number() OVER (PARTITION BY {KEY}, qualifiers {BEST_FIRST}) = 1"
         return self._facts("facts", best)
 
     def facts_among(self, table: str) -> Stream[Fact]:
@@ -230,9 +210,9 @@ class Graph:
     def _facts(self, facts: str, choice: str = "", most: int = 0) -> Stream[Fact]:
         """`choice` is a clause that keeps some of the evidence."""
         table, kind = f"step_{uuid.uuid4().hex}", "TABLE" if choice else "VIEW"
-        steps = _FACT_STEPS.format(id=table, facts=facts, choice=choice, kind=kind, most=most)
+        steps = FACT_STEPS.format(id=table, facts=facts, choice=choice, kind=kind, most=most)
         rows = self.db.batches(f"FROM {table} ORDER BY {KEY}, rank", steps, f"DROP TABLE {table}")
-        return Stream(self.db, rows, 4, partial(_fact, {p.iri: p for p in self.predicates()}))
+        return Stream(self.db, rows, 4, partial(fact_from, {p.iri: p for p in self.predicates()}))
 
     def dropped(self) -> dict[str, int]:
         """Confident findings that are not in the graph, by reason."""
@@ -246,39 +226,7 @@ class Graph:
         with self.db.connection.cursor() as cursor:
             cursor.execute("ATTACH ':memory:' AS workspace; USE workspace")
             try:
-                cursor.execute(script("streams").format(merge=f'"{self.db.name}"', page=_PAGE))
+                cursor.execute(script("streams").format(merge=f'"{self.db.name}"', page=PAGE))
                 yield Database(cursor, "workspace")
             finally:
                 self.db.execute("DETACH workspace")
-
-
-def _node(row: Sequence[Any]) -> Node:
-    return Node(row[0], row[1], row[2], row[3], tuple(row[4]), tuple(row[5] or ()))
-
-
-def _entity(rows: Sequence[Any]) -> Node:
-    return _node(rows[0])
-
-
-def _triples(rows: Sequence[Any]) -> Triples:
-    return _entity(rows), [row[-3:] for row in rows if row[-1] is not None]
-
-
-def _fact(predicates: Mapping[str, Predicate], rows: Sequence[Any]) -> Fact:
-    subject, predicate, end, datatype, written, confidence, support, known = rows[0][:8]
-    conflict, spells, first_seen, last_seen, *ends = rows[0][8:22]
-    object_ = Value(end, datatype, written) if datatype else _node([end, *ends[5:]])
-    triple = _node([subject, *ends]), predicates[predicate], object_
-    evidence = tuple(evidence_from(*row[23:]) for row in rows if row[22])
-    said = evidence, spells_from_json(spells), bool(conflict)
-    return Fact(*triple, confidence, support, known, *said, first_seen, last_seen)
-
-
-def evidence_from(
-    source: str, document: str, start: int, end: int, text: str, *rest: Any
-) -> Evidence:
-    confidence, page, fields, title, date, url, subject_name, object_name, spells = rest[4:]
-    quoted = source, document, start, end, text, rest[:2], rest[2:4], confidence, page
-    about = json.loads(fields) if fields else {}, title, date, url
-    names = subject_name and tuple(subject_name), object_name and tuple(object_name)
-    return Evidence(*quoted, *about, *names, spells_from_json(spells))

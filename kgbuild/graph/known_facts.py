@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from typing import Any
 
-from kgbuild.graph.graph import KEY, KEY_COLUMNS, Graph
+from kgbuild.graph.graph import Graph
+from kgbuild.graph.rows import KEY, KEY_COLUMNS
 from kgbuild.knowledge.index import KnowledgeIndex, agrees
 from kgbuild.records.facts import Node
 

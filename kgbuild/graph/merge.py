@@ -16,9 +16,10 @@ from kgbuild.graph.corrections.additions import ADDED
 from kgbuild.graph.corrections.apply import Corrector
 from kgbuild.graph.corrections.entities import ruled_on
 from kgbuild.graph.corrections.table import Corrections
-from kgbuild.graph.graph import KEY, KEY_COLUMNS, Graph
+from kgbuild.graph.graph import Graph
 from kgbuild.graph.identity.resolve import resolve
 from kgbuild.graph.identity.words import load_spellings
+from kgbuild.graph.rows import KEY, KEY_COLUMNS
 from kgbuild.graph.spells import join_rows
 from kgbuild.graph.sql import Database, script
 from kgbuild.graph.stream import Stream

@@ -10,7 +10,8 @@ from urllib.parse import quote
 import pyoxigraph as ox
 
 from kgbuild.errors import KgbuildError
-from kgbuild.graph.graph import Graph, Triples
+from kgbuild.graph.graph import Graph
+from kgbuild.graph.rows import Triples
 from kgbuild.ontology.terms import KG, OWL, RDF, RDFS
 from kgbuild.records.facts import XSD, Evidence, Fact, Node, Spell, Value
 from kgbuild.targets.settings import WriteSettings
