@@ -1,6 +1,6 @@
 """A GPU against this machine's cores, in speed and in facts: `python -m benchmarks.gpu`.
 
-Needs KGBUILD_DATA and CUDA. `--device torch-cpu --articles 2 --copies 2` tries it without a GPU.
+Needs KGBUILD_DATA and CUDA. `--device torch-cpu --articles 1 --copies 2` tries it without a GPU.
 """
 
 import argparse

@@ -10,8 +10,8 @@ from kgbuild.models.backends import usable_cores
 from kgbuild.pipeline.settings import RunSettings
 from kgbuild.pipeline.tasks import ScoreTask
 
-# In `benchmarks.gpu`, a scorer unpacks and pads rows at the pace of 18 workers. This leaves it
-# half of its time for the GPU.
+# In `benchmarks.gpu`, a scorer unpacks and pads rows at the pace of about 20 workers. This leaves
+# it half of its time for the GPU.
 _WORKERS_A_SCORER = 8
 _MOST_SCORERS_A_GPU = 4  # each takes a CUDA context, and memory for its batches
 _WORKER_MEMORY = 800_000_000

@@ -47,7 +47,7 @@ def is_alive(process):
 
 
 def test_a_killed_script_leaves_no_worker_and_the_next_run_gives_the_same_bytes():
-    write_corpus(80)
+    write_corpus(60)
     Path("script.py").write_text(SCRIPT)  # with no test of __name__
     root = str(Path(kgbuild.__file__).parent.parent)
     for sent in (signal.SIGINT, signal.SIGKILL):
@@ -59,7 +59,7 @@ def test_a_killed_script_leaves_no_worker_and_the_next_run_gives_the_same_bytes(
         assert script.wait(60) == -sent and len(workers) == 2
         wait_until(lambda: not any(map(is_alive, workers)), "the workers' end")  # noqa: B023
     finished = stored_rows("scores")
-    assert kgbuild.run("corpus", "out.jsonl").extracted == 80 - finished
+    assert 0 < kgbuild.run("corpus", "out.jsonl").extracted == 60 - finished
     kgbuild.run("corpus", "alone.jsonl", work="alone", cpu_actors=1)
     assert Path("out.jsonl").read_bytes() == Path("alone.jsonl").read_bytes() != b""
 
