@@ -1,7 +1,7 @@
 """A task for worker processes, whose words fail in each way that a document can."""
 
 import os
-import re
+import time
 
 
 class Words(list):
@@ -14,7 +14,7 @@ class Words(list):
         if "CRASH" in words:
             os._exit(1)
         if "HANG" in words:
-            re.match("(a+)+b", "a" * 99)
+            time.sleep(600)
         if "RAISE" in words:
             raise ValueError("bad document")
         return list(words)

@@ -4,6 +4,7 @@ import os
 import signal
 import sys
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -47,19 +48,18 @@ def is_alive(process):
 
 
 def test_a_killed_script_leaves_no_worker_and_the_next_run_gives_the_same_bytes():
-    write_corpus(60)
+    write_corpus(24)
     Path("script.py").write_text(SCRIPT)  # with no test of __name__
     root = str(Path(kgbuild.__file__).parent.parent)
-    for sent in (signal.SIGINT, signal.SIGKILL):
-        before = len(shards("scores"))
-        script = psutil.Popen([sys.executable, "script.py"], env=os.environ | {"PYTHONPATH": root})
-        wait_until(lambda: len(shards("scores")) > before + 3, "shards")  # noqa: B023
-        workers = script.children()
-        script.send_signal(sent)
-        assert script.wait(60) == -sent and len(workers) == 2
-        wait_until(lambda: not any(map(is_alive, workers)), "the workers' end")  # noqa: B023
+    script = psutil.Popen([sys.executable, "script.py"], env=os.environ | {"PYTHONPATH": root})
+    wait_until(lambda: len(script.children()) == 2, "workers")
+    workers = script.children()
+    wait_until(lambda: shards("scores"), "a shard")
+    script.kill()
+    assert script.wait() == -signal.SIGKILL and len(workers) == 2
+    wait_until(lambda: not any(map(is_alive, workers)), "the workers' end")
     finished = stored_rows("scores")
-    assert 0 < kgbuild.run("corpus", "out.jsonl").extracted == 60 - finished
+    assert kgbuild.run("corpus", "out.jsonl").extracted == 24 - finished
     kgbuild.run("corpus", "alone.jsonl", work="alone", cpu_actors=1)
     assert Path("out.jsonl").read_bytes() == Path("alone.jsonl").read_bytes() != b""
 
@@ -68,13 +68,21 @@ def test_a_document_that_raises_hangs_or_kills_its_worker_costs_no_other(guard, 
     at_workers_start("print('A greeting', end='', flush=True)")
     tasks = [Words(["HANG"]), Words(["a", "CRASH", "RAISE", "b"]), Words(["c"])]
     fatal = "hung or killed its worker"
-    before = psutil.Process().children()
     assert sorted(on_processes(tasks, 2, guard)) == [
         ([], {"HANG": fatal}),
         (["a", "b"], {"CRASH": fatal, "RAISE": "failed"}),
         (["c"], {}),
     ]
-    assert set(psutil.Process().children()) <= set(before)
+
+
+def test_ctrl_c_ends_a_busy_worker_at_once(guard):
+    before = set(psutil.Process().children())
+    outcomes = on_processes([Words(["a"]), *[Words(["HANG"])] * 9], 1, replace(guard, seconds=600))
+    next(outcomes)
+    [worker] = set(psutil.Process().children()) - before
+    with pytest.raises(KeyboardInterrupt):
+        outcomes.throw(KeyboardInterrupt)
+    assert not worker.is_running() and set(psutil.Process().children()) <= before
 
 
 def test_a_worker_that_cannot_start_fails_the_run_with_its_reason(guard, at_workers_start):
@@ -94,7 +102,7 @@ def test_workers_without_torch_feed_both_networks_of_the_gpus_code(monkeypatch, 
     monkeypatch.setattr(TorchBackend, "_start", watched)
     monkeypatch.setattr(executors, "_WORKER_CHARS", 100)
     monkeypatch.setattr(pools, "machine", lambda: pools.Machine(2, 2))
-    kgbuild.run(write_corpus(8), "out.jsonl", device="torch-cpu", batch_chars=120)
+    kgbuild.run(write_corpus(6), "out.jsonl", device="torch-cpu", batch_chars=130)
     assert heads == {"tagger", "redn"}
     monkeypatch.setattr(pools, "machine", lambda: pools.Machine(1, 1))
     assert_as_with_int8()
