@@ -29,7 +29,12 @@ def stating(analysis: Analysis) -> np.ndarray:
 
 
 def fit_gate(
-    folder: Path, name: str, read: Sequence[Analysis], alone: bool = False, misses: float = MISSES
+    folder: Path,
+    name: str,
+    read: Sequence[Analysis],
+    alone: bool = False,
+    misses: float = MISSES,
+    pull: float = _PULL,
 ) -> None:
     """Add this gate to the tagger in `folder`, or fit it again. A sentence is read if any is open.
 
@@ -51,7 +56,7 @@ def fit_gate(
         states = np.concatenate([tagging.sentence_states(analysis) for analysis in read])
         folds = np.concatenate([np.full(len(some), n % _FOLDS) for n, some in enumerate(wanted)])
         features = np.pad(states, [(0, 0), (0, 1)], constant_values=1)
-        rows[name] = _fitted(features, np.concatenate(wanted), folds, prior, misses)
+        rows[name] = _fitted(features, np.concatenate(wanted), folds, prior, misses, pull)
     table = np.array(list(rows.values()), np.float32)
     head |= {"gate": table[:, :-1].copy(), "gate_bias": table[:, -1].copy()}
     (folder / HEAD_FILE).write_bytes(save(head))
@@ -60,28 +65,36 @@ def fit_gate(
 
 
 def _fitted(
-    features: np.ndarray, wanted: np.ndarray, folds: np.ndarray, prior: np.ndarray, misses: float
+    features: np.ndarray,
+    wanted: np.ndarray,
+    folds: np.ndarray,
+    prior: np.ndarray,
+    misses: float,
+    pull: float,
 ) -> np.ndarray:
     """Its bar comes from the scores of documents that each fit had not seen."""
     unseen = np.zeros(len(wanted))
     for fold in range(_FOLDS):
         others = folds != fold
-        unseen[~others] = features[~others] @ _logistic(features[others], wanted[others], prior)
+        weights = _logistic(features[others], wanted[others], prior, pull)
+        unseen[~others] = features[~others] @ weights
     scores = unseen[wanted]
     bar = float(np.quantile(scores, misses))
     if len(scores) * misses < 5:  # too few to show so rare a score
         bar = min(bar, scores.mean() + NormalDist().inv_cdf(misses) * scores.std())
-    weights = _logistic(features, wanted, prior)
+    weights = _logistic(features, wanted, prior, pull)
     weights[-1] -= bar
     return weights
 
 
-def _logistic(features: np.ndarray, wanted: np.ndarray, prior: np.ndarray) -> np.ndarray:
+def _logistic(
+    features: np.ndarray, wanted: np.ndarray, prior: np.ndarray, pull: float
+) -> np.ndarray:
     """By a fixed bound on the curvature, which cannot overshoot as Newton's method can."""
-    pull = np.append(np.full(len(prior) - 1, _PULL), 0.1)
-    step = np.linalg.inv(features.T @ features / 4 + np.diag(pull))
+    pulls = np.append(np.full(len(prior) - 1, pull), 0.1)
+    step = np.linalg.inv(features.T @ features / 4 + np.diag(pulls))
     weights = prior.copy()
     for _ in range(60):
         chances = (1 + np.tanh(features @ weights / 2)) / 2
-        weights -= step @ (features.T @ (chances - wanted) + pull * (weights - prior))
+        weights -= step @ (features.T @ (chances - wanted) + pulls * (weights - prior))
     return weights

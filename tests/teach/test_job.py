@@ -1,6 +1,7 @@
 import json
 import os
 import pty
+import re
 import shutil
 import subprocess
 import sys
@@ -28,7 +29,10 @@ from kgbuild.records.analysis import Analysis
 from kgbuild.teach import gate, reader
 from kgbuild.teach.job import teach
 from kgbuild.teach.reader import Reader
+from kgbuild.teach.settings import TeachSettings
+from kgbuild.train.settings import TrainSettings
 from tests.teach.conftest import invented
+from tests.tiny import toy_documents, toy_settings, write_lines
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
@@ -235,3 +239,29 @@ def test_a_run_warns_of_a_relation_that_was_not_learnt_well(lesson):
     [warning] = make_plan(RunSettings(model="weak")).warnings
     assert "auditor was not learnt well" in warning
     assert "NOT LEARNT WELL" in str(replace(lesson.outcome, precision=0.3))
+
+
+@pytest.mark.heavy
+def test_train_keeps_what_a_model_was_taught(toy_model):
+    from kgbuild.train.job import train
+
+    def found(model):
+        least = (manifest := open_model(model).manifest).calibration.logit(manifest.threshold)
+        return {
+            analysis.text
+            for analysis in analysed(model, unseen)
+            if any(f.relation == "fails" and f.logit > least for f in analysis.findings)
+        }
+
+    unseen = [document["text"] for document in toy_documents(60, seed=4)]
+    examples = [d["text"] for d in toy_documents(30, seed=5) if not d["relations"]]
+    marked = (re.sub(r"(\w+)(.*) (\w+)", r"[\1]\2 {\3}", text) for text in examples)
+    Path("brief.toml").write_text(f"[relations.fails]\nexamples = {json.dumps([*marked])}")
+    corpus = write_lines(Path("corpus.jsonl"), toy_documents(100, seed=3))
+    given = {"corpus": [corpus], "ontology": "brief.toml", "out": "taught"}
+    teach(TeachSettings(**given, **{"from": str(toy_model.folder)}))
+    train(TrainSettings(**toy_settings(Path(), "taught", epochs=2)))
+
+    truth = {text for text in unseen if "no effect" in text}
+    assert len(found("taught") & truth) >= 0.8 * len(truth) and found("taught") <= truth
+    assert len(found("model") ^ found("taught")) <= 1
