@@ -40,7 +40,7 @@ from recipes.files import PREPARED, ROOT, write
 WORK = ROOT / "build" / "knowledge_relations"
 SCHEDULES: dict[str, dict[str, Any]] = {
     "tenth": {"epochs": 15},
-    "all": {"epochs": 2, "layers": 4},
+    "all": {"epochs": 4},
     "branches": {"epochs": 15, "knowledge_tokens": 96, "hide_own_edges": False},
 }
 BRANCHES: dict[str, Callable[[Branch], bool]] = {

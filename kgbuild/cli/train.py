@@ -26,7 +26,7 @@ from kgbuild.errors.redaction import redacted
     "--dev", multiple=True, metavar="DATA", help="Held-out documents. Default: a tenth of DATA."
 )
 @option("--ontology", metavar="FILE", help="Default: derived from the labels.")
-@option("--kg", multiple=True, metavar="SOURCE", help="An input graph to read with (K-BERT).")
+@option("--kg", multiple=True, metavar="SOURCE", help="An input graph to read with.")
 @switch("check", "Check the data, print its counts and stop.")
 @option("--config", metavar="FILE", help="TOML, with a [train] table. The flag wins.")
 def train(config: str | None, from_: str | None, **flags: Any) -> None:
