@@ -158,7 +158,7 @@ def _prior(job: Job, model: Model) -> Prior:
     """A relation that the data lacks keeps the old model's, as it keeps its confidences."""
     prior = learn_prior(model, job.data.all_held_out, job.index) if job.index else Prior()
     if prior.f1:
-        log.info("With the input graph, held-out F1 goes from %.3f to %.3f", *prior.f1)
+        log.info("The input graph takes the best held-out F1 from %.3f to %.3f", *prior.f1)
     elif job.index:
         log.info("The input graph's edges do not help on the held-out documents, and are not used")
     old, kept = job.kept.manifest.prior if job.kept else Prior(), model.manifest.kept
