@@ -33,7 +33,7 @@ from kgbuild.train.loop import fit, make_accelerator
 from kgbuild.train.mix import Mix
 from kgbuild.train.settings import DEFAULT_ENCODER, Part, TaggerSchedule
 from kgbuild.train.tasks import TERM_TOKENS
-from kgbuild.train.terms import TermDrawer
+from kgbuild.train.terms import TermDrawer, usual_names
 from recipes.files import ROOT, public, read_text
 
 _FOLDER = ROOT / "build" / "knowledge"
@@ -75,7 +75,7 @@ def medical(split: str) -> Trial:
 
 
 def _medical_notes(split: str) -> list[Analysis]:
-    documents = []
+    documents: list[Analysis] = []
     for line in read_text(f"kbert/medical_ner/{split}.tsv.gz").splitlines()[1:]:
         characters, tags = (column.split(" ") for column in line.split("\t"))
         entities: list[Entity] = []
@@ -110,7 +110,8 @@ def trained(trial: Trial, with_graph: bool, seed: int) -> Tagging:
             trial.encoder, schedule, knowledge_tokens=TERM_TOKENS * with_graph, **shape
         )
         mix = Mix([(Part(path="", rename=trial.rename), trial.train)], Renamer(trial.train, {}))
-        terms = TermDrawer(schedule, trial.kinds, trial.linker(trial.graph, True).terms)
+        spot = trial.linker(trial.graph, True).terms
+        terms = TermDrawer(schedule, trial.kinds, spot, usual_names(trial.train))
         task = EntityTask(network, tokenizer, mix, [], schedule, terms if with_graph else None)
         checkpoint, epochs = Path(f"{folder}.pt"), schedule.epochs or 0
         fit(task, schedule, epochs, make_accelerator(), checkpoint, seed, 300, lambda *_: None)

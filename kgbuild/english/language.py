@@ -5,6 +5,8 @@ from typing import Any
 
 _SAMPLE = 500  # characters, from each of the start, the middle and the end
 _SURE = 0.8  # a list of Portuguese names gets 0.6, and one Russian sentence 0.85
+_ENGLISH = frozenset("the and with that from by she his which were has its born they".split())
+_PLAINLY = 0.05  # of the words; English prose has about 0.12
 
 
 def looks_foreign(text: str, language: str) -> bool:
@@ -14,6 +16,9 @@ def looks_foreign(text: str, language: str) -> bool:
     if len(text) > 3 * _SAMPLE:
         middle = len(text) // 2
         text = f"{text[:_SAMPLE]} {text[middle : middle + _SAMPLE]} {text[-_SAMPLE:]}"
+    words = text.lower().split()
+    if sum(word in _ENGLISH for word in words) >= _PLAINLY * len(words):
+        return False  # which spares most runs half a second, in loading the identifier
     found, confidence = _identifier().classify(text)
     return found != language and confidence >= _SURE
 

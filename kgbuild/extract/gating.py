@@ -14,7 +14,7 @@ from kgbuild.records.analysis import Analysis
 MISSES = 0.01  # the share of stating sentences that a gate may pass over
 _FEWEST = 30  # stating sentences; with fewer, the gate lets everything through
 _FOLDS = 5
-_PULL = 100.0  # towards the weights that it had
+_PULL, _FREE_PULL = 100.0, 2.0  # towards the weights that training gave it, or else towards none
 
 
 def stating(analysis: Analysis) -> np.ndarray:
@@ -34,7 +34,6 @@ def fit_gate(
     read: Sequence[Analysis],
     alone: bool = False,
     misses: float = MISSES,
-    pull: float = _PULL,
 ) -> None:
     """Add this gate to the tagger in `folder`, or fit it again. A sentence is read if any is open.
 
@@ -56,7 +55,7 @@ def fit_gate(
         states = np.concatenate([tagging.sentence_states(analysis) for analysis in read])
         folds = np.concatenate([np.full(len(some), n % _FOLDS) for n, some in enumerate(wanted)])
         features = np.pad(states, [(0, 0), (0, 1)], constant_values=1)
-        rows[name] = _fitted(features, np.concatenate(wanted), folds, prior, misses, pull)
+        rows[name] = _fitted(features, np.concatenate(wanted), folds, prior, misses)
     table = np.array(list(rows.values()), np.float32)
     head |= {"gate": table[:, :-1].copy(), "gate_bias": table[:, -1].copy()}
     (folder / HEAD_FILE).write_bytes(save(head))
@@ -65,33 +64,26 @@ def fit_gate(
 
 
 def _fitted(
-    features: np.ndarray,
-    wanted: np.ndarray,
-    folds: np.ndarray,
-    prior: np.ndarray,
-    misses: float,
-    pull: float,
+    features: np.ndarray, wanted: np.ndarray, folds: np.ndarray, prior: np.ndarray, misses: float
 ) -> np.ndarray:
     """Its bar comes from the scores of documents that each fit had not seen."""
     unseen = np.zeros(len(wanted))
     for fold in range(_FOLDS):
         others = folds != fold
-        weights = _logistic(features[others], wanted[others], prior, pull)
+        weights = _logistic(features[others], wanted[others], prior)
         unseen[~others] = features[~others] @ weights
     scores = unseen[wanted]
     bar = float(np.quantile(scores, misses))
     if len(scores) * misses < 5:  # too few to show so rare a score
         bar = min(bar, scores.mean() + NormalDist().inv_cdf(misses) * scores.std())
-    weights = _logistic(features, wanted, prior, pull)
+    weights = _logistic(features, wanted, prior)
     weights[-1] -= bar
     return weights
 
 
-def _logistic(
-    features: np.ndarray, wanted: np.ndarray, prior: np.ndarray, pull: float
-) -> np.ndarray:
+def _logistic(features: np.ndarray, wanted: np.ndarray, prior: np.ndarray) -> np.ndarray:
     """By a fixed bound on the curvature, which cannot overshoot as Newton's method can."""
-    pulls = np.append(np.full(len(prior) - 1, pull), 0.1)
+    pulls = np.append(np.full(len(prior) - 1, _PULL if prior[:-1].any() else _FREE_PULL), 0.1)
     step = np.linalg.inv(features.T @ features / 4 + np.diag(pulls))
     weights = prior.copy()
     for _ in range(60):

@@ -89,7 +89,7 @@ def _packed(
             if len(tokens) == architecture.window:
                 plain = (n for n in range(len(words) - 1, 0, -1) if marks[words[n]] == 2)
                 yield take(next((n for n in plain if n > len(words) // 2), len(words)))
-            if within and words and piece < _FIRST_IDEOGRAPH:
+            if within and words and max(piece[0], sentence[first - 1]) < _FIRST_IDEOGRAPH:
                 spans[-1] = (spans[-1][0], start + last)
             else:
                 words.append(len(tokens))

@@ -16,7 +16,6 @@ from kgbuild.teach.student import Student
 _NEARLY = -1.5  # a pair's logit from which its sentence must be read, as thresholds can be lowered
 _STATING, _OTHERS = 300, 500  # the most passages with such a pair, and with none
 _MISSES = 0.02  # of those sentences
-_PULL = 2.0  # weak, as there are no trained weights to keep; at 100 the gate was nearly always open
 _CHARACTERS = 1000  # a gate works in long texts, so it is fitted to passages joined to this length
 
 
@@ -31,7 +30,7 @@ def add_gate(tagger: Path, student: Student, lesson: Lesson) -> None:
     chosen += [passage for passage in passages if passage.text not in stated][:_OTHERS]
     Random(0).shuffle(chosen)
     texts = [_joined(some, stated, lesson.name) for some in _runs(chosen)]
-    fit_gate(tagger, lesson.name, texts, misses=_MISSES, pull=_PULL)
+    fit_gate(tagger, lesson.name, texts, misses=_MISSES)
 
 
 def _runs(passages: Sequence[Analysis]) -> Iterator[list[Analysis]]:

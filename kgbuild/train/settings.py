@@ -39,9 +39,9 @@ class TaggerSchedule(Schedule):
         default=0.2, ge=0, le=1
     )  # the share of new names that are made-up words
     knowledge_tokens: int | None = Field(default=None, ge=0)  # for a term; default: 12 with a graph
-    knowledge_share: float = Field(default=0.8, ge=0, le=1)  # of documents, shown with their terms
-    dropped_terms: float = Field(default=0.3, ge=0, le=0.5)
-    wrong_terms: float = Field(default=0.08, ge=0, le=1)
+    knowledge_share: float = Field(default=0.9, ge=0, le=1)  # of documents, shown with their terms
+    dropped_terms: float = Field(default=0.75, ge=0, le=1)  # of the names that one document has
+    wrong_terms: float = Field(default=0.1, ge=0, le=1)
 
 
 class RelationSchedule(Schedule):

@@ -91,3 +91,9 @@ def test_a_changed_term_tags_again_only_the_texts_that_hold_it(tmp_path, model):
     extracted, graph = types("Symptom", "Drug", "work")
     assert extracted == 1 and graph != first[1]
     assert graph == types("Symptom", "Drug", "fresh")[1]
+
+
+def test_a_number_after_an_ideograph_is_a_word_of_its_own(model):
+    analysis = Analysis("", "心率96 b12", sentences=split_sentences("心率96 b12"))
+    [window] = windows(*read_network(model.folder / TAGGER), analysis)
+    assert list(map(analysis.words, window.spans)) == ["心", "率", "96", "b12"]
