@@ -65,7 +65,7 @@ class Cutter:
         )
         mention_ends = [span[0] + 1 for span, _ in mentions]
         paragraph: list[_Unit] = []
-        done = 0
+        done, last_read = 0, -1
         last_seen: dict[str, int] = {}
         for number, (start, end, opens) in enumerate(analysis.sentences):
             earlier = last_seen.get(text[start:end])
@@ -85,7 +85,8 @@ class Cutter:
                     repeat = earlier is not None
                     slots.append(Slot(first, last, number, index, kind, span, repeat, room))
             done = upto
-            if slots and earlier == number - 1:
+            again, last_read = earlier == last_read, number
+            if slots and again:
                 continue  # said twice running, it would sway the score of its first copy
             if paragraph and (opens or _skipped_a_break(analysis, paragraph[-1].sentence, number)):
                 yield paragraph

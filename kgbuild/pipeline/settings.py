@@ -18,7 +18,7 @@ from kgbuild.ontology.iris import DEFAULT_BASE
 
 # The keys of a run that training's tables have too, with a meaning of their own.
 SHARED_KEYS = {
-    "train": {"out", "ontology", "kg"},
+    "train": {"out", "ontology", "kg", "gate"},
     "train.data": {"entities"},
     "train.entities": {"batch_tokens"},
     "train.relations": {"batch_tokens"},

@@ -8,6 +8,7 @@ import numpy as np
 from kgbuild.extract.rivals import best_of
 from kgbuild.models.taught import NEVER
 from kgbuild.teach.logistic import logistic, sigmoid
+from kgbuild.teach.notebook import PERSON
 from kgbuild.teach.pool import Pool
 from kgbuild.teach.space import Space
 
@@ -17,6 +18,7 @@ _LIKE, _SHARE = 3.6, 0.25
 _SHARPNESS = 1.5  # logits a standard deviation
 _DESCRIBED = 0.17  # what the description counts, beside the facts
 _FACT, _WRONG = 6.0, 2.0  # the weights of a known fact, and of a pair known to be none
+_CORRECTED = 6  # times as much, for a pair that a checked file calls wrong
 _FEW = 5  # so many facts count in full, and one more for each sentence known to state none
 _GUESS, _GUESSES = 0.3, 60  # a guessed fact's weight, and their number
 _BACKGROUND, _DRAWN = 0.2, 200  # an unlabelled pair's weight as a wrong one, and their number
@@ -48,7 +50,7 @@ def fit(
     At least one verdict must hold. `described` has the tokens of the relation's description.
     """
     rows = np.array(list(verdicts))
-    holds, weights, _ = np.array(list(verdicts.values()), np.float32).T
+    holds, weights, authority = np.array(list(verdicts.values()), np.float32).T
     facts = rows[holds > 0]
     mean, words = space.rows(facts).mean(), space.around(described)
     prior = _SHARPNESS * (mean / space.spread(mean) + _DESCRIBED * words / space.spread(words))
@@ -61,6 +63,7 @@ def fit(
     wrong = len(np.setdiff1d(sentences[weights == 1], sentences[holds > 0]))
     trusted = min((_FEW + wrong) / len(facts), 1)
     own = np.where(holds, _FACT * trusted, _WRONG * weights**3)
+    own *= np.where((authority > PERSON) & (holds == 0) & (weights == 1), _CORRECTED, 1)
     every = np.concatenate([own, np.full(len(guessed), _GUESS), _BACKGROUND * stand_for])
     targets = np.concatenate([holds, np.ones(len(guessed)), np.zeros(len(background))])
     some = space.rows(np.concatenate([rows, guessed, background]))

@@ -97,7 +97,7 @@ def test_a_broken_worker_is_not_blamed_on_the_documents(
 def test_a_disk_that_fills_up_in_the_merge_gets_a_plain_message(good_graph):
     def small_disk():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (13_000, 13_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (4000, 4000))
 
     arguments = [*KGBUILD, "run", "corpus", "--out", "out.jsonl"]
     done = subprocess.run(arguments, capture_output=True, text=True, preexec_fn=small_disk)

@@ -125,7 +125,8 @@ WEATHER = (
 def test_repeating_a_sentence_does_not_make_it_surer(after):
     extractor = kgbuild.load(min_confidence=0.05)
     sentence = "Eva Falk has long worked for Brook Mills."
-    once, often = (extractor.extract((sentence + after) * n) for n in (1, 6))
+    ending = f"\n\n{WEATHER}" * 2  # one paragraph alone would be read with no gate
+    once, often = (extractor.extract((sentence + after) * n + ending) for n in (1, 6))
     assert max(f.confidence for f in often) == pytest.approx(
         max(f.confidence for f in once), abs=0.01
     )
