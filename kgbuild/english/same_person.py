@@ -17,6 +17,7 @@ _MARRIAGE = re.compile(r"\b(?:wife|widow|married|marriage|couple)\b")
 # The subject of the next sentence, or the "his" of "and his wife".
 _PRONOUN = re.compile(r",? (?:and|with) (his|her) |[^.!?]{0,200}[.!?]\s+(He|His|She|Her)\b")
 _NEAR = 200  # characters
+SOON = 500  # characters after a short name, as in a headline, within which its full form may come
 NUMERALS = frozenset(["ii", "iii", "iv"])
 _MOST_NAMESAKES = 50  # beyond it a text is a directory, where like names are different people
 
@@ -104,7 +105,8 @@ def _shortens(short: Spelling, full: Spelling) -> bool:
     if len(few) == 1:
         return True
     if len(few) < len(many) and many[-len(few) :] == few:  # "van Gogh"
-        return True
+        # A whole name that the text has long used is not that of a later relative with one more.
+        return not sex_of(few[0]) or full.start < short.start + SOON
     initial = len(few[0]) == 1 < len(many[0]) and many[0].startswith(few[0])
     middle = few[0] == many[0] and few[-1] == many[-1] and len(few) == 2 < len(many)
     return (initial and len(few) == 2) or (middle and full.start < short.start)

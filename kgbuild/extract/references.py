@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from kgbuild.english import references as english
+from kgbuild.english.same_person import SOON
 from kgbuild.models.architecture import SAME
 from kgbuild.records.analysis import REFERENCE, Analysis, Span
 
@@ -63,15 +64,19 @@ def owners(analysis: Analysis) -> dict[int, Owner]:
 
 
 def _refers(analysis: Analysis, participant: int, owner: Owner, defined: bool) -> bool:
-    """A name gives way only to a longer one, which brackets or its own words tie it to."""
+    """A name gives way only to a longer one, which brackets or its own words tie it to.
+
+    One that stood alone for long is no short form of a later name, such as that of its division.
+    """
     entities = analysis.entities
     if participant >= len(entities):
         return analysis.cues[participant - len(entities)].type == REFERENCE
     short, full = entities[participant], entities[owner.entity]
     if short.link or len(short.label) >= len(full.label):
         return False
+    in_time = full.mentions[0][0] < short.mentions[0][0] + SOON
     return defined or (
-        short.kind == full.kind != "place" and english.shortens(short.label, full.label)
+        in_time and short.kind == full.kind != "place" and english.shortens(short.label, full.label)
     )
 
 

@@ -269,5 +269,12 @@ def _linked(analysis: Analysis, task: ScoreTask) -> str:
         for entity in analysis.entities
     ]
     counts = sorted((+analysis.counts).items())
-    given = entities, analysis.cues, analysis.sentences, [*analysis.terms], analysis.passages, counts
+    given = (
+        entities,
+        analysis.cues,
+        analysis.sentences,
+        [*analysis.terms],
+        analysis.passages,
+        counts,
+    )
     return digest(task.scorer, analysis.id, repr(given), *map(repr, sorted(analysis.known)))

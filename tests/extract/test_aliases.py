@@ -104,3 +104,10 @@ def test_a_bare_body_is_not_one_that_was_named_in_passing_pages_before():
     pages = "Nothing came of it. " * 120
     found = entities(f"{pages}The [O Russian Navy] left. {pages}He joined the [O Navy].")
     assert found["thing/russian_navy"] == ["Russian Navy"]
+
+
+def test_a_father_is_not_his_son_who_has_his_name_after_another():
+    pages = "Nothing came of it. " * 40
+    found = entities(f"[P Peter Holm] taught. {pages}[P Carl Peter Holm] came. [P Holm] left.")
+    assert found["person/peter_holm"] == ["Peter Holm", "Holm"]
+    assert len(entities("[P Peter Holm]\n\n[P Carl Peter Holm] taught.")) == 1

@@ -153,3 +153,9 @@ def test_a_reference_that_was_followed_to_the_other_end_of_its_fact_gives_no_rev
     scores = "2 ~same 1 1", "2 lender 0 2"
     assert facts(grouped(text, *scores)) == [("Pell", "lender", "Aker")]
     assert facts(grouped(text, *scores, "2 lender 1 9")) == []
+
+
+def test_a_name_that_long_stood_alone_is_not_short_for_its_later_division():
+    pages = "It rained. " * 60
+    found = grouped(f"[O Aker] grew. {pages}[O Aker Yards] met. [O Aker] fell.", "2 ~same 1 5")
+    assert [entity.names for entity in found.entities] == [("Aker",), ("Aker Yards",)]
