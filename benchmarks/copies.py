@@ -18,6 +18,7 @@ import pyarrow.parquet as pq
 import kgbuild
 from kgbuild.english.gazetteer import REGIONS
 from kgbuild.graph import shards
+from kgbuild.pipeline import pools
 from kgbuild.pipeline.tasks import Outcome, ReadTask, ScoreTask
 from kgbuild.pipeline.work import WorkFolder
 from recipes.files import public
@@ -60,6 +61,9 @@ class Copier:
         self._work, self._texts = work, texts.select(["length", "title"]).to_pylist()
         marked = pa.RecordBatch.from_pylist(list(map(_marked, scores.to_pylist())), shards.SCORES)
         self._scores = marked.serialize().to_pybytes()
+
+    def task_chars(self, total: int) -> int:
+        return pools.task_chars(total, 64, "cpu")
 
     def store(self, tasks: Sequence[ReadTask]) -> list[Outcome]:
         for task in tasks:

@@ -12,11 +12,20 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from pathlib import Path
 from queue import SimpleQueue
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+READY = b"kgbuild's worker is ready\n"  # whatever a library printed as it loaded comes before this
+
+
+def module_path() -> str:
+    """A worker's PYTHONPATH. The current folder may hold a corpus, whose files must never run."""
+    here, package = Path.cwd(), Path(__file__).resolve().parents[2]
+    folders = (Path(entry).resolve() for entry in sys.path)
+    return os.pathsep.join(str(path) for path in folders if path != here or path == package)
 
 
 def in_processes(
@@ -24,10 +33,13 @@ def in_processes(
 ) -> Iterator[Result]:
     """At most two items a worker are held at once. The function must be one that pickles."""
     idle: SimpleQueue[Any] = SimpleQueue()
+    ready: set[int] = set()
 
     def call(item: Item) -> Any:
         worker = idle.get()
         try:
+            if worker.pid not in ready and any(line.endswith(READY) for line in worker.stdout):
+                ready.add(worker.pid)
             pickle.dump((function, item), worker.stdin, pickle.HIGHEST_PROTOCOL)
             worker.stdin.flush()
             result = pickle.load(worker.stdout)
@@ -56,7 +68,7 @@ def _start(stack: ExitStack) -> subprocess.Popen[bytes]:
         [sys.executable, "-P", "-m", __name__],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
-        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path), "OPENBLAS_NUM_THREADS": "1"},
+        env=os.environ | {"PYTHONPATH": module_path(), "OPENBLAS_NUM_THREADS": "1"},
         start_new_session=True,  # so Ctrl-C reaches only the parent
     )
     stack.enter_context(worker)
@@ -68,8 +80,11 @@ def _serve() -> None:
     """Until the parent's end of a pipe closes, which it does however the parent ends."""
     with (
         suppress(EOFError, BrokenPipeError, pickle.UnpicklingError),
-        open(sys.stdout.fileno(), "wb", closefd=False) as results,
+        os.fdopen(os.dup(1), "wb") as results,
     ):
+        os.dup2(2, 1)  # so that no print lands among the pickles
+        results.write(READY)
+        results.flush()
         while True:
             function, item = pickle.load(sys.stdin.buffer)
             try:

@@ -29,6 +29,11 @@ class Request(NamedTuple):
     inputs: Sequence[Input] = ()
     floor: float | None = None
 
+    @property
+    def chars(self) -> int:
+        """At about four to a token."""
+        return 4 * sum(len(item.row.tokens) for item in self.inputs)
+
 
 Answer = list[Any] | KgbuildError
 Ask = Callable[[Request], Answer]

@@ -80,6 +80,8 @@ class Plan:
         )
         if any(decisive):  # the group stage reads these from the ontology
             choices.append(checksum(model.folder / ONTOLOGY_FILE))
+        if calibration.slopes:
+            choices.append(calibration.slopes)
         if model.manifest.prior.moves_facts:
             choices.append(model.manifest.prior.model_dump())
         return digest(setup.detector, json.dumps(choices), *model.checksums(RELATIONS))

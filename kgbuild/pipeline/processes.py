@@ -12,19 +12,21 @@ import tempfile
 import threading
 import uuid
 from collections.abc import Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor, as_completed
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from queue import SimpleQueue
 
 from kgbuild.errors import KgbuildError
 from kgbuild.extract.stages import Setup
+from kgbuild.io.processes import READY, module_path
 from kgbuild.pipeline import worker_process
 from kgbuild.pipeline.guard import Guard, broken_worker
 from kgbuild.pipeline.networks import Answer, Ask, Networks, Request
 from kgbuild.pipeline.tasks import Outcome, Task
-from kgbuild.pipeline.worker_process import READY, send
+from kgbuild.pipeline.worker_process import send
 
+_LOADING_SECONDS = 300
 _STRAY_DEATHS = 3  # in one task, while no document was being worked on
 # Each of these libraries would start a thread a core in every worker.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "RAYON_NUM_THREADS"), "1")
@@ -48,7 +50,9 @@ def on_processes(
             idle.put(process)
 
     with ExitStack() as stack:
-        scorers = [_scorer(replace(setup, device=device), stack) for device in devices if setup]
+        scorers = [
+            _scorer(replace(setup, device=device), guard, stack) for device in devices if setup
+        ]
         threads = stack.enter_context(ThreadPoolExecutor(workers))
         for number in range(workers):
             process = _Process(guard, setup, scorers[number % len(scorers)] if scorers else None)
@@ -59,12 +63,28 @@ def on_processes(
             yield done.result()
 
 
-def _scorer(setup: Setup, stack: ExitStack) -> Ask:
-    """It keeps to one thread, because cuDNN keeps its plans by thread."""
-    networks, thread = Networks(setup), stack.enter_context(ThreadPoolExecutor(1))
+def _scorer(setup: Setup, guard: Guard, stack: ExitStack) -> Ask:
+    """It keeps to one thread, because cuDNN keeps its plans by thread. That one may hang."""
+    networks = Networks(setup)
+    waiting: SimpleQueue[tuple[Request, Future[Answer]] | None] = SimpleQueue()
+
+    def serve() -> None:
+        for request, answer in iter(waiting.get, None):
+            try:
+                answer.set_result(networks(request))
+            except Exception as error:
+                answer.set_exception(error)
+
+    threading.Thread(target=serve, daemon=True).start()
+    stack.callback(waiting.put, None)
 
     def ask(request: Request) -> Answer:
-        return thread.submit(networks, request).result()
+        answer: Future[Answer] = Future()
+        waiting.put((request, answer))
+        try:
+            return answer.result(_LOADING_SECONDS + guard.limit(request.chars))
+        except TimeoutError as error:
+            raise broken_worker(f"The device {setup.device} stopped answering.") from error
 
     return ask
 
@@ -118,7 +138,7 @@ class _Process:
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=self._errors,
-                env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
+                env=os.environ | _ONE_THREAD | {"PYTHONPATH": module_path()},
             )
         assert process.stdin and process.stdout
         if not any(line.endswith(READY) for line in process.stdout):

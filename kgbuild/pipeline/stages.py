@@ -19,8 +19,6 @@ from kgbuild.pipeline.pools import Pools
 from kgbuild.pipeline.shipping import Shipment
 from kgbuild.pipeline.tasks import Outcome, Worker
 
-_CHARS_A_TOKEN = 4
-
 
 def dataset(tasks: Sequence[object]) -> "ray.data.Dataset":
     """One task a block, made without read tasks, which pools that take every core would starve."""
@@ -109,8 +107,7 @@ class Score:
         request = pickle.loads(pickled)
         self._networks(Request(request.network))  # loads it, outside the time limit
         self._shipment.touch()
-        chars = _CHARS_A_TOKEN * sum(len(item.row.tokens) for item in request.inputs)
-        with exit_after(self._guard.limit(chars)):  # a GPU can hang too
+        with exit_after(self._guard.limit(request.chars)):  # a GPU can hang too
             return pickle.dumps(self._networks(request))
 
 

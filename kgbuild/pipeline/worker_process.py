@@ -12,9 +12,8 @@ from queue import SimpleQueue
 from typing import IO, Any
 
 from kgbuild.errors import KgbuildError
+from kgbuild.io.processes import READY
 from kgbuild.pipeline.tasks import ScoreTask, Worker
-
-READY = b"kgbuild's worker is ready\n"  # whatever a library printed as it loaded comes before this
 
 
 def send(stream: IO[bytes], message: object) -> None:

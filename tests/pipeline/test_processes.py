@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import threading
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -12,10 +13,12 @@ import pytest
 
 import kgbuild
 from kgbuild.extract.stages import Setup
+from kgbuild.io.processes import in_processes
 from kgbuild.models.backends.torch import TorchBackend
 from kgbuild.models.folder import open_model
-from kgbuild.pipeline import executors, pools
+from kgbuild.pipeline import executors, pools, processes
 from kgbuild.pipeline.guard import Guard
+from kgbuild.pipeline.networks import Request
 from kgbuild.pipeline.processes import on_processes
 from kgbuild.pipeline.settings import RunSettings
 from kgbuild.pipeline.tasks import ScoreTask
@@ -157,3 +160,20 @@ def test_books_start_first_the_smallest_tasks_last_and_the_others_keep_their_ord
 @pytest.mark.parametrize("total", [200_000, 2_500_000, 10**10])
 def test_each_worker_gets_several_tasks(total):
     assert total / pools.task_chars(total, 4, "cpu") > 4 * 7
+
+
+def test_a_helper_runs_no_file_of_the_current_folder_and_may_print(at_workers_start, monkeypatch):
+    at_workers_start("print('hello', flush=True)")
+    Path("pickle.py").write_text("raise SystemExit")
+    monkeypatch.setattr(sys, "path", ["", Path.cwd(), *sys.path])
+    assert list(in_processes(print, ["a", "b"], 1)) == [None, None]
+
+
+def test_a_device_that_hangs_ends_the_run_with_a_message(tmp_path, monkeypatch):
+    stuck = threading.Event()
+    monkeypatch.setattr(processes, "_LOADING_SECONDS", 0)
+    monkeypatch.setattr(processes, "Networks", lambda setup: lambda request: stuck.wait())
+    with ExitStack() as stack, pytest.raises(kgbuild.KgbuildError, match="stopped answering"):
+        stack.callback(stuck.set)
+        guard = Guard(0.1, WorkFolder(str(tmp_path)))
+        processes._scorer(Setup(None, device="cuda"), guard, stack)(Request("relations"))
