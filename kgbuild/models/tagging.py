@@ -12,7 +12,7 @@ from kgbuild.models.backends import load_network_backend
 from kgbuild.models.batches import collate
 from kgbuild.models.heads.tagger import decode
 from kgbuild.models.windows import Window, sentence_of_words, windows
-from kgbuild.records.analysis import Analysis
+from kgbuild.records.analysis import REFERENCE, ROLE, Analysis, Mention
 
 
 class Tagging:
@@ -39,7 +39,9 @@ class Tagging:
             for window, logits in zip(some, outputs, strict=False):
                 mentions += decode(window, logits, self.labels)
                 gates.append(logits[window.words, logits.shape[1] - count :])
-            closed = _means(gates, some, analysis).max(1) < 0 if count and some else ()
+            closed = (
+                _closed(_means(gates, some, analysis), mentions, analysis) if count and some else ()
+            )
             spans = (s[:2] for s, shut in zip(analysis.sentences, closed, strict=False) if shut)
             yield replace(analysis, detected=mentions, passed_over=frozenset(spans))
 
@@ -49,6 +51,14 @@ class Tagging:
         rows = (collate(self.architecture, [window.input]) for window in some)
         states = [self._backend.encode(r)[1][0, w.words] for r, w in zip(rows, some, strict=True)]
         return _means([np.zeros((0, self.architecture.encoder.hidden)), *states], some, analysis)
+
+
+def _closed(gates: np.ndarray, mentions: Sequence[Mention], analysis: Analysis) -> np.ndarray:
+    """Later gates were fitted to little text, so they open only sentences that name something."""
+    starts = [sentence.start for sentence in analysis.sentences]
+    named = [mention.start for mention in mentions if mention.type not in (REFERENCE, ROLE)]
+    has_name = np.isin(np.arange(len(starts)), np.searchsorted(starts, named, "right") - 1)
+    return (gates[:, 0] < 0) & ~(has_name & (gates[:, 1:] >= 0).any(1))
 
 
 def _means(values: Sequence[np.ndarray], some: Sequence[Window], analysis: Analysis) -> np.ndarray:

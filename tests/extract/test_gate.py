@@ -71,3 +71,12 @@ def test_a_fitted_gate_keeps_what_states_a_fact_and_with_few_facts_keeps_all(
     assert stating(unseen).tolist() == [False, True, False]
     assert unseen.sentences[1][:2] not in found.passed_over
     assert len(found.passed_over) == passed_over
+
+
+def test_a_later_gate_opens_only_sentences_that_name_something(tmp_path):
+    folder = shutil.copytree(BUNDLED / TAGGER, tmp_path / "tagger")
+    analysis = split("Nobody knows why. Rain is not as rare as London thinks. Prices may rise.")
+    [before] = Tagging(folder)([analysis])
+    fit_gate(folder, "always open", [])
+    [after] = Tagging(folder)([analysis])
+    assert before.passed_over - after.passed_over == {analysis.sentences[1][:2]}
