@@ -49,6 +49,15 @@ def _write(folder: Path, texts: Iterable[str]) -> int:
     return words
 
 
+def installed_release(folder: Path) -> Path:
+    """With its own metadata, from which spaCy takes its components."""
+    archive, target = folder / "release.tar", folder / "release"
+    subprocess.run(["git", "archive", "-o", archive, _RELEASE], cwd=ROOT, check=True)
+    install = [KGBUILD[0], "-m", "pip", "install", "--quiet", "--no-deps", "--target"]
+    subprocess.run([*install, str(target), str(archive)], check=True)
+    return target
+
+
 def corenlp_estimate(corpus: Path, words: int) -> Measured:
     """Its start-up once, and a sample's rate for the rest."""
     sample = Random(0).sample(list(paragraphs(str(corpus))), _PARAGRAPHS)
@@ -95,11 +104,10 @@ def main() -> None:
     parser.add_argument("--slow-peers", action="store_true")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
-        archive = subprocess.check_output(["git", "archive", _RELEASE, "kgbuild"], cwd=ROOT)
-        subprocess.run(["tar", "x", "-C", name], input=archive, check=True)
+        release = installed_release(Path(name))
         for title in [given.only] if given.only else corpora:
             corpus = Path(name, title, "corpus")
-            compare(corpus, corpora[title](corpus), Path(name), given.slow_peers)
+            compare(corpus, corpora[title](corpus), release, given.slow_peers)
 
 
 if __name__ == "__main__":

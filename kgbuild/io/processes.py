@@ -63,7 +63,6 @@ def in_processes(
 
 
 def _start(stack: ExitStack) -> subprocess.Popen[bytes]:
-    stack.enter_context(suppress(BrokenPipeError))  # from closing a pipe that an item is still in
     worker = subprocess.Popen(
         [sys.executable, "-P", "-m", __name__],
         stdin=subprocess.PIPE,
@@ -71,9 +70,16 @@ def _start(stack: ExitStack) -> subprocess.Popen[bytes]:
         env=os.environ | {"PYTHONPATH": module_path(), "OPENBLAS_NUM_THREADS": "1"},
         start_new_session=True,  # so Ctrl-C reaches only the parent
     )
-    stack.enter_context(worker)
-    stack.callback(worker.kill)
+    stack.callback(end, worker)
     return worker
+
+
+def end(process: subprocess.Popen[bytes]) -> int:
+    """Its exit status. Closing a pipe that an item is still in must not hide an earlier error."""
+    process.kill()
+    with suppress(OSError), process:
+        pass
+    return process.wait()
 
 
 def _serve() -> None:

@@ -13,13 +13,13 @@ import threading
 import uuid
 from collections.abc import Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, as_completed
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import replace
 from queue import SimpleQueue
 
 from kgbuild.errors import KgbuildError
 from kgbuild.extract.stages import Setup
-from kgbuild.io.processes import READY, module_path
+from kgbuild.io.processes import READY, end, module_path
 from kgbuild.pipeline import worker_process
 from kgbuild.pipeline.guard import Guard, broken_worker
 from kgbuild.pipeline.networks import Answer, Ask, Networks, Request
@@ -116,7 +116,7 @@ class _Process:
         """May come from another thread. A kill harms nothing: shards appear whole or not at all."""
         with self._lock:
             if self._running:
-                _end(self._running)
+                end(self._running)
             self._errors.close()
 
     def _converse(self, task: Task) -> Outcome:
@@ -149,14 +149,7 @@ class _Process:
     def _bury(self) -> str:
         with self._lock:
             assert self._running
-            status, self._running = _end(self._running), None
+            status, self._running = end(self._running), None
             self._errors.seek(0)
             lines = self._errors.read().decode(errors="replace").strip().splitlines()
         return lines[-1] if lines else f"It ended with status {status}."
-
-
-def _end(process: subprocess.Popen[bytes]) -> int:
-    process.kill()
-    with suppress(OSError), process:  # closes its pipes
-        pass
-    return process.wait()

@@ -25,7 +25,7 @@ from kgbuild.models.architecture import HEAD_FILE
 from kgbuild.models.folder import BUNDLED, MANIFEST_FILE, TAGGER, checksums, open_model
 from kgbuild.pipeline.plan import make_plan
 from kgbuild.pipeline.settings import RunSettings
-from kgbuild.records.analysis import Analysis
+from kgbuild.records.analysis import REFERENCE, Analysis
 from kgbuild.teach import gate, reader
 from kgbuild.teach.job import teach
 from kgbuild.teach.reader import Reader
@@ -81,7 +81,8 @@ def test_torch_scores_a_batch_as_the_cpu_scores_each_passage(lesson):
             (analysis.text, p.subject.span, p.object.span): p.logit
             for analysis in analysed(lesson.folder / "model", lesson.unseen, device)
             for p in analysis.scored
-            if p.channel == "auditor"
+            # A pronoun's pair stays or goes by whom it is taken for, which may be a near tie.
+            if p.channel == "auditor" and REFERENCE not in (p.subject.type, p.object.type)
         }
         for device in ("cpu", "torch-cpu")
     )

@@ -69,8 +69,9 @@ def test_a_workers_error_or_death_reaches_the_caller():
     before = psutil.Process().children()
     with pytest.raises(ValueError, match="'x'"):
         list(in_processes(int, ["1", "x", *"234567"], 2))
-    with pytest.raises(ChildProcessError, match="helper process ended"):
-        list(in_processes(os._exit, [1] * 5, 1))
+    for _ in range(3):  # whether the next item is in the pipe when it dies is a race
+        with pytest.raises(ChildProcessError, match="helper process ended"):
+            list(in_processes(os._exit, [1] * 5, 1))
     assert psutil.Process().children() == before
 
 
