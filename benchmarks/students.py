@@ -48,13 +48,17 @@ def student(name: str, window: int = 0, **shape: int) -> Model:
     return open_model(folder)
 
 
-def rate(setup: Setup, articles: list[Analysis]) -> float:
-    """Words for each second of CPU time."""
-    stages = Stages(setup)
-    stages(articles[:1])
-    started = time.process_time()
-    stages(articles)
-    return sum(len(a.text.split()) for a in articles) / (time.process_time() - started)
+def rates(setups: dict[str, Setup], articles: list[Analysis]) -> dict[str, float]:
+    """Words for each second of CPU time. They take turns at each article, as machines drift."""
+    stages = {title: Stages(setup) for title, setup in setups.items()}
+    seconds = dict.fromkeys(setups, 0.0)
+    for number, article in enumerate([articles[0], *articles]):
+        for title, read in stages.items():
+            started = time.process_time()
+            read([article])
+            seconds[title] += (time.process_time() - started) * (number > 0)  # the first loads
+    words = sum(len(article.text.split()) for article in articles)
+    return {title: words / spent for title, spent in seconds.items()}
 
 
 def main() -> None:
@@ -70,8 +74,8 @@ def main() -> None:
         write_articles(corpus := Path(name, "articles"), _ARTICLES)
         articles = [Analysis("", p.read_text("utf-8")[:_CHARS]) for p in sorted(corpus.iterdir())]
     figure, axes = pyplot.subplots(figsize=(6, 3.2), layout="constrained")
-    for title, setup in setups.items():
-        point = rate(setup, articles), best_f1(judge_end_to_end(setup, tuning)[0])[0]
+    for title, rate in rates(setups, articles).items():
+        point = rate, best_f1(judge_end_to_end(setups[title], tuning)[0])[0]
         print(f"{title}: {point[0]:,.0f} words a second, F1 {point[1]:.3f}")
         axes.scatter(*point, color="tab:red" if title == "bundled" else "tab:blue")
         axes.annotate(title, point, xytext=(0, 6), textcoords="offset points", ha="center")
