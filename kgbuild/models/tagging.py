@@ -11,7 +11,7 @@ from kgbuild.models.architecture import read_network
 from kgbuild.models.backends import load_network_backend
 from kgbuild.models.batches import collate
 from kgbuild.models.heads.tagger import decode
-from kgbuild.models.windows import Window, sentence_of_words, windows
+from kgbuild.models.windows import Window, sentence_of_words, sentences_at, windows
 from kgbuild.records.analysis import REFERENCE, ROLE, Analysis, Mention
 
 
@@ -55,9 +55,8 @@ class Tagging:
 
 def _closed(gates: np.ndarray, mentions: Sequence[Mention], analysis: Analysis) -> np.ndarray:
     """Later gates were fitted to little text, so they open only sentences that name something."""
-    starts = [sentence.start for sentence in analysis.sentences]
     named = [mention.start for mention in mentions if mention.type not in (REFERENCE, ROLE)]
-    has_name = np.isin(np.arange(len(starts)), np.searchsorted(starts, named, "right") - 1)
+    has_name = np.isin(np.arange(len(gates)), sentences_at(named, analysis))
     return (gates[:, 0] < 0) & ~(has_name & (gates[:, 1:] >= 0).any(1))
 
 

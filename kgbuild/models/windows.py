@@ -47,9 +47,13 @@ def windows(architecture: Architecture, tokenizer: Tokenizer, analysis: Analysis
     return [_with_terms(w, analysis.terms, tokens, architecture.knowledge_tokens) for w in plain]
 
 
+def sentences_at(offsets: Sequence[int], analysis: Analysis) -> np.ndarray:
+    starts = [sentence.start for sentence in analysis.sentences]
+    return np.searchsorted(starts, offsets, "right") - 1
+
+
 def sentence_of_words(some: Sequence[Window], analysis: Analysis) -> np.ndarray:
-    starts = [start for window in some for start, _ in window.spans]
-    return np.searchsorted([sentence.start for sentence in analysis.sentences], starts, "right") - 1
+    return sentences_at([start for window in some for start, _ in window.spans], analysis)
 
 
 def _packed(
