@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 from kgbuild.cli import main
-from kgbuild.models.folder import BUNDLED
+from kgbuild.models.describe import describe
+from kgbuild.models.folder import BUNDLED, open_model
 from tests.corpora import KGBUILD, command, read_facts, write_corpus
 
 EMPTY_ONTOLOGY = "<urn:x:likes> a <http://www.w3.org/2002/07/owl#ObjectProperty> ."
@@ -116,3 +117,8 @@ def test_info_lists_what_the_bundled_model_knows(capsys):
     code, out, _ = call(capsys, "info")
     assert code == 0 and "108 relations" in out and "Licence: " in out
     assert "officer <http://www.wikidata.org/prop/direct/P169>\n      Organization -> Person" in out
+
+
+def test_info_counts_a_tagger_that_reads_the_input_graph():
+    assert not open_model().architecture.knowledge_tokens
+    assert "(K-BERT): yes" in describe(open_model())

@@ -8,12 +8,13 @@ from kgbuild.models.folder import CARD_FILE, Model
 def describe(model: Model) -> str:
     manifest, architecture = model.manifest, model.architecture
     type_names = {iri: name for name, iri in manifest.types.items()}
+    reads_graph = any(a and a.knowledge_tokens for a in (model.tagger, architecture))
     lines = [
         f"Model: {manifest.name} ({architecture.head} on {architecture.encoder.name})",
         f"Licence: {manifest.licence}",
         f"Card: {model.folder / CARD_FILE}",
         f"Default --min-confidence: {manifest.threshold}",
-        f"Reads with an input graph (K-BERT): {'yes' if architecture.knowledge_tokens else 'no'}",
+        f"Reads with an input graph (K-BERT): {'yes' if reads_graph else 'no'}",
         f"Weighs facts by an input graph: {'yes' if manifest.prior.moves_facts else 'no'}",
         f"Entity types: {', '.join(manifest.types)}",
         "",
