@@ -21,7 +21,7 @@ from kgbuild.graph.identity.resolve import resolve
 from kgbuild.graph.identity.words import load_spellings
 from kgbuild.graph.rows import KEY, KEY_COLUMNS
 from kgbuild.graph.spells import join_rows
-from kgbuild.graph.sql import Database, script
+from kgbuild.graph.sql import Database, limits, script
 from kgbuild.graph.stream import Stream
 from kgbuild.models.backends import usable_cores
 from kgbuild.ontology.iris import DEFAULT_BASE
@@ -121,10 +121,7 @@ def _is_small(scores: Shards) -> bool:
 def _open(
     connection: duckdb.DuckDBPyConnection, scratch: Path | None, megabytes: int | None
 ) -> Database:
-    # DuckDB's own defaults heed a container's limits. Its memory is 80% of what there is.
-    [(allowed, most)] = connection.execute(
-        "SELECT current_setting('threads'), parse_formatted_bytes(current_setting('memory_limit'))"
-    ).fetchall()
+    allowed, most = limits(connection)
     cores = min(allowed, usable_cores())
     wanted = min(cores * _MEGABYTES_A_THREAD, most // 2_000_000)
     megabytes = megabytes or max(_LEAST_MEGABYTES, wanted)

@@ -76,3 +76,11 @@ class Database:
 
 def script(name: str) -> str:
     return (Path(__file__).parent / f"{name}.sql").read_text(encoding="utf-8")
+
+
+def limits(connection: duckdb.DuckDBPyConnection) -> tuple[int, int]:
+    """Threads, and 80% of the memory in bytes. DuckDB's defaults heed containers and Slurm."""
+    [(threads, memory)] = connection.execute(
+        "SELECT current_setting('threads'), parse_formatted_bytes(current_setting('memory_limit'))"
+    ).fetchall()
+    return threads, memory

@@ -5,7 +5,10 @@ from dataclasses import dataclass
 from statistics import median_low
 from typing import NamedTuple
 
+import duckdb
+
 from kgbuild.errors import UsageError
+from kgbuild.graph.sql import limits
 from kgbuild.models.backends import usable_cores
 from kgbuild.pipeline.settings import RunSettings
 from kgbuild.pipeline.tasks import ScoreTask
@@ -27,14 +30,8 @@ class Machine(NamedTuple):
 
 
 def machine() -> Machine:
-    """DuckDB knows the limits of containers and of Slurm, and sets a fifth of the memory aside."""
-    import duckdb
-
     with duckdb.connect() as connection:
-        [(threads, memory)] = connection.execute(
-            "SELECT current_setting('threads'), "
-            "parse_formatted_bytes(current_setting('memory_limit'))"
-        ).fetchall()
+        threads, memory = limits(connection)
     cores = min(threads, usable_cores())
     return Machine(cores, min(cores, memory // _WORKER_MEMORY))
 
