@@ -23,7 +23,7 @@ _GUM_TYPES = {"person": "PER", "organization": "ORG", "place": "LOC"}
 Tagged = Sequence[tuple[str, str]]
 
 
-def _columns(name: str, word: int, tag: int) -> Iterator[Tagged]:
+def columns(name: str, word: int, tag: int) -> Iterator[Tagged]:
     for block in re.split(r"\n\s*\n", read_text(name)):
         rows = [line.split() for line in block.splitlines() if not line.startswith(("# ", "-DOC"))]
         if sentence := [(row[word], row[tag]) for row in rows if len(row) > 1]:
@@ -52,7 +52,7 @@ def _document(name: str, sentence: Tagged, adjectives: bool) -> Analysis:
 
 
 def _read(files: Sequence[str], word: int, tag: int, adjectives: bool = True) -> list[Analysis]:
-    return [_document(f, s, adjectives) for f in files for s in _columns(f, word, tag)]
+    return [_document(f, s, adjectives) for f in files for s in columns(f, word, tag)]
 
 
 def _gum() -> Iterator[Analysis]:

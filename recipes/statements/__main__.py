@@ -21,10 +21,13 @@ def commands() -> None:
 @click.argument("names", nargs=-1)
 @click.option("--words", default=30_000, help="In each batch.")
 @click.option("--rare", multiple=True, type=click.Choice(list(CUES)), help="Seek only these.")
-def choose_batches(genre: str, names: tuple[str, ...], words: int, rare: tuple[str, ...]) -> None:
+@click.option("--by", default="cues", type=click.Choice(["cues", "doubt", "chance"]))
+def choose_batches(
+    genre: str, names: tuple[str, ...], words: int, rare: tuple[str, ...], by: str
+) -> None:
     """Make new batches. Those named `tune-…` come from the held-out documents."""
     held_out = all(name.startswith("tune-") for name in names)
-    cuts = choose(genre, words * len(names), dict.fromkeys(rare or CUES, 1.0), held_out)
+    cuts = choose(genre, words * len(names), by, rare or CUES, held_out)
     for number, name in enumerate(names):
         write_batch(name, cuts[number :: len(names)])
 

@@ -1,11 +1,15 @@
-"""Chooses the next passages to label: mostly those whose words suggest a wanted relation."""
+"""Chooses the next passages to label: where a wanted relation is likely, or the model is unsure."""
 
 import random
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 
 from kgbuild.english.sentences import split_sentences
-from recipes.files import public
+from kgbuild.extract.stages import Setup, Stages
+from kgbuild.models.folder import open_model
+from kgbuild.records.analysis import Analysis
+from recipes.files import public, read_json
 from recipes.statements.passages import Cut, batches, read_batch
 from recipes.statements.sources import GENRES, Source
 
@@ -44,14 +48,19 @@ CUES = {
 }
 _PATTERNS = {relation: re.compile(rf"\b(?:{cue})\b", re.I) for relation, cue in CUES.items()}
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+")
-_LONGEST_WORDS = {"filings": 450, "news": 1500, "lives": 1500}
+_LONGEST_WORDS = {"filings": 450, "news": 1500, "lives": 1500, "extracts": 1500}
+_SHORTEST = 110  # characters
+_READ = 2.5  # words that the model reads, for each that is chosen by its doubts
 _RANDOM_SHARE = 0.12  # so that the model also sees text that states nothing
 _SHINGLE = 6  # words
 
 
-def choose(genre: str, words: int, wanted: Mapping[str, float], held_out: bool) -> list[Cut]:
-    """Passages of about `words` in all. `wanted` weighs each relation's cues."""
+def choose(genre: str, words: int, by: str, wanted: Iterable[str], held_out: bool) -> list[Cut]:
+    """Passages of about `words` in all, by the `wanted` relations' cues, by doubt, or by chance."""
     seen = _shingles(public("statements/documents.jsonl").read_text().replace("\\n", " "))
+    for split in ("dev", "test"):
+        for article in read_json(f"redocred/{split}_revised.json.gz"):
+            seen |= _shingles(" ".join(word for words in article["sents"] for word in words))
     barred = set(seen)
     for batch in batches():
         for cut in read_batch(batch).values():
@@ -63,7 +72,10 @@ def choose(genre: str, words: int, wanted: Mapping[str, float], held_out: bool) 
         for cut in _cuts(source, _LONGEST_WORDS[genre])
     ]
     random.Random(len(seen)).shuffle(cuts)
-    ranked = sorted(cuts, key=lambda cut: -_promise(cut, wanted))
+    cuts = [cut for cut in cuts if not _overlaps(cut.text, seen, 0.5)]
+    ranked = _doubted(cuts, words) if by == "doubt" else cuts
+    if by == "cues":
+        ranked = sorted(cuts, key=lambda cut: -_promise(cut, wanted))
     chosen: list[Cut] = []
     total = 0
     for candidates, share in ((cuts, _RANDOM_SHARE), (ranked, 1)):
@@ -89,17 +101,28 @@ def _cuts(source: Source, longest: int) -> Iterator[Cut]:
         groups[-1].append((sentence.start, sentence.end))
         size += len(source.text[sentence.start : sentence.end].split())
     for cut in (Cut(source, spans) for spans in groups if spans):
-        if len(cut.text) > 200 and sum(map(str.isdigit, cut.text)) < len(cut.text) / 12:
+        if len(cut.text) > _SHORTEST and sum(map(str.isdigit, cut.text)) < len(cut.text) / 12:
             yield cut
 
 
-def _promise(cut: Cut, wanted: Mapping[str, float]) -> float:
-    cues = sum(
-        weight * min(len(_PATTERNS[relation].findall(cut.text)), 4)
-        for relation, weight in wanted.items()
-    )
+def _promise(cut: Cut, wanted: Iterable[str]) -> float:
+    cues = sum(min(len(_PATTERNS[relation].findall(cut.text)), 4) for relation in wanted)
     size = len(cut.text.split()) + 100
     return cues / size * min(len(set(_NAME.findall(cut.text))) / size, 0.06)
+
+
+def _doubted(cuts: Sequence[Cut], words: int) -> list[Cut]:
+    model = open_model()
+    stages, confidence = Stages(Setup(model)), model.manifest.calibration.confidence
+
+    def doubt(cut: Cut) -> float:
+        [read] = stages([Analysis("", f"{cut.source.title}\n\n{cut.text}")])
+        chances = {f.triple: confidence(f.logit, f.relation) for f in read.findings}.values()
+        return sum(p * p * (1 - p) for p in chances) ** 0.5 / (len(cut.text.split()) + 20) ** 0.5
+
+    sizes = accumulate(len(cut.text.split()) for cut in cuts)
+    some = (cut for cut, size in zip(cuts, sizes, strict=True) if size < _READ * words)
+    return sorted(some, key=doubt, reverse=True)
 
 
 def _shingles(text: str) -> set[int]:

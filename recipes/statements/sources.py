@@ -2,14 +2,16 @@
 
 import csv
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from io import StringIO
 from urllib.parse import unquote
 
 from kgbuild.labelled.formats.tokens import rejoin
-from recipes.files import read_json, read_text
+from kgbuild.models.folder import open_model
+from recipes.entity_sets import columns
+from recipes.files import public, read_json, read_text
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,7 @@ class Source:
 
 # SanDisk, NetApp, Asta Funding, Marygold, Cotelligent and Turner.
 _HELD_OUT_FILERS = {"1000180", "1002047", "1001258", "1005101", "1004963", "100240"}
+_FEWREL_EACH = 200
 _IN_REDOCRED = {"Lark Force", "ABBA Live"}
 
 
@@ -59,7 +62,24 @@ def encyclopedia() -> Iterator[Source]:
                 yield Source(f"docred:{split}:{number}", article["title"], text, split == "test")
 
 
-GENRES = {"filings": filings, "news": news, "lives": encyclopedia}
+def extracts() -> Iterator[Source]:
+    """Sentences from anywhere in Wikipedia's articles, where DocRED has only their openings."""
+    sentences: dict[str, Sequence[str]] = {}
+    for path in sorted(public("crossner").glob("*/*.txt.gz")):
+        name = f"crossner/{path.parent.name}/{path.name}"
+        for number, tagged in enumerate(columns(name, 0, -1)):
+            sentences[f"{name.partition('.')[0]}:{number}"] = [word for word, _ in tagged]
+    for number, line in enumerate(read_text("hyperred/test.json.gz").splitlines()):
+        sentences[f"hyperred:{number}"] = json.loads(line)["sentences"][0]
+    known = open_model().properties
+    for relation, examples in read_json("fewrel_train/train_wiki_partial.json.gz").items():
+        for number, example in enumerate(examples[:_FEWREL_EACH] if relation in known else ()):
+            sentences[f"fewrel:{relation}:{number}"] = example["tokens"]
+    for name, words in sentences.items():
+        yield Source(name, "Extract", rejoin(words)[0], name.endswith("0"))
+
+
+GENRES = {"filings": filings, "news": news, "lives": encyclopedia, "extracts": extracts}
 
 
 @cache
