@@ -33,7 +33,7 @@ from kgbuild.train.loop import fit, make_accelerator
 from kgbuild.train.mix import Mix
 from kgbuild.train.settings import DEFAULT_ENCODER, Part, TaggerSchedule
 from kgbuild.train.tasks import TERM_TOKENS
-from kgbuild.train.terms import TermDrawer, usual_names
+from kgbuild.train.terms import TermDrawer
 from recipes.files import ROOT, public, read_text
 
 _FOLDER = ROOT / "build" / "knowledge"
@@ -111,7 +111,7 @@ def trained(trial: Trial, with_graph: bool, seed: int) -> Tagging:
         )
         mix = Mix([(Part(path="", rename=trial.rename), trial.train)], Renamer(trial.train, {}))
         spot = trial.linker(trial.graph, True).terms
-        terms = TermDrawer(schedule, trial.kinds, spot, usual_names(trial.train))
+        terms = TermDrawer.of(schedule, trial.kinds, spot, trial.train)
         task = EntityTask(network, tokenizer, mix, [], schedule, terms if with_graph else None)
         checkpoint, epochs = Path(f"{folder}.pt"), schedule.epochs or 0
         fit(task, schedule, epochs, make_accelerator(), checkpoint, seed, 300, lambda *_: None)

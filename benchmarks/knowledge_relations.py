@@ -20,7 +20,7 @@ from statistics import mean
 from typing import Any
 
 from benchmarks.biored_graph import read_split, write_graph
-from kgbuild.extract.stages import FLOOR
+from kgbuild.extract.floors import FLOOR
 from kgbuild.extract.weigh import weigh
 from kgbuild.knowledge.building import build_index
 from kgbuild.knowledge.edges import Edges

@@ -6,6 +6,7 @@ import pickle
 import sys
 import time
 from collections.abc import Iterator
+from functools import partial
 from itertools import combinations
 from pathlib import Path
 from random import Random
@@ -73,12 +74,12 @@ def stages(folder: str, device: str = "cuda") -> dict[str, float]:
 
     The scorer's Python is timed apart, by unpacking and padding the same rows again.
     """
-    from kgbuild.extract.stages import Setup
+    from kgbuild.extract.stages import Setup, Stages
     from kgbuild.graph.score_rows import score_row
     from kgbuild.models.architecture import read_architecture
     from kgbuild.models.batches import collate, in_few_shapes
     from kgbuild.models.folder import open_model
-    from kgbuild.pipeline.networks import AskingStages, Networks, Request
+    from kgbuild.pipeline.networks import AskingBackend, Networks, Request
     from kgbuild.records.analysis import Analysis
 
     setup = Setup(open_model(), device=device)
@@ -94,7 +95,7 @@ def stages(folder: str, device: str = "cuda") -> dict[str, float]:
         return pickle.loads(answer)
 
     texts = [Analysis("", p.read_text(encoding="utf-8")) for p in sorted(Path(folder).iterdir())]
-    worker = AskingStages(setup, ask)
+    worker = Stages(setup, partial(AskingBackend, ask))
     worker(texts if device == "cuda" else texts[:1])  # a GPU builds a plan for each shape
     asked.clear()
     seconds |= {"worker": -time.thread_time(), "scorer": 0}

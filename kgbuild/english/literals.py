@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from decimal import Decimal
 
-from kgbuild.records.analysis import LITERAL_KINDS, Kinds, Mention
+from kgbuild.records.analysis import LITERAL_KINDS, Kinds, Mention, Span
 from kgbuild.records.facts import XSD
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
@@ -32,7 +32,9 @@ _DATES = [
     for form in (*_FULL_DATES, rf"{MONTH},?\s+(?:of\s+)?{_YEAR}", _YEAR, r"(?<=ad )(?P<year>\d+)")
 ]
 FULL_DATE = re.compile(
-    r"\b(?:" + "|".join(re.sub(r"\?P<\w+>", "?:", form) for form in _FULL_DATES) + r")\b",
+    r"\b(?=[\dadfjmnos])(?:"
+    + "|".join(re.sub(r"\?P<\w+>", "?:", form) for form in _FULL_DATES)
+    + r")\b",
     re.IGNORECASE,
 )
 _SCALES = {"thousand": 3, "million": 6, "billion": 9, "bn": 9, "trillion": 12}
@@ -83,12 +85,18 @@ def parse_number(text: str) -> Literal | None:
 
 
 def add_values(
-    text: str, mentions: Sequence[Mention], kinds: Kinds, pattern: re.Pattern[str], type_: str
+    text: str,
+    mentions: Sequence[Mention],
+    kinds: Kinds,
+    pattern: re.Pattern[str],
+    type_: str,
+    within: Sequence[Span] | None = None,
 ) -> list[Mention]:
     """What is plain to a pattern replaces the dates and numbers that a detector made of it."""
     starts, ends = [m.start for m in mentions], [m.end for m in mentions]
     found = set(mentions)
-    for match in pattern.finditer(text):
+    stretches = [(0, len(text))] if within is None else within
+    for match in (match for span in stretches for match in pattern.finditer(text, *span)):
         touched = mentions[bisect_right(ends, match.start()) : bisect_left(starts, match.end())]
         if all(kinds.get(mention.type) in LITERAL_KINDS for mention in touched):
             found.difference_update(touched)

@@ -12,7 +12,9 @@ _PERSONAL = frozenset("he she him his her i me my".split())
 _OURS = frozenset("we us our".split())
 _PRONOUNS = _PERSONAL | _OURS | {"it", "its", "they", "their"}
 _PRONOUN = re.compile(
-    r"\b(?:I|(?!US|IT)(?i:" + "|".join(sorted(_PRONOUNS - {"i"})) + r"))\b(?![-.]\w)"
+    r"\b(?=[himostuwHIMOSTUW])(?:I|(?!US|IT)(?i:"
+    + "|".join(sorted(_PRONOUNS - {"i"}))
+    + r"))\b(?![-.]\w)"
 )
 _FOR_THING = re.compile(r"\b(?i:its?|they|their|we|our|the (?:company|firm|group|band))\b")
 _FOR_PERSON = re.compile(r"\b(?:(?i:s?he|hi[sm]|her|they|their|my)|I)\b")

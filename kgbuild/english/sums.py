@@ -21,7 +21,7 @@ _CURRENCIES: dict[str, str | None] = {
 _ANY = "|".join(map(re.escape, sorted(_CURRENCIES, key=len, reverse=True)))
 _NUMBER = r"\d[\d,]*(?<!,)(?:\.\d+)?(?:[\s-]?(?:thousand|million|billion|trillion|bn|mn|[mbk])\b)?"
 SUM = re.compile(
-    rf"(?<![\w.])(?:(?P<before>{_ANY})\s?(?P<number>{_NUMBER})"
+    rf"(?<![\w.])(?=[^\s\d]{{0,8}}\s?\d)(?:(?P<before>{_ANY})\s?(?P<number>{_NUMBER})"
     rf"|(?P<bare>{_NUMBER})\s?(?P<after>{_ANY})(?![\w]|\s?\d))",
     re.IGNORECASE,
 )

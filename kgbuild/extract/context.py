@@ -1,9 +1,20 @@
-"""Takes back from the gate the sentences that those it lets through point back to."""
+"""What is still needed of the sentences that the gate passes over."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import groupby
 
 from kgbuild.english.references import kinds_pointed_at
-from kgbuild.records.analysis import REFERENCE, Analysis, Kind, Kinds, Mention, Span
+from kgbuild.records.analysis import (
+    LITERAL_KINDS,
+    REFERENCE,
+    ROLE,
+    Analysis,
+    Kind,
+    Kinds,
+    Mention,
+    Span,
+)
 
 
 def with_context(analysis: Analysis, mentions: Sequence[Mention], kinds: Kinds) -> frozenset[Span]:
@@ -29,3 +40,20 @@ def with_context(analysis: Analysis, mentions: Sequence[Mention], kinds: Kinds) 
                 pointed = kinds_pointed_at(analysis.words(mention))
                 needed.update(sorted(named[kind] for kind in pointed if kind in named)[-1:])
     return analysis.passed_over - needed
+
+
+def stretches_read(analysis: Analysis) -> list[Span]:
+    runs = groupby(analysis.sentences, lambda sentence: sentence[:2] in analysis.passed_over)
+    read = (list(run) for is_passed_over, run in runs if not is_passed_over)
+    return [(run[0].start, run[-1].end) for run in read]
+
+
+def of_use(analysis: Analysis, kinds: Kinds) -> Sequence[Mention]:
+    """Names and references tell who is who from anywhere, but a value only where it is read."""
+    if not analysis.passed_over:
+        return analysis.detected
+    values = {ROLE, *(name for name in kinds if kinds[name] in LITERAL_KINDS)}
+    edges = [edge for span in stretches_read(analysis) for edge in span]
+    return [
+        m for m in analysis.detected if m.type not in values or bisect_right(edges, m.start) % 2
+    ]

@@ -6,7 +6,7 @@ from kgbuild.english.literals import add_values
 from kgbuild.english.references import add_references
 from kgbuild.english.sums import SUM
 from kgbuild.english.times import TIME
-from kgbuild.records.analysis import Kind, Kinds, Mention
+from kgbuild.records.analysis import Kind, Kinds, Mention, Span
 
 _UNNAMED: dict[Kind, str] = {"date": "Date", "number": "Number"}  # where a model has no such type
 
@@ -15,10 +15,15 @@ def value_type(kinds: Kinds, kind: Kind) -> str:
     return next((name for name in kinds if kinds[name] == kind), _UNNAMED[kind])
 
 
+def with_values(
+    text: str, mentions: Sequence[Mention], kinds: Kinds, within: Sequence[Span] | None = None
+) -> list[Mention]:
+    mentions = add_values(text, mentions, kinds, TIME, value_type(kinds, "date"), within)
+    return add_values(text, mentions, kinds, SUM, value_type(kinds, "number"), within)
+
+
 def with_patterns(
     text: str, mentions: Sequence[Mention], kinds: Kinds, references: bool, values: bool
 ) -> Sequence[Mention]:
-    if values:
-        mentions = add_values(text, mentions, kinds, TIME, value_type(kinds, "date"))
-        mentions = add_values(text, mentions, kinds, SUM, value_type(kinds, "number"))
+    mentions = with_values(text, mentions, kinds) if values else mentions
     return add_references(text, mentions) if references else mentions

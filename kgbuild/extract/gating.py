@@ -14,6 +14,7 @@ from kgbuild.records.analysis import Analysis
 MISSES = 0.01  # the share of stating sentences that a gate may pass over
 _FEWEST = 30  # stating sentences; with fewer, the gate lets everything through
 _FOLDS = 5
+_MOST_LEFT = 0.4  # of its sentences, that a later gate may leave to the first
 _PULL, _FREE_PULL = 100.0, 2.0  # towards the weights that training gave it, or else towards none
 
 
@@ -34,12 +35,14 @@ def fit_gate(
     read: Sequence[Analysis],
     alone: bool = False,
     misses: float = MISSES,
+    types: Sequence[str] = (),
 ) -> None:
     """Add this gate to the tagger in `folder`, or fit it again. A sentence is read if any is open.
 
     `read` is text that the model has read with no gate, and was not trained on, with only the
     findings that the gate must keep. `alone` drops the other gates. A tagger that had no gate
-    for its other relations must not be given one here.
+    for its other relations must not be given one here. A later gate opens only the sentences that
+    name one of `types`, and need not open those that the first one does.
     """
     tagging, head = Tagging(folder), load_file(folder / HEAD_FILE)
     architecture = tagging.architecture
@@ -55,16 +58,25 @@ def fit_gate(
         states = np.concatenate([tagging.sentence_states(analysis) for analysis in read])
         folds = np.concatenate([np.full(len(some), n % _FOLDS) for n, some in enumerate(wanted)])
         features = np.pad(states, [(0, 0), (0, 1)], constant_values=1)
-        rows[name] = _fitted(features, np.concatenate(wanted), folds, prior, misses)
+        first = next(iter(rows))
+        covered = (features @ rows[first] >= 0) & (first != name)
+        rows[name] = _fitted(features, np.concatenate(wanted), covered, folds, prior, misses)
     table = np.array(list(rows.values()), np.float32)
     head |= {"gate": table[:, :-1].copy(), "gate_bias": table[:, -1].copy()}
     (folder / HEAD_FILE).write_bytes(save(head))
-    changed = architecture.model_copy(update={"gates": tuple(rows)})
+    needed = architecture.gate_types | {name: tuple(types)}
+    needed = {gate: needed[gate] for gate in rows if needed.get(gate)}
+    changed = architecture.model_copy(update={"gates": tuple(rows), "gate_types": needed})
     (folder / ARCHITECTURE_FILE).write_text(changed.model_dump_json(indent=1), encoding="utf-8")
 
 
 def _fitted(
-    features: np.ndarray, wanted: np.ndarray, folds: np.ndarray, prior: np.ndarray, misses: float
+    features: np.ndarray,
+    wanted: np.ndarray,
+    covered: np.ndarray,
+    folds: np.ndarray,
+    prior: np.ndarray,
+    misses: float,
 ) -> np.ndarray:
     """Its bar comes from the scores of documents that each fit had not seen."""
     unseen = np.zeros(len(wanted))
@@ -76,6 +88,9 @@ def _fitted(
     bar = float(np.quantile(scores, misses))
     if len(scores) * misses < 5:  # too few to show so rare a score
         bar = min(bar, scores.mean() + NormalDist().inv_cdf(misses) * scores.std())
+    if covered.any():
+        left = np.where(covered, scores.max(), unseen)[wanted]
+        bar = max(bar, min(np.quantile(left, misses), np.quantile(scores, _MOST_LEFT)))
     weights = _logistic(features, wanted, prior)
     weights[-1] -= bar
     return weights

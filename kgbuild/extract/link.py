@@ -12,6 +12,7 @@ from kgbuild.english.families import join_pieces, one_person_each
 from kgbuild.english.line_ends import within_lines
 from kgbuild.english.names import normalise, tidy
 from kgbuild.english.sentences import keep_spans_whole
+from kgbuild.extract.context import of_use
 from kgbuild.extract.joining import join_mentions
 from kgbuild.records.analysis import LITERAL_KINDS, Analysis, Entity, Kinds, Mention, Span
 
@@ -24,10 +25,9 @@ BOARDS = "mentions of a board, a committee or a division"
 def link(analysis: Analysis, kinds: Kinds, linker: "Linker | None") -> Analysis:
     text = analysis.text
     listed_as = linker.label_of if linker else lambda name: None
-    names = [mention for mention in analysis.detected if mention.type in kinds]
-    if analysis.ids:
-        names = [_as_a_name(m, kinds) if m[:2] == analysis.subject else m for m in names]
-    cues = [mention for mention in analysis.detected if mention.type not in kinds]
+    mentions = of_use(analysis, kinds)
+    names = [mention for mention in mentions if mention.type in kinds]
+    cues = [mention for mention in mentions if mention.type not in kinds]
     as_given = {m for m in names if m[:2] == analysis.subject or listed_as(analysis.words(m))}
     starts = {mention.start for mention in analysis.detected}
     mended, former = _mend(text, [m for m in names if m not in as_given], kinds, starts)
@@ -47,13 +47,6 @@ def link(analysis: Analysis, kinds: Kinds, linker: "Linker | None") -> Analysis:
         analysis, sentences=sentences, entities=tuple(entities), cues=tuple(cues), counts=counts
     )
     return with_knowledge(analysis, kinds, linker) if linker else analysis
-
-
-def _as_a_name(subject: Mention, kinds: Kinds) -> Mention:
-    """A subject that is itself an id, such as a CIK, is no number."""
-    usual = (name for name in kinds if kinds[name] == "organisation")
-    is_literal = kinds[subject.type] in LITERAL_KINDS
-    return subject._replace(type=next(usual, subject.type)) if is_literal else subject
 
 
 def _mend(

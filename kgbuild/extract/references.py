@@ -12,6 +12,7 @@ from kgbuild.models.architecture import SAME
 from kgbuild.records.analysis import REFERENCE, Analysis, Span
 
 _LEAST = 0.0  # the logit from which a reference is followed; the tuning set chose it
+LEAST_VOTE = -3.0  # under which one use of a term says next to nothing of what it means
 _SURE = 8.0
 _DEFINITION = 20  # a term's definition counts as this many of its uses
 

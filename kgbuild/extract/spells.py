@@ -11,12 +11,23 @@ from kgbuild.english.sums import parse_sum
 from kgbuild.english.times import time_at
 from kgbuild.models.architecture import ENDED, SPELL, VALUE_CHANNELS
 from kgbuild.ontology.terms import Property
-from kgbuild.records.analysis import ROLE, Analysis, Finding, Pair, Slot, Span, SpellWords, Triple
+from kgbuild.records.analysis import (
+    LITERAL_KINDS,
+    ROLE,
+    Analysis,
+    Finding,
+    Pair,
+    Slot,
+    Span,
+    SpellWords,
+    Triple,
+)
 from kgbuild.records.facts import Amount, Spell
 
 _LEAST = -0.5  # the logit that both ends must give a value
-_LEAST_FOR_RELATION = -2.0  # this channel only chooses among the facts of one pair
+LEAST_FOR_RELATION = -2.0  # this channel only chooses among the facts of one pair
 _MOST_SUPPORT = 3.0
+LEAST_FOR_VALUE = _LEAST - _MOST_SUPPORT
 _KINDS = {"role": None, "start": "date", "end": "date", "date": "date", "amount": "number"}
 
 
@@ -33,12 +44,14 @@ class SpellReader:
         self._values: dict[int, dict[Span, Slot]] = defaultdict(dict)  # by sentence
         self._to_entity: dict[tuple[Span, str, int], float] = {}
         self._to_span: dict[tuple[Span, str, Span], float] = {}
+        named = {n for n, e in enumerate(analysis.entities) if e.kind not in LITERAL_KINDS}
+        naming = {*VALUE_CHANNELS.values()}
         for one, channel, other, logit in analysis.scored:
-            if channel in VALUE_CHANNELS.values():
+            if channel in naming:
                 self._values[one.sentence][one.span] = one
             if channel in (ENDED, SPELL):
                 _keep_best(self._to_span, (one.span, channel, other.span), logit)
-            if other.entity in owners:
+            if one.entity not in named and other.entity in owners:
                 _keep_best(self._to_entity, (one.span, channel, owners[other.entity]), logit)
 
     def __call__(
@@ -77,7 +90,7 @@ class SpellReader:
             if name in allowed and self._fits(slot, name)
         ]
         best = max(options, default=None)
-        if not best or max(scores(relation)) < _LEAST_FOR_RELATION:
+        if not best or max(scores(relation)) < LEAST_FOR_RELATION:
             return None
         # The relation's channel also says that a value belongs here, whatever its name is.
         support = min(max(min(scores(relation)), 0), _MOST_SUPPORT)

@@ -1,27 +1,30 @@
 """A model's four stages: detect, link, score and group. None knows of files, Ray or the command."""
 
 import re
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from kgbuild.english.language import looks_foreign
+from kgbuild.english.references import add_references
 from kgbuild.english.sentences import split_sentences
-from kgbuild.extract.context import with_context
-from kgbuild.extract.cues import with_patterns
+from kgbuild.extract.context import stretches_read, with_context
+from kgbuild.extract.cues import with_values
 from kgbuild.extract.detect import Detector
+from kgbuild.extract.doubts import with_doubts
+from kgbuild.extract.floors import FLOOR, floors_of
 from kgbuild.extract.group import group
 from kgbuild.extract.link import link
 from kgbuild.extract.rivals import Rivals
 from kgbuild.extract.weigh import weigh
 from kgbuild.models.architecture import ENDED, SAME
-from kgbuild.models.backends import load_backend, load_scorer
-from kgbuild.models.folder import TAGGER, Model
+from kgbuild.models.backends import load_network_backend, load_scorer
+from kgbuild.models.folder import RELATIONS, TAGGER, Model
 from kgbuild.models.scorer import MAX_MENTIONS
 from kgbuild.models.tagging import Tagging
-from kgbuild.records.analysis import Analysis, Mention, Span, Term
+from kgbuild.records.analysis import LITERAL_KINDS, Analysis, Mention, Span, Term
 
 if TYPE_CHECKING:
     from kgbuild.knowledge.edges import Edges
@@ -32,7 +35,6 @@ if TYPE_CHECKING:
 # Raising it makes every user score every text again. So raise it only where the stored rows are no
 # longer fit to use, and not for a better rule for names.
 VERSION = 1
-FLOOR = 0.05  # shards keep every finding down to this confidence, for later thresholds
 FOREIGN = "documents that are not in the model's language"
 # Base64, hex dumps and the like. Scripts that put no space between words are exempt.
 _NOT_WORDS = re.compile(r"(?<![^\s\u2e80-\uffef])[^\s\u2e80-\uffef]{1000,}")
@@ -53,6 +55,11 @@ class Setup:
     batch_tokens: int = 32_768
     threads: int = 1
 
+    def load(self, network: str) -> "CpuBackend | TorchBackend":
+        """By its place in the model's folder."""
+        folder = self.model.folder / network
+        return load_network_backend(folder, self.device, self.threads, self.batch_tokens)
+
     @property
     def tags_terms(self) -> bool:
         """Whether the tagger reads the input graph's names and what it says of them."""
@@ -63,10 +70,11 @@ class Setup:
 class Stages:
     """Loads each network when it is first needed, as a worker may run only some of the stages."""
 
-    def __init__(self, setup: Setup) -> None:
-        self._setup, self._model = setup, setup.model
+    def __init__(self, setup: Setup, load: Callable[[str], Any] | None = None) -> None:
+        """`load` stands in for the setup's, where another process holds the networks."""
+        self._setup, self._model, self._load = setup, setup.model, load or setup.load
         self.scorer = load_scorer(setup.model, setup.max_mentions)
-        self._rivals = Rivals(setup.model)
+        self._rivals, self._floors = Rivals(setup.model), floors_of(setup.model)
 
     @cached_property
     def detector(self) -> Detector:
@@ -77,8 +85,7 @@ class Stages:
             pipeline = SpacyPipeline(setup.entities)
             return Detector(pipeline, setup.entities, kinds, setup.entity_types)
         folder = self._model.folder / TAGGER
-        tagging = Tagging(folder, setup.device, setup.threads, setup.batch_tokens)
-        return Detector(tagging, str(folder), kinds, setup.entity_types)
+        return Detector(Tagging(folder, self._load(TAGGER)), str(folder), kinds, setup.entity_types)
 
     @cached_property
     def linker(self) -> "Linker | None":
@@ -99,9 +106,8 @@ class Stages:
         return Edges(KnowledgeIndex(self._setup.index), self._model.properties)
 
     @cached_property
-    def backend(self) -> "CpuBackend | TorchBackend":
-        setup = self._setup
-        return load_backend(setup.model, setup.device, setup.threads, setup.batch_tokens)
+    def backend(self) -> Any:
+        return self._load(RELATIONS)
 
     def __call__(self, analyses: Sequence[Analysis]) -> list[Analysis]:
         return list(map(self.group, self.score(self.prepare_all(analyses))))
@@ -145,17 +151,25 @@ class Stages:
         if found.subject:
             mentions = self._with_subject(mentions, found.subject)
         kinds = self._model.kinds
-        mentions = with_patterns(found.text, mentions, kinds, SAME in links, ENDED in links)
+        mentions = add_references(found.text, mentions) if SAME in links else mentions
         gated = self._setup.gate and not found.is_one_paragraph
-        passed_over = with_context(found, mentions, kinds) if gated else frozenset()
-        return replace(found, detected=mentions, passed_over=passed_over)
+        found = replace(
+            found, passed_over=with_context(found, mentions, kinds) if gated else frozenset()
+        )
+        if ENDED in links:
+            mentions = with_values(found.text, mentions, kinds, stretches_read(found))
+        return replace(found, detected=mentions)
 
     def _with_subject(self, mentions: Sequence[Mention], subject: Span) -> list[Mention]:
-        """The subject is one name, and an organisation's unless the tagger takes it whole."""
+        """The subject is one name, and an organisation's unless the tagger takes it whole.
+
+        One that looks like a number, as a CIK does, is a name all the same.
+        """
         kinds = self._model.kinds
-        whole = (m.type for m in mentions if m[:2] == subject and m.type in kinds)
+        named = [name for name in kinds if kinds[name] not in LITERAL_KINDS]
+        whole = (m.type for m in mentions if m[:2] == subject and m.type in named)
         usual = (name for name in kinds if kinds[name] == "organisation")
-        name = Mention(*subject, [*whole, *usual, *kinds][0])
+        name = Mention(*subject, [*whole, *usual, *named, *kinds][0])
         return [name, *(mention for mention in mentions if mention.start >= subject[1])]
 
     def link(self, analysis: Analysis) -> Analysis:
@@ -164,11 +178,13 @@ class Stages:
 
     def score(self, analyses: Sequence[Analysis]) -> list[Analysis]:
         floor = self._model.manifest.calibration.logit(FLOOR)
-        return [self._rivals(a, floor) for a in self.scorer.score(self.backend, analyses, floor)]
+        scored = self.scorer.score(self.backend, analyses, self._floors)
+        return [self._rivals(analysis, floor) for analysis in scored]
 
     def group(self, analysis: Analysis) -> Analysis:
-        manifest = self._model.manifest
-        return weigh(group(analysis, self._model.properties), manifest.prior, manifest.calibration)
+        manifest, grouped = self._model.manifest, group(analysis, self._model.properties)
+        doubted = with_doubts(grouped, manifest.calibration.name_doubt)
+        return weigh(doubted, manifest.prior, manifest.calibration)
 
 
 def _readable(text: str) -> tuple[str, int]:

@@ -6,9 +6,10 @@ from typing import Any
 
 from kgbuild.english.countries import ADJECTIVES
 from kgbuild.extract.excerpts import Excerpt, evidence_of
+from kgbuild.extract.floors import FLOOR
 from kgbuild.extract.link import as_country
 from kgbuild.extract.spells import spell_of
-from kgbuild.extract.stages import FLOOR, Setup
+from kgbuild.extract.stages import Setup
 from kgbuild.graph.keys import former_keys, key_of
 from kgbuild.io.digest import digest
 from kgbuild.models.folder import Model
@@ -49,6 +50,7 @@ def score_row(analysis: Analysis, setup: Setup) -> dict[str, Any]:
         "words": len(text.split()),
         "counts": sorted((+analysis.counts).items()),
         "mentions": list(map(tuple, analysis.detected)),
+        "doubts": list(map(tuple, analysis.doubts)),
         "terms": terms_digest(analysis),
         "passed_over": sorted(analysis.passed_over),
         "entities": [

@@ -73,6 +73,7 @@ SCORES = pa.schema(
             qualifiers=_TEXT,  # a JSON array of `Spell.to_json()`, or null
         ),
         # These are null in format 1.
+        "doubts": _list_of(start=_INT, end=_INT, chance=pa.float64()),
         "linked": _TEXT,  # a digest of the model and of all that it was given
         "terms": _TEXT,  # a digest of the input graph's names that the tagger was shown, if any
         "passed_over": _list_of(start=_INT, end=_INT),  # by the gate

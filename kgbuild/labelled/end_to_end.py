@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from kgbuild.english.countries import ADJECTIVES
-from kgbuild.extract.stages import FLOOR, Setup, Stages
+from kgbuild.extract.floors import FLOOR
+from kgbuild.extract.stages import Setup, Stages
 from kgbuild.graph.in_memory import merge_rows
 from kgbuild.graph.merge import MergeSettings
 from kgbuild.graph.score_rows import score_row

@@ -10,7 +10,8 @@ from typing import Any
 from pydantic import BaseModel
 
 from kgbuild.errors import UsageError
-from kgbuild.extract.stages import FLOOR, Setup
+from kgbuild.extract.floors import FLOOR
+from kgbuild.extract.stages import Setup
 from kgbuild.extract.weigh import weigh
 from kgbuild.io import storage
 from kgbuild.io.outputs import check_outputs

@@ -1,5 +1,6 @@
 """What a trained network is made of: enough to build it again around its weights."""
 
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -62,6 +63,7 @@ class Architecture(BaseModel):
     # K-BERT's budget for a passage, or the tagger's for a term; 0 if trained without a graph
     knowledge_tokens: int = 0
     gates: tuple[str, ...] = ()  # the tagger's outputs that say whether a sentence may state a fact
+    gate_types: dict[str, tuple[str, ...]] = {}  # of which a later gate needs one; by default any
     hide_own_edges: bool = True
     max_distance: int = 0  # R-BERT leaves out pairs more tokens apart than this
 
@@ -79,6 +81,11 @@ def read_architecture(folder: Path) -> Architecture:
 
 
 def read_network(folder: Path) -> tuple[Architecture, Tokenizer]:
-    tokenizer = Tokenizer.from_file(str(folder / TOKENIZER_FILE))
+    return read_architecture(folder), _tokenizer((folder / TOKENIZER_FILE).read_bytes())
+
+
+@lru_cache(2)  # so that both networks of a model share the words that either has cut up
+def _tokenizer(content: bytes) -> Tokenizer:
+    tokenizer = Tokenizer.from_buffer(content)
     tokenizer.encode_special_tokens = True  # a "[SEP]" in a document is just text
-    return read_architecture(folder), tokenizer
+    return tokenizer

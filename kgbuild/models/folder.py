@@ -36,6 +36,7 @@ class Calibration(BaseModel):
     intercept: float = 0.0
     by_relation: dict[str, float] = {}  # added to the intercept
     slopes: dict[str, float] = {}  # of relations that have their own
+    name_doubt: float = 0.0  # how far the tagger's doubt of a name lowers its facts
 
     def confidence(self, logit: float, relation: str = "") -> float:
         """To three places, and never certain."""
@@ -46,8 +47,9 @@ class Calibration(BaseModel):
         slope = self.slopes.get(relation, self.slope)
         return slope * logit + self.intercept + self.by_relation.get(relation, 0)
 
-    def logit(self, confidence: float) -> float:
-        return (math.log(confidence / (1 - confidence)) - self.intercept) / self.slope
+    def logit(self, confidence: float, relation: str = "") -> float:
+        odds = math.log(confidence / (1 - confidence)) - self.odds(0, relation)
+        return odds / self.slopes.get(relation, self.slope)
 
 
 class Prior(BaseModel):

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from kgbuild.models.passages import tokenize
+from kgbuild.models.tokens import tokenize
 from kgbuild.records.analysis import Entity, Passage
 
 BRANCHES_AN_ENTITY = 2  # as in the paper
@@ -48,7 +48,7 @@ def query(
         ranked += [(rank, index, b.text) for rank, b in enumerate(branches[:BRANCHES_AN_ENTITY])]
     chosen = []
     for _, index, text in sorted(ranked):
-        tokens = tokenize(tokenizer, text)[0]
+        tokens = tokenize(tokenizer, text)
         if 0 < len(tokens) <= min(budget, _LONGEST_BRANCH):
             budget -= len(tokens)
             chosen.append((index, tokens))
@@ -56,7 +56,7 @@ def query(
 
 
 def sentence_tree(
-    tokens: Sequence[int],
+    tokens: Sequence[int] | NDArray[np.int64],
     marks: Sequence[int] | NDArray[np.int64],
     branches: Sequence[tuple[tuple[int, int], Sequence[int]]] = (),
     branch_mark: int = 0,

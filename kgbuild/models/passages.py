@@ -4,14 +4,15 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from tokenizers import Tokenizer
 
+from kgbuild.models.tokens import tokenize, tokenize_spans
 from kgbuild.records.analysis import Analysis, Passage, Slot
 
 PASSED_OVER = "words in sentences that the gate passed over"
-_LINE_BREAKS = str.maketrans("\r\n\t\f\v\xa0", "      ")
 _TITLE_TOKENS, _NAME_TOKENS, _CARRIED = 32, 11, 2
 OPENING_TOKENS = _TITLE_TOKENS + _CARRIED * (_NAME_TOKENS + 1)  # a passage's, beyond the window
 
@@ -22,13 +23,6 @@ class _Unit(NamedTuple):
     tokens: list[int]
     slots: list[Slot]
     sentence: int
-
-
-def tokenize(tokenizer: Tokenizer, text: str) -> tuple[list[int], list[int], list[int]]:
-    """Token ids, starts and ends. The leading space makes RoBERTa see the start of a word."""
-    encoding = tokenizer.encode(" " + text.translate(_LINE_BREAKS), add_special_tokens=False)
-    offsets = encoding.offsets
-    return encoding.ids, [max(s - 1, 0) for s, _ in offsets], [e - 1 for _, e in offsets]
 
 
 @dataclass(frozen=True)
@@ -67,6 +61,10 @@ class Cutter:
         paragraph: list[_Unit] = []
         done, last_read = 0, -1
         last_seen: dict[str, int] = {}
+        read = [s for s in analysis.sentences if s[:2] not in analysis.passed_over]
+        rows, edges = tokenize_spans(self.tokenizer, text, read)
+        ids, starts, ends = (rows[column].tolist() for column in ("id", "start", "end"))
+        ranges = pairwise(edges)
         for number, (start, end, opens) in enumerate(analysis.sentences):
             earlier = last_seen.get(text[start:end])
             last_seen[text[start:end]] = number
@@ -75,11 +73,11 @@ class Cutter:
                 counts[PASSED_OVER] += len(text[start:end].split())
                 done = upto
                 continue
-            tokens, starts, ends = tokenize(self.tokenizer, text[start:end])
-            slots = []
+            low, high = next(ranges)
+            tokens, slots = ids[low:high], []
             for span, index in mentions[done:upto]:
-                first = bisect_right(ends, span[0] - start)
-                last = min(bisect_left(starts, span[1] - start), first + self.window // 8)
+                first = bisect_right(ends, span[0], low, high) - low
+                last = min(bisect_left(starts, span[1], low, high) - low, first + self.window // 8)
                 if first < last:
                     kind, room = entities[index].type, (first, len(tokens) - last)
                     repeat = earlier is not None
@@ -115,7 +113,7 @@ class Cutter:
             first, taken = last, held
 
     def _introduced(self, groups: list[list[_Unit]], units: list[_Unit]) -> Iterator[list[_Unit]]:
-        stop = tokenize(self.tokenizer, ".")[0]
+        stop = tokenize(self.tokenizer, ".")
         title = units[0]
         named = next(((u, s) for u in units[:3] for s in u.slots if s.type in self._carried), None)
         if len(title.tokens) > _TITLE_TOKENS or len(title.slots) > _TITLE_TOKENS // 2:

@@ -20,6 +20,7 @@ Backend = Callable[[Sequence[Input]], Iterator[np.ndarray]]
 One that works on another device or in another process also has `above`, which gives only `Cells`.
 """
 
+Floor = float | np.ndarray  # one for all, or (channels, 1, 1)
 MAX_MENTIONS = 128
 
 
@@ -30,7 +31,7 @@ class Cells(NamedTuple):
     logits: np.ndarray  # (cells,)
 
 
-def passing(architecture: Architecture, logits: Array, floor: float) -> Array:
+def passing(architecture: Architecture, logits: Array, floor: Array) -> Array:
     """Where logits of (..., channels, mentions, mentions) pass the floor, in NumPy or torch."""
     above = logits > floor
     if ENDED in architecture.outputs:  # it is trained only where some relation holds
@@ -39,13 +40,13 @@ def passing(architecture: Architecture, logits: Array, floor: float) -> Array:
     return above
 
 
-def cells_in(architecture: Architecture, logits: np.ndarray, floor: float) -> Cells:
-    found = np.nonzero(passing(architecture, logits, floor))
+def cells_in(architecture: Architecture, logits: np.ndarray, floor: Floor) -> Cells:
+    found = np.unravel_index(np.flatnonzero(passing(architecture, logits, floor)), logits.shape)
     return Cells(np.transpose(found), logits[found])
 
 
 def cells_above(
-    backend: Backend, architecture: Architecture, inputs: Sequence[Input], floor: float
+    backend: Backend, architecture: Architecture, inputs: Sequence[Input], floor: Floor
 ) -> Iterator[Cells]:
     if hasattr(backend, "above"):
         return backend.above(inputs, floor)
@@ -81,7 +82,7 @@ class Scorer:
         ]
         return replace(analysis, passages=inputs, counts=counts)
 
-    def score(self, backend: Backend, analyses: Sequence[Analysis], floor: float) -> list[Analysis]:
+    def score(self, backend: Backend, analyses: Sequence[Analysis], floor: Floor) -> list[Analysis]:
         """Keeps each pair of mentions whose logit passes the floor."""
         inputs = [passage_input(self.architecture, p) for a in analyses for p in a.passages]
         outputs = cells_above(backend, self.architecture, inputs, floor)
@@ -93,9 +94,11 @@ class Scorer:
     def _pairs(self, passage: Passage, cells: Cells) -> Iterator[Pair]:
         """Pairs within repeated sentences are left out, so that repeats raise no score."""
         architecture, slots, channels = self.architecture, passage.slots, self.architecture.outputs
-        rows = zip(cells.places.tolist(), cells.logits.tolist(), strict=True)
-        for (channel, subject, object_), logit in rows:
-            one, other = slots[subject], slots[object_]
-            distinct = architecture.reflexive or one.entity != other.entity
-            if distinct and not (one.repeat and other.repeat):
-                yield Pair(one, channels[channel], other, logit)
+        entities, repeats = np.array([(slot.entity, slot.repeat) for slot in slots]).T
+        _, one, other = cells.places.T
+        kept = (architecture.reflexive | (entities[one] != entities[other])) & (
+            repeats[one] & repeats[other] == 0
+        )
+        channel, one, other = cells.places[kept].T.tolist()
+        ends = [slots[n] for n in one], [channels[n] for n in channel], [slots[n] for n in other]
+        return map(Pair, *ends, cells.logits[kept].tolist())

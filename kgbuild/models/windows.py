@@ -3,6 +3,7 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 from tokenizers import Tokenizer
@@ -10,27 +11,24 @@ from tokenizers import Tokenizer
 from kgbuild.models.architecture import Architecture
 from kgbuild.models.heads import Input
 from kgbuild.models.kbert import sentence_tree
-from kgbuild.models.passages import tokenize
-from kgbuild.records.analysis import Analysis, Span, Term
+from kgbuild.models.tokens import MARKS, tokenize, tokenize_spans
+from kgbuild.records.analysis import Analysis, Term
 
-# An uncased encoder cannot see capitals or spaces, so each token is marked with them.
-_CASES = ("other", "lower", "capital", "upper", "digit")
-_PLAIN = [f"{case}{joint}" for case in _CASES for joint in ("", " joined")]
-_IN_TERM = [f"{mark}, {place} a term" for place in ("opening", "within") for mark in _PLAIN]
-_BRANCH = len(_PLAIN) + len(_IN_TERM)
-_FIRST_IDEOGRAPH = "\u2e80"  # from here on, scripts put no space between words
+_IN_TERM = [f"{mark}, {place} a term" for place in ("opening", "within") for mark in MARKS]
+_BRANCH = len(MARKS) + len(_IN_TERM)
+_LOWER = MARKS.index("lower")
 
 
 @dataclass(frozen=True, slots=True)
 class Window:
     input: Input
-    words: list[int]  # each word's first token in the row
-    spans: list[Span]  # each word's place in the text
-    openers: list[int]  # the words that open a paragraph, which no mention runs into
+    words: np.ndarray  # each word's first token in the row
+    spans: np.ndarray  # (words, 2): each word's place in the text
+    openers: np.ndarray  # whether each opens the window or a paragraph, which no mention runs into
 
 
 def mark_names(architecture: Architecture) -> list[str]:
-    return [*_PLAIN, *_IN_TERM, "branch"] if architecture.knowledge_tokens else _PLAIN
+    return [*MARKS, *_IN_TERM, "branch"] if architecture.knowledge_tokens else MARKS
 
 
 def plain_mark(name: str) -> str:
@@ -43,94 +41,81 @@ def windows(architecture: Architecture, tokenizer: Tokenizer, analysis: Analysis
     if not (architecture.knowledge_tokens and analysis.terms):
         return list(plain)
     branches = {text for term in analysis.terms for text in term.branches}
-    tokens = {text: tokenize(tokenizer, text)[0] for text in branches}
+    tokens = {text: tokenize(tokenizer, text) for text in branches}
     return [_with_terms(w, analysis.terms, tokens, architecture.knowledge_tokens) for w in plain]
 
 
-def sentences_at(offsets: Sequence[int], analysis: Analysis) -> np.ndarray:
+def term_tokens(window: Window) -> list[np.ndarray]:
+    """The places in its row of each term's own tokens."""
+    parts = window.input.row.marks // len(MARKS)  # 1 opens a term, and 2 goes on with it
+    inside = np.flatnonzero((parts == 1) | (parts == 2))
+    return np.split(inside, np.flatnonzero(parts[inside] == 1))[1:]
+
+
+def sentences_at(offsets: Sequence[int] | np.ndarray, analysis: Analysis) -> np.ndarray:
     starts = [sentence.start for sentence in analysis.sentences]
     return np.searchsorted(starts, offsets, "right") - 1
 
 
 def sentence_of_words(some: Sequence[Window], analysis: Analysis) -> np.ndarray:
-    return sentences_at([start for window in some for start, _ in window.spans], analysis)
+    return sentences_at(np.concatenate([[], *(w.spans[:, 0] for w in some)]), analysis)
 
 
 def _packed(
     architecture: Architecture, tokenizer: Tokenizer, analysis: Analysis
 ) -> Iterator[Window]:
-    """Pack whole sentences into windows. A longer one is cut before a word with no capital."""
-    tokens: list[int] = []
-    marks: list[int] = []
-    words: list[int] = []
-    spans: list[Span] = []
-    openers: list[int] = []
-
-    def take(count: int) -> Window:
-        """Remove the first `count` words from the lists above."""
-        size = words[count] if count < len(words) else len(tokens)
-        ends = architecture.encoder.start_token, architecture.encoder.end_token
-        row = sentence_tree([ends[0], *tokens[:size], ends[1]], [0, *marks[:size], 0])
-        window = Window(Input(row), [w + 1 for w in words[:count]], spans[:count], openers[:])
-        words[:] = [w - size for w in words[count:]]
-        del tokens[:size], marks[:size], spans[:count], openers[:]
-        return window
-
-    for start, end, opens in analysis.sentences:
-        sentence = analysis.text[start:end]
-        ids, starts, ends = tokenize(tokenizer, sentence)
-        if words and len(tokens) + len(ids) > architecture.window:
-            yield take(len(words))
-        if opens:
-            openers.append(len(words))
-        previous = -1
-        for token, first, last in zip(ids, starts, ends, strict=True):
-            piece = sentence[first:last]
-            if not piece or piece.isspace():
-                continue
-            joined = first <= previous
-            within = joined and piece[0].isalnum() and sentence[first - 1].isalnum()
-            if len(tokens) == architecture.window:
-                plain = (n for n in range(len(words) - 1, 0, -1) if marks[words[n]] == 2)
-                yield take(next((n for n in plain if n > len(words) // 2), len(words)))
-            if within and words and max(piece[0], sentence[first - 1]) < _FIRST_IDEOGRAPH:
-                spans[-1] = (spans[-1][0], start + last)
-            else:
-                words.append(len(tokens))
-                spans.append((start + first, start + last))
-            tokens.append(token)
-            marks.append(2 * _case(piece) + joined)
-            previous = last
-    if words:
-        yield take(len(words))
+    rows, edges = tokenize_spans(tokenizer, analysis.text, analysis.sentences)
+    shown = np.flatnonzero(rows["mark"] >= 0)
+    rows, edges = rows[shown], np.searchsorted(shown, edges).tolist()
+    cuts = [0, *_cuts(rows, edges, architecture.window)]
+    opens = np.zeros(len(rows) + 1, bool)
+    opens[cuts] = True
+    opens[[e for e, s in zip(edges, analysis.sentences, strict=False) if s.opens_paragraph]] = True
+    words = np.flatnonzero(rows["opens_word"] | opens[:-1])
+    spans = np.stack([rows["start"][words], rows["end"][np.roll(words, -1) - 1]], 1)
+    tokens, marks = rows["id"], rows["mark"]
+    start, end = [architecture.encoder.start_token], [architecture.encoder.end_token]
+    ranges = pairwise(np.searchsorted(words, cuts).tolist())
+    for (first, last), (a, b) in zip(pairwise(cuts), ranges, strict=True):
+        row = sentence_tree(
+            np.concatenate([start, tokens[first:last], end]),
+            np.concatenate([[0], marks[first:last], [0]]),
+        )
+        yield Window(Input(row), words[a:b] - (first - 1), spans[a:b], opens[words[a:b]])
 
 
-def _case(piece: str) -> int:
-    if piece.islower():
-        return 1
-    if piece[0].isupper():
-        return 3 if len(piece) > 1 and piece.isupper() else 2
-    return 4 if piece[0].isdigit() else 0
+def _cuts(rows: np.ndarray, edges: Sequence[int], size: int) -> Iterator[int]:
+    """Where each window ends: with a sentence, or in a longer one before a word with no capital."""
+    first = 0
+    for start, end in pairwise(edges):
+        if start > first and end - first > size:
+            yield (first := start)
+        while end - first > size:
+            words = first + np.flatnonzero(rows["opens_word"][first : first + size])
+            late = words[len(words) // 2 + 1 :]
+            first = int(max(late[rows["mark"][late] == _LOWER], default=first + size))
+            yield first
+    if first < len(rows):
+        yield len(rows)
 
 
 def _with_terms(
     window: Window, terms: Sequence[Term], tokens: dict[str, list[int]], budget: int
 ) -> Window:
     """K-BERT's sentence tree. Marks also show how far each term reaches, which the paper's lack."""
-    row, spans = window.input.row, window.spans
-    marks, edges = row.marks.copy(), [*window.words, len(row.tokens) - 1]
-    starts, ends = zip(*spans, strict=True)
+    row, (starts, ends) = window.input.row, window.spans.T.tolist()
+    marks, edges = row.marks.copy(), [*window.words.tolist(), len(row.tokens) - 1]
     first = bisect_left(terms, starts[0], key=lambda term: term.start)
     branches = []
     for term in terms[first : bisect_right(terms, ends[-1], key=lambda term: term.end)]:
         span = edges[bisect_right(ends, term.start)], edges[bisect_left(starts, term.end)]
-        if span[0] < span[1] and marks[span[0]] < len(_PLAIN):
-            marks[span[0]] += len(_PLAIN)
-            marks[span[0] + 1 : span[1]] += 2 * len(_PLAIN)
+        if span[0] < span[1] and marks[span[0]] < len(MARKS):
+            marks[span[0]] += len(MARKS)
+            marks[span[0] + 1 : span[1]] += 2 * len(MARKS)
             left = budget
             for words in map(tokens.__getitem__, term.branches):
                 if 0 < len(words) <= left:
                     branches.append((span, words))
                     left -= len(words)
     tree = sentence_tree(row.tokens.tolist(), marks, branches, _BRANCH)
-    return replace(window, input=Input(tree), words=tree.trunk[window.words].tolist())
+    return replace(window, input=Input(tree), words=tree.trunk[window.words])

@@ -5,6 +5,7 @@ import faulthandler
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -20,6 +21,8 @@ Result = TypeVar("Result")
 _TRIES = 2  # for a document alone, after one with its batch
 _TIMEOUT_CHARS = 10_000  # `document_timeout` is for a text this long, and grows with a longer one
 _RAISE_IT = "If it is only slow, raise document_timeout."
+
+_deadline: float | None = None  # of the watchdog, of which a process has only one
 
 
 class _Overdue(BaseException):
@@ -123,10 +126,30 @@ class Guard:
 @contextmanager
 def exit_after(seconds: float) -> Iterator[None]:
     """This watchdog needs no interpreter lock, so it also ends a hang inside native code."""
-    faulthandler.dump_traceback_later(seconds, exit=True, file=sys.__stderr__ or 2)
+    _watch(seconds)
     try:
         yield
     finally:
+        _watch(None)
+
+
+@contextmanager
+def clock_stopped() -> Iterator[None]:
+    """For a wait that no document is to blame for, and that has a limit of its own."""
+    left = _deadline and max(_deadline - time.monotonic(), 0.001)
+    _watch(None)
+    try:
+        yield
+    finally:
+        _watch(left)
+
+
+def _watch(seconds: float | None) -> None:
+    global _deadline
+    _deadline = seconds and time.monotonic() + seconds
+    if seconds:
+        faulthandler.dump_traceback_later(seconds, exit=True, file=sys.__stderr__ or 2)
+    else:
         faulthandler.cancel_dump_traceback_later()
 
 

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from kgbuild.errors import UsageError
 from kgbuild.errors.redaction import shown
-from kgbuild.extract.stages import FLOOR, VERSION, Setup
+from kgbuild.extract.floors import FLOOR
+from kgbuild.extract.stages import VERSION, Setup
 from kgbuild.graph.corrections.table import read_corrections
 from kgbuild.graph.merge import MergeSettings
 from kgbuild.io.digest import digest

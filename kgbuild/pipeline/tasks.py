@@ -1,10 +1,13 @@
 """The units of work. Each reads its own input and writes its own shards, in any process."""
 
+import gc
 import json
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property, lru_cache
+from contextlib import contextmanager
+from dataclasses import dataclass, fields, replace
+from functools import cached_property, lru_cache, partial
+from operator import attrgetter
 from typing import Any
 
 import pyarrow as pa
@@ -19,9 +22,9 @@ from kgbuild.graph import shards
 from kgbuild.graph.score_rows import score_row, terms_digest
 from kgbuild.io.digest import digest
 from kgbuild.pipeline.guard import Guard, broken_worker
-from kgbuild.pipeline.networks import Ask, AskingStages
+from kgbuild.pipeline.networks import Ask, AskingBackend
 from kgbuild.pipeline.work import WorkFolder
-from kgbuild.records.analysis import Analysis, Mention
+from kgbuild.records.analysis import Analysis, Doubt, Entity, Mention
 from kgbuild.records.documents import Document, Skipped
 
 UNCLEAR = "unclear fields"
@@ -29,6 +32,7 @@ FIELDS_SEEN = "fields seen"  # no skip: a row that lets a later run warn without
 SHARD_CHARS = 2_000_000
 _PLAIN = Analysis("", "Ada Lovelace was born in London.")
 _PLAIN_NAMES = ((0, 12), (25, 31))
+_IDENTITY = attrgetter(*(f.name for f in fields(Entity) if f.name not in ("branches", "link")))
 _SHARD_ROWS = 20_000
 _BYTES_A_CHAR = 100  # reading is at least this much faster than scoring
 
@@ -141,16 +145,6 @@ class ScoreTask:
 Task = ReadTask | TrimTask | ScoreTask
 
 
-@dataclass(frozen=True)
-class Batch:
-    """What the detecting stage hands to the scoring stage."""
-
-    task: ScoreTask
-    prepared: Sequence[Analysis] = ()
-    copied: Sequence[dict[str, Any]] = ()
-    failures: Sequence[Skipped] = field(default=())
-
-
 class Worker:
     """Loads each network once, when a text first needs it, unless it has a scorer to `ask`."""
 
@@ -160,16 +154,26 @@ class Worker:
 
     @cached_property
     def _stages(self) -> Stages:
-        return AskingStages(self._setup, self._ask) if self._ask else Stages(self._setup)
+        return Stages(self._setup, partial(AskingBackend, self._ask) if self._ask else None)
 
     def __call__(self, task: ScoreTask) -> Outcome:
-        return self.finish(self.prepare(task))
+        with _uncollected():
+            copied = {row["content"]: row for row in self._rows_in(task.copies, task)}
+            prepared, failures = self._prepare(task, copied)
+            rows, failed = self._finish(task, prepared) if prepared else ([], [])
+            if rows or copied:
+                parts = rows, list(copied.values())
+                tables = (pa.Table.from_pylist(some, shards.SCORES) for some in parts)
+                self._guard.work.write(task.folder, pa.concat_tables(tables))
+        return Outcome(task.corpus, task.size, failures + failed, len(rows))
 
-    def prepare(self, task: ScoreTask) -> Batch:
-        copied = {row["content"]: row for row in self._rows_in(task.copies, task)}
+    def _prepare(
+        self, task: ScoreTask, copied: dict[str, Any]
+    ) -> tuple[list[Analysis], list[Skipped]]:
+        """The texts to score. One whose earlier row still holds is added to `copied` instead."""
         table = self._read(task.shard)
         if table is None or len(copied) == len(task.rows):
-            return Batch(task, copied=list(copied.values()))
+            return [], []
         earlier, by_linked = {}, {}
         for row in self._rows_in(task.earlier, task):
             earlier[row["content"]] = by_linked[row.get("linked")] = row
@@ -198,8 +202,7 @@ class Worker:
         for analysis in prepared if earlier else ():
             if same := by_linked.get(_linked(analysis, task)):
                 copied[analysis.id] = same
-        touched = [analysis for analysis in prepared if analysis.id not in copied]
-        return Batch(task, touched, list(copied.values()), failures)
+        return [analysis for analysis in prepared if analysis.id not in copied], failures
 
     def _unanalysed(self, row: Mapping[str, Any]) -> Analysis:
         about = {name: row[name] for name in ("title", "date", "subject")}
@@ -209,22 +212,17 @@ class Worker:
         analysis = shards.unanalysed(document, self._setup.model.reads_context)
         return analysis if analysis.id == row["content"] else Analysis(row["content"], row["text"])
 
-    def finish(self, batch: Batch) -> Outcome:
-        task, failures = batch.task, list(batch.failures)
-        rows: list[dict[str, Any]] = []
-        if batch.prepared:
-            self._score([])  # loads the network, which no document's time limit should cover
-            name = f"score-{task.corpus}-{next(iter(task.rows))}"
-            rows, failed = self._guard.run(
-                name, batch.prepared, lambda d: len(d.text), self._score, self._plain
-            )
-            failures += [Skipped(document.id, *why) for document, *why in failed]
-            linked = {analysis.id: _linked(analysis, task) for analysis in batch.prepared}
-            rows = [row | {"linked": linked[row["content"]]} for row in rows]
-        if rows or batch.copied:
-            tables = (pa.Table.from_pylist(some, shards.SCORES) for some in (rows, batch.copied))
-            self._guard.work.write(task.folder, pa.concat_tables(tables))
-        return Outcome(task.corpus, task.size, failures, len(rows))
+    def _finish(
+        self, task: ScoreTask, prepared: Sequence[Analysis]
+    ) -> tuple[list[dict[str, Any]], list[Skipped]]:
+        self._score([])  # loads the network, which no document's time limit should cover
+        name = f"score-{task.corpus}-{next(iter(task.rows))}"
+        rows, failed = self._guard.run(
+            name, prepared, lambda document: len(document.text), self._score, self._plain
+        )
+        linked = {analysis.id: _linked(analysis, task) for analysis in prepared}
+        rows = [row | {"linked": linked[row["content"]]} for row in rows]
+        return rows, [Skipped(document.id, *why) for document, *why in failed]
 
     def _score(self, documents: Sequence[Analysis]) -> list[dict[str, Any]]:
         """Passages are bounded and alike, so none of them can be why the network fails."""
@@ -249,11 +247,24 @@ class Worker:
         )
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """A task makes many small objects and few cycles, so looking for those can wait for its end."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
 def _as_detected(analysis: Analysis, row: Mapping[str, Any]) -> Analysis:
     """`row` is for this text with these terms, by the same detector, so its mentions still hold."""
     return replace(
         analysis,
         detected=[Mention(**mention) for mention in row["mentions"]],
+        doubts=[Doubt(**doubt) for doubt in row.get("doubts") or ()],
         passed_over=frozenset((s["start"], s["end"]) for s in row.get("passed_over") or ()),
         counts=Counter({c["reason"]: c["count"] for c in row["counts"] if c["reason"] == UNTYPED}),
     )
@@ -264,17 +275,9 @@ def _linked(analysis: Analysis, task: ScoreTask) -> str:
 
     An entity's branches count only as far as the passages hold them.
     """
-    entities = [
-        replace(entity, branches=(), link=entity.link and entity.link._replace(branches=()))
-        for entity in analysis.entities
-    ]
-    counts = sorted((+analysis.counts).items())
-    given = (
-        entities,
-        analysis.cues,
-        analysis.sentences,
-        [*analysis.terms],
-        analysis.passages,
-        counts,
-    )
-    return digest(task.scorer, analysis.id, repr(given), *map(repr, sorted(analysis.known)))
+    entities = [(*_IDENTITY(e), e.link and e.link[:2]) for e in analysis.entities]
+    passages = [(p.tokens, p.slots, p.branches) for p in analysis.passages]
+    counts, known = sorted((+analysis.counts).items()), sorted(analysis.known)
+    tagged = analysis.cues, analysis.doubts, analysis.sentences, analysis.terms
+    given = entities, tagged, passages, counts, known
+    return digest(task.scorer, analysis.id, json.dumps(given, check_circular=False))

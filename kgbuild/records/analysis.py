@@ -30,6 +30,14 @@ class Mention(NamedTuple):
     type: str
 
 
+class Doubt(NamedTuple):
+    """A mention of which the tagger is not sure."""
+
+    start: int
+    end: int
+    chance: float  # that its edges and its type are right
+
+
 class Branch(NamedTuple):
     """A fact of the input graph in words, such as "capital of France"."""
 
@@ -168,6 +176,7 @@ class Analysis:
     sentences: Sequence[Sentence] = ()
     terms: Sequence[Term] = ()
     detected: Sequence[Mention] = ()  # before an input graph adds its names
+    doubts: Sequence[Doubt] = ()
     passed_over: frozenset[Span] = frozenset()  # sentences that the relation network need not read
     cues: tuple[Mention, ...] = ()  # mentions that name no entity: references, roles and values
     known: frozenset[Triple] = frozenset()  # by the input graph, for a model that weighs them

@@ -30,7 +30,8 @@ def add_gate(tagger: Path, student: Student, lesson: Lesson) -> None:
     chosen += [passage for passage in passages if passage.text not in stated][:_OTHERS]
     Random(0).shuffle(chosen)
     texts = [_joined(some, stated, lesson.name) for some in _runs(chosen)]
-    fit_gate(tagger, lesson.name, texts, misses=_MISSES)
+    types = sorted({name for pair in lesson.type_pairs for name in pair})
+    fit_gate(tagger, lesson.name, texts, misses=_MISSES, types=types)
 
 
 def _runs(passages: Sequence[Analysis]) -> Iterator[list[Analysis]]:

@@ -13,8 +13,9 @@ import numpy as np
 from safetensors.numpy import load, load_file, save
 from threadpoolctl import threadpool_limits
 
+from kgbuild.extract.floors import FLOOR
 from kgbuild.extract.references import owners
-from kgbuild.extract.stages import FLOOR, VERSION, Setup, Stages
+from kgbuild.extract.stages import VERSION, Setup, Stages
 from kgbuild.io.batches import batches
 from kgbuild.io.digest import digest
 from kgbuild.io.progress import progress

@@ -8,7 +8,7 @@ import numpy as np
 from kgbuild.extract.rivals import best_of, contested
 from kgbuild.models.architecture import read_network
 from kgbuild.models.folder import RELATIONS, Model
-from kgbuild.models.passages import tokenize
+from kgbuild.models.tokens import tokenize
 from kgbuild.records.analysis import Analysis
 from kgbuild.teach.brief import Lesson
 from kgbuild.teach.fit import Fit, Verdict, fit
@@ -55,7 +55,7 @@ class Student:
 
     def fit_to(self, lesson: Lesson, verdicts: Mapping[int, Verdict]) -> Fit:
         words = f"{lesson.property.label} {lesson.property.description}".replace("_", " ")
-        tokens, *_ = tokenize(self._tokenizer, words)
+        tokens = tokenize(self._tokenizer, words)
         return fit(self.space, self.pool.allows(lesson), verdicts, tokens)
 
     def scores(self, lesson: Lesson) -> np.ndarray:

@@ -28,7 +28,9 @@ def calibrate(
     old: Manifest | None = None,
 ) -> Manifest:
     """The relations of an `old` model stay as they were, unless these documents can judge them."""
-    wide = Model(model.folder, model.manifest.model_copy(update={"calibration": _WIDE}))
+    doubt = {"name_doubt": old.calibration.name_doubt if old else settings.name_doubt}
+    spread = _WIDE.model_copy(update=doubt)
+    wide = Model(model.folder, model.manifest.model_copy(update={"calibration": spread}))
     raw = {name: _logits(wide, documents, old) for name, documents in held_out.items()}
     everything = [item for some in raw.values() for item in some]
     if old:
@@ -56,6 +58,7 @@ def calibrate(
 
 def _fitted(manifest: Manifest, raw: Sequence[Judged], settings: TrainSettings) -> Manifest:
     calibration = fit_platt(*metrics.outcomes(raw))
+    calibration = calibration.model_copy(update={"name_doubt": settings.name_doubt})
     if settings.calibrate_by_relation:
         calibration = by_relation(calibration, raw)
     judged = [item.rescored(calibration.confidence) for item in raw]

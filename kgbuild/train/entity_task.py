@@ -68,6 +68,8 @@ class EntityTask:
         elif chance > 1 - self.schedule.lower_case:
             document = in_case(document, str.lower)
         for window in windows(architecture, self.tokenizer, document):
+            if self.draw_terms and document.terms:
+                window = self.draw_terms.scrambled(window, random, architecture.encoder.vocabulary)
             allowed = tagger.allowed_tags(window, mentions, architecture.types, complete)
             numbers = sentence_of_words([window], document)
             yield Example(
@@ -122,7 +124,7 @@ class EntityTask:
                 architecture, self.tokenizer, replace(document, sentences=sentences, terms=terms)
             )
             outputs = backend([window.input for window in some])
-            found = {m for w in some for m in tagger.decode(w, next(outputs), architecture.types)}
+            found = tagger.decode(some, outputs, architecture.types).mentions
             mentions, complete = self._labels(document)
             tally += Tally.of(
                 {m for m in found if m.type in complete},

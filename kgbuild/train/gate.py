@@ -43,7 +43,8 @@ def with_gate(model: Model, job: Job) -> Model:
 
 def gated(mix: Mix, old: Model) -> Mix:
     """So that the relation network learns from passages like those of a run, and sooner."""
-    tagging = Tagging(old.folder / TAGGER, choose_device("auto"), usable_cores())
+    setup = Setup(old, device=choose_device("auto"), threads=usable_cores())
+    tagging = Tagging(old.folder / TAGGER, setup.load(TAGGER))
 
     def with_gaps(document: Analysis) -> Analysis:
         split = with_sentences(document)

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kgbuild.extract.stages import FLOOR
+from kgbuild.extract.floors import FLOOR
 from kgbuild.extract.weigh import may_rise, weigh
 from kgbuild.knowledge.branches import ranked_facts
 from kgbuild.knowledge.edges import Edges, Pattern

@@ -39,9 +39,11 @@ class TaggerSchedule(Schedule):
         default=0.2, ge=0, le=1
     )  # the share of new names that are made-up words
     knowledge_tokens: int | None = Field(default=None, ge=0)  # for a term; default: 12 with a graph
-    knowledge_share: float = Field(default=0.9, ge=0, le=1)  # of documents, shown with their terms
-    dropped_terms: float = Field(default=0.75, ge=0, le=1)  # of the names that one document has
-    wrong_terms: float = Field(default=0.1, ge=0, le=1)
+    knowledge_share: float = Field(default=0.95, ge=0, le=1)  # of documents, shown with their terms
+    # Of the names that only one document has. Default: by how many of those the graph holds.
+    dropped_terms: float | None = Field(default=None, ge=0, le=1)
+    wrong_terms: float = Field(default=0.08, ge=0, le=1)
+    scrambled_terms: float = Field(default=0.25, ge=0, le=1)
 
 
 class RelationSchedule(Schedule):
@@ -89,6 +91,7 @@ class TrainSettings(_Table):
         default=None, gt=0, lt=1
     )  # aim of the threshold; default: best F1
     calibrate_by_relation: bool = False  # pays with a thousand held-out facts or more
+    name_doubt: float = Field(default=0, ge=0)  # as in `Calibration`
     min_relation_precision: float = Field(default=0, ge=0, lt=1)
     untied_penalty: float = Field(
         default=0, exclude=True

@@ -22,7 +22,7 @@ from kgbuild.train.initial_network import hold_still, initial_network
 from kgbuild.train.loop import make_accelerator
 from kgbuild.train.preparation import Job
 from kgbuild.train.relation_task import RelationTask
-from kgbuild.train.terms import TermDrawer, usual_names
+from kgbuild.train.terms import TermDrawer
 
 TERM_TOKENS = 12
 
@@ -44,10 +44,11 @@ def entity_task(job: Job, source: str | Path, old: Network | None) -> EntityTask
         window=schedule.window,
         knowledge_tokens=budget,
         gates=gates,
+        gate_types=old.architecture.gate_types if old else {},
     )
     kinds = job.labels.kinds
     spot = Linker(KnowledgeIndex(job.index), kinds, tagged=True).terms if job.index else None
-    terms = TermDrawer(schedule, kinds, spot, usual_names(data.mix.documents)) if budget else None
+    terms = TermDrawer.of(schedule, kinds, spot, data.mix.documents) if budget else None
     imitation = OldTagger(old, network) if old else None
     return EntityTask(network, tokenizer, data.mix, data.all_held_out, schedule, terms, imitation)
 

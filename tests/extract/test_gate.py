@@ -80,3 +80,12 @@ def test_a_later_gate_opens_only_sentences_that_name_something(tmp_path):
     fit_gate(folder, "always open", [])
     [after] = Tagging(folder)([analysis])
     assert before.passed_over - after.passed_over == {analysis.sentences[1][:2]}
+
+
+def test_a_later_gate_opens_only_for_the_types_of_its_relation(tmp_path):
+    folder = shutil.copytree(BUNDLED / TAGGER, tmp_path / "tagger")
+    analysis = split("Rain is not as rare as London thinks. Prices may rise by 12% in 2019.")
+    [before] = Tagging(folder)([analysis])
+    fit_gate(folder, "always open", [], types=["Place"])
+    [after] = Tagging(folder)([analysis])
+    assert len(before.passed_over) == 2 and after.passed_over == {analysis.sentences[1][:2]}

@@ -11,8 +11,8 @@ from kgbuild.knowledge.index import KnowledgeIndex
 from kgbuild.knowledge.linking import Linker
 from kgbuild.models.batches import passage_input
 from kgbuild.models.kbert import query, sentence_tree
-from kgbuild.models.passages import tokenize
 from kgbuild.models.scorer import Scorer
+from kgbuild.models.tokens import tokenize
 from kgbuild.records.analysis import Analysis, Branch, Entity
 from tests.models.test_network import network_on, passage, tensors
 from tests.tiny import kinds, tiny_tokenizer
@@ -89,5 +89,5 @@ def test_chinese_names_without_spaces_get_their_branches(data, tmp_path, tiny_en
     document = Analysis("", text, entities, sentences=split_sentences(text))
     [cut] = Scorer(architecture, tokenizer).cut(document).passages
     row = passage_input(architecture, cut).row
-    branch = tokenize(tokenizer, entities[0].branches[0].text)[0]
-    assert row.tokens[1 : 7 + len(branch)].tolist() == tokenize(tokenizer, text[:6])[0] + branch
+    branch = tokenize(tokenizer, entities[0].branches[0].text)
+    assert row.tokens[1 : 7 + len(branch)].tolist() == tokenize(tokenizer, text[:6]) + branch

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import subprocess
 import sys
 import threading
 from contextlib import ExitStack, suppress
@@ -177,3 +178,17 @@ def test_a_device_that_hangs_ends_the_run_with_a_message(tmp_path, monkeypatch):
         stack.callback(stuck.set)
         guard = Guard(0.1, WorkFolder(str(tmp_path)))
         processes._scorer(Setup(None, device="cuda"), guard, stack)(Request("relations"))
+
+
+@pytest.mark.parametrize(("waited", "worked", "status"), [(1.5, 0, 0), (0, 30, 1)])
+def test_the_wait_for_a_scorer_is_not_held_against_a_document(waited, worked, status):
+    script = f"""
+import time
+from kgbuild.pipeline.guard import exit_after
+from kgbuild.pipeline.networks import AskingBackend
+with exit_after(1):
+    list(AskingBackend(lambda request: time.sleep({waited}) or [], "relations")([None]))
+    time.sleep({worked})
+"""
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert (ended.returncode, "Timeout" in ended.stderr) == (status, bool(status))

@@ -13,7 +13,7 @@ from kgbuild.models.architecture import read_network
 from kgbuild.models.folder import TAGGER
 from kgbuild.models.windows import windows
 from kgbuild.ontology.iris import DEFAULT_BASE
-from kgbuild.records.analysis import Analysis, Term
+from kgbuild.records.analysis import Analysis, Entity, Term
 from tests import tiny
 
 
@@ -69,7 +69,7 @@ def test_a_branch_is_seen_by_its_term_alone_and_moves_no_word(model):
     known = Analysis("", text, sentences=plain.sentences, terms=[Term(0, 6, ("on",))])
     [before], [after] = (windows(*read_network(model.folder / TAGGER), a) for a in (plain, known))
     row = after.input.row
-    assert row.positions[after.words].tolist() == before.words
+    assert row.positions[after.words].tolist() == before.words.tolist()
     assert row.tokens[row.trunk].tolist() == before.input.row.tokens.tolist()
     assert row.visible[7].nonzero()[0].tolist() == list(range(1, 8))
 
@@ -97,3 +97,16 @@ def test_a_number_after_an_ideograph_is_a_word_of_its_own(model):
     analysis = Analysis("", "心率96 b12", sentences=split_sentences("心率96 b12"))
     [window] = windows(*read_network(model.folder / TAGGER), analysis)
     assert list(map(analysis.words, window.spans)) == ["心", "率", "96", "b12"]
+
+
+@pytest.mark.parametrize(("listed", "dropped"), [(20, 0.75), (10, 0.05)])
+def test_rare_names_are_hidden_only_if_the_graph_seems_made_from_the_labels(listed, dropped):
+    from kgbuild.train.settings import TaggerSchedule
+    from kgbuild.train.terms import TermDrawer
+
+    documents = [Analysis("", f"n{n:02}", (Entity("Drug", ((0, 3),)),)) for n in range(20)]
+
+    def spot(text):
+        return [Term(0, 3)] * (int(text[1:]) < listed)
+
+    assert TermDrawer.of(TaggerSchedule(), {}, spot, documents).dropped == dropped

@@ -10,6 +10,7 @@ from safetensors.numpy import load_file
 from threadpoolctl import ThreadpoolController
 
 from kgbuild.models.architecture import ENCODER_FILE, HEAD_FILE, MAY_BE_EMPTY, Architecture
+from kgbuild.models.backends.packed import Packed
 from kgbuild.models.batches import collate
 from kgbuild.models.heads import Input, States, head_of
 
@@ -35,7 +36,9 @@ class CpuBackend:
             str(folder / ENCODER_FILE), options, providers=["CPUExecutionProvider"]
         )
         self._inputs = {value.name: value.shape for value in self._session.get_inputs()}
-        self._head = {k: w.astype(np.float32) for k, w in load_file(folder / HEAD_FILE).items()}
+        weights = {k: w.astype(np.float32) for k, w in load_file(folder / HEAD_FILE).items()}
+        large = weights.keys() & head_of(architecture).matrices
+        self._head = weights | {name: Packed(weights[name], options) for name in large}
         self._architecture = architecture
         self._blas = ThreadpoolController()
         self._map: Callable[..., Iterator[np.ndarray]] = map
@@ -53,11 +56,12 @@ class CpuBackend:
         feed = {name: batch[name] for name in ("tokens", "positions", "marks")}
         visible = batch["visible"][:, None]
         is_plain = MAY_BE_EMPTY in self._inputs.get("mask", ()) and visible.all()
-        feed["mask"] = ~(visible[..., :0, :0] if is_plain else visible) * _HIDDEN
+        size = 0 if is_plain else visible.shape[3]
+        feed["mask"] = ~np.broadcast_to(visible[..., :size, :size], (1, 1, size, size)) * _HIDDEN
         return self._session.run(None, {name: feed[name] for name in self._inputs})
 
     def _run(self, item: Input) -> np.ndarray:
-        batch = collate(self._architecture, [item])
+        batch = collate(self._architecture, [item], (1, len(item.row.tokens)))
         architecture, states = self._architecture, States(*self.encode(batch))
         head = head_of(architecture)
         logits = head.logits(np, architecture, self._head, states, batch, lambda kept: kept)

@@ -11,7 +11,7 @@ from torch import Tensor
 from kgbuild.models.batches import Shape, collate, in_few_shapes
 from kgbuild.models.heads import Input, States, head_of
 from kgbuild.models.network import Network
-from kgbuild.models.scorer import Cells, cells_in, passing
+from kgbuild.models.scorer import Cells, Floor, cells_in, passing
 
 _AT_ONCE = 1024  # bounds the results that wait in memory
 
@@ -37,7 +37,7 @@ class TorchBackend:
     def __call__(self, inputs: Sequence[Input]) -> Iterator[np.ndarray]:
         return self._outputs(inputs, None)
 
-    def above(self, inputs: Sequence[Input], floor: float) -> Iterator[Cells]:
+    def above(self, inputs: Sequence[Input], floor: Floor) -> Iterator[Cells]:
         """Few of a passage's logits pass the floor, and only those leave the device."""
         architecture = self.network.architecture
         if head_of(architecture).reads_one_pair:
@@ -54,7 +54,7 @@ class TorchBackend:
     def _weight(self) -> Tensor:
         return self.network.encoder.marks.weight
 
-    def _outputs(self, inputs: Sequence[Input], floor: float | None) -> Iterator[Any]:
+    def _outputs(self, inputs: Sequence[Input], floor: Floor | None) -> Iterator[Any]:
         for start in range(0, len(inputs), _AT_ONCE):
             left = dict(enumerate(inputs[start : start + _AT_ONCE]))
             outputs: dict[int, object] = {}
@@ -79,7 +79,7 @@ class TorchBackend:
         return tensors
 
     def _until_memory_ends(
-        self, batches: Iterator[_Batch], floor: float | None
+        self, batches: Iterator[_Batch], floor: Floor | None
     ) -> dict[int, object]:
         outputs: dict[int, object] = {}
         batch = next(batches, None)
@@ -115,10 +115,10 @@ class TorchBackend:
         head, rows = head_of(architecture), zip(logits.cpu().numpy(), inputs, strict=True)
         return [head.result(architecture, row, item).copy() for row, item in rows]
 
-    def _sifted(self, logits: Tensor, mentions: Tensor, floor: float) -> list[Cells]:
+    def _sifted(self, logits: Tensor, mentions: Tensor, floor: Floor) -> list[Cells]:
         """logits: (batch, channels, mentions, mentions)"""
         real = torch.arange(logits.shape[3], device=logits.device) < mentions[:, None]
-        above = passing(self.network.architecture, logits, floor)
+        above = passing(self.network.architecture, logits, logits.new_tensor(floor))
         places = (above & real[:, None, :, None] & real[:, None, None, :]).nonzero()
         # One table, for one copy back. A float32 holds such small whole numbers exactly.
         table = torch.column_stack([places.float(), logits[places.unbind(1)]]).cpu().numpy()

@@ -8,6 +8,7 @@ import importlib
 import pkgutil
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
 from types import ModuleType
 from typing import Any, NamedTuple, Protocol
 
@@ -53,6 +54,8 @@ class Targets(NamedTuple):
 
 
 class Head(Protocol):
+    matrices: Sequence[str]  # the large weights that only `linear` reads
+
     def marks(self, architecture: Architecture) -> Sequence[str]:
         """What the encoder is told of each token."""
 
@@ -105,11 +108,21 @@ class RelationHead(Head, Protocol):
 
 
 def head_of(architecture: Architecture) -> RelationHead:
-    return importlib.import_module(f"{__name__}.{architecture.head}").HEAD
+    return _head(architecture.head)
+
+
+@cache
+def _head(name: str) -> RelationHead:
+    return importlib.import_module(f"{__name__}.{name}").HEAD
 
 
 def relation_heads() -> list[str]:
     return [module.name for module in pkgutil.iter_modules(__path__) if module.name != TAGGER]
+
+
+def linear(states: Array, weight: Array) -> Array:
+    """An output for each row of the weight. A backend may give a function in its place."""
+    return weight(states) if callable(weight) else states @ weight.reshape(-1, weight.shape[-1]).T
 
 
 def type_marks(architecture: Architecture) -> list[str]:

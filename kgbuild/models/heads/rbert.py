@@ -25,7 +25,7 @@ from kgbuild.models.heads import (
     mention_pools,
     type_marks,
 )
-from kgbuild.models.passages import tokenize
+from kgbuild.models.tokens import tokenize
 from kgbuild.records.analysis import Passage, Slot
 
 _CONTEXT = 64  # tokens kept on each side of a pair
@@ -33,6 +33,7 @@ _CONTEXT = 64  # tokens kept on each side of a pair
 
 class Rbert:
     reads_one_pair = True
+    matrices = ()
     marks = staticmethod(type_marks)
     layout = staticmethod(mention_pools)
 
@@ -64,7 +65,7 @@ class Rbert:
                 option = ((b.sentence - a.sentence, b.first - a.last), i, j)
                 pair = frozenset((a.entity, b.entity))
                 nearest[pair] = min(nearest.get(pair, option), option)
-        dollar, hash_ = (tokenize(tokenizer, sign)[0][-1] for sign in "$#")
+        dollar, hash_ = (tokenize(tokenizer, sign)[-1] for sign in "$#")
         for (_, distance), i, j in nearest.values():
             types = (slots[i].type, slots[j].type)
             if type_pairs is not None and not {types, types[::-1]} & type_pairs:

@@ -16,6 +16,7 @@ from kgbuild.models.heads import (
     States,
     Targets,
     binary_loss,
+    linear,
     mention_pools,
     type_marks,
 )
@@ -28,6 +29,7 @@ _SHARPNESS = 2.0  # training pools a bag softly, but close to the maximum that s
 
 class Redn:
     reads_one_pair = False
+    matrices = ("relation_heads", "relation_tails", "pair_sides", "pair_between", "relation_pair")
     marks = staticmethod(type_marks)
 
     def shapes(self, architecture: Architecture) -> dict[str, tuple[int, ...]]:
@@ -144,7 +146,7 @@ def trained_logits(
     if "relation_pair" not in weights:
         return scores, no_units
     hidden = _pair_layer(weights, tails, last, batch)
-    return scores + (hidden @ weights["relation_pair"].T).swapaxes(1, 3).swapaxes(2, 3), hidden
+    return scores + linear(hidden, weights["relation_pair"]).swapaxes(1, 3).swapaxes(2, 3), hidden
 
 
 def _cells(xp: ModuleType, logits: Array, examples: Sequence[Targets]) -> Iterator[Array]:
@@ -171,14 +173,14 @@ def kernel(weights: Arrays, heads: Array, tails: Array) -> Array:
 
     heads, tails: (batch, n, hidden). Returns logits, (batch, relations, n, n).
     """
-    relations, width, hidden = weights["relation_heads"].shape
+    relations, width, _ = weights["relation_heads"].shape
 
     def project(states: Array, name: str) -> Array:
-        projected = states @ weights[name].reshape(-1, hidden).T
+        projected = linear(states, weights[name])
         return projected.reshape(*states.shape[:2], relations, width).swapaxes(1, 2)
 
-    products = project(heads, "relation_heads") @ project(tails, "relation_tails").swapaxes(2, 3)
-    return products / width**0.5 + weights["relation_bias"][:, None, None]
+    heads, tails = project(heads / width**0.5, "relation_heads"), project(tails, "relation_tails")
+    return heads @ tails.swapaxes(2, 3) + weights["relation_bias"][:, None, None]
 
 
 def cell_logits(weights: Arrays, previous: Array, last: Array) -> Array:
@@ -193,9 +195,9 @@ def block_means(cells: Array, pool: Array) -> Array:
 
 def _pair_layer(weights: Arrays, mentions: Array, states: Array, where: Arrays) -> Array:
     """Not in the paper: one small layer over a pair, the words between them and their distance."""
-    sides = (mentions @ weights["pair_sides"].T).reshape(*mentions.shape[:2], 4, -1)
+    sides = linear(mentions, weights["pair_sides"]).reshape(*mentions.shape[:2], 4, -1)
     rows, columns = sides[:, :, None], sides[:, None]
-    sums = where["before"] @ states @ weights["pair_between"].T
+    sums = linear(where["before"] @ states, weights["pair_between"])
     gaps = weights["pair_token_gap"][:, None] + weights["pair_sentence_gap"]
     hidden = (sums[:, None] - sums[:, :, None]) * where["per_token"][..., None]
     hidden += gaps[where["token_gap"], where["sentence_gap"]]

@@ -1,16 +1,19 @@
 """The entity tagger: BIO tags on each word's first token, from a shallow encoder."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from types import ModuleType
+from typing import NamedTuple
 
 import numpy as np
 
 from kgbuild.models.architecture import Architecture
 from kgbuild.models.heads import Array, Arrays, Head, Input, States
 from kgbuild.models.windows import Window, mark_names
-from kgbuild.records.analysis import Mention
+from kgbuild.records.analysis import Doubt, Mention
+
+_SURE = 0.98
 
 
 def tag_names(types: Sequence[str]) -> list[str]:
@@ -18,6 +21,7 @@ def tag_names(types: Sequence[str]) -> list[str]:
 
 
 class Tagger:
+    matrices = ()
     marks = staticmethod(mark_names)
 
     def shapes(self, architecture: Architecture) -> dict[str, tuple[int, ...]]:
@@ -60,10 +64,10 @@ def allowed_tags(
     """
     allowed = np.zeros((len(window.words), 1 + 2 * len(types)), bool)
     allowed[:] = [True, *(name not in complete for name in types for _ in "BI")]
-    ends = [end for _, end in window.spans]
+    starts, ends = window.spans.T.tolist()
     for mention in sorted(mentions, key=lambda m: m.end - m.start):  # the longest wins
         first = word = bisect_right(ends, mention.start)
-        while word < len(ends) and window.spans[word][0] < mention.end:
+        while word < len(ends) and starts[word] < mention.end:
             allowed[word] = False
             allowed[word, 1 + 2 * types.index(mention.type) + (word > first)] = True
             word += 1
@@ -80,26 +84,45 @@ def _transitions(tags: int) -> np.ndarray:
     return table
 
 
-def decode(window: Window, token_logits: np.ndarray, types: Sequence[str]) -> list[Mention]:
-    """The mentions on the best valid path of tags."""
-    scores = token_logits[window.words, : 1 + 2 * len(types)]
-    scores[[0, *(w for w in window.openers if w < len(scores))], 2::2] = -np.inf
+class Tagged(NamedTuple):
+    mentions: list[Mention]
+    doubts: list[Doubt]
+    gates: np.ndarray  # (words, gates)
+
+
+def decode(some: Sequence[Window], outputs: Iterable[np.ndarray], types: Sequence[str]) -> Tagged:
+    """The mentions on the best valid path of tags, through a text's windows."""
+    if not some:
+        return Tagged([], [], np.zeros((0, 0)))
+    rows = [logits[window.words] for window, logits in zip(some, outputs, strict=False)]
+    scores, gates = np.split(np.concatenate(rows), [1 + 2 * len(types)], 1)
+    chances = np.exp(scores - scores.max(1, keepdims=True))
+    scores[np.concatenate([window.openers for window in some]), 2::2] = -np.inf
+    path = _best_path(scores)
+    sure = np.pad(chances[np.arange(len(path)), path] / chances.sum(1), 1, constant_values=1)
+    spans, inside = np.concatenate([window.spans for window in some]), (path > 0) & (path % 2 == 0)
+    firsts = np.flatnonzero(path % 2)
+    lasts = np.flatnonzero((path > 0) & ~np.append(inside[1:], False))
+    names = (types[tag // 2] for tag in path[firsts].tolist())
+    mentions = list(map(Mention, spans[firsts, 0].tolist(), spans[lasts, 1].tolist(), names))
+    # A name is as sure as the least sure of its words, and of the two beside it.
+    beside = np.where(path > 0, np.minimum.reduce([sure[:-2], sure[1:-1], sure[2:]]), 1)
+    least = np.minimum.reduceat(beside, firsts).astype(float).round(2).tolist()
+    doubts = [Doubt(*m[:2], p) for m, p in zip(mentions, least, strict=True) if p < _SURE]
+    return Tagged(mentions, doubts, gates)
+
+
+def _best_path(scores: np.ndarray) -> np.ndarray:
     path = scores.argmax(1)
     table = _transitions(scores.shape[1])
-    if table[path[:-1], path[1:]].any():
+    if (invalid := np.append(False, table[path[:-1], path[1:]] < 0)).any():
         # A word that is surely outside every mention parts the search into short stretches.
         sure = scores[:, 0] > scores[:, 1:].max(1) + 6
         edges = np.flatnonzero(np.diff(np.concatenate([[True], sure, [True]])))
         for start, end in edges.reshape(-1, 2):
-            path[start:end] = _viterbi(scores[start:end], table)
-    mentions: list[Mention] = []
-    for word in np.flatnonzero(path).tolist():
-        start, end = window.spans[word]
-        if path[word] % 2:
-            mentions.append(Mention(start, end, types[path[word] // 2]))
-        else:
-            mentions[-1] = mentions[-1]._replace(end=end)
-    return mentions
+            if invalid[start:end].any():
+                path[start:end] = _viterbi(scores[start:end], table)
+    return path
 
 
 def _viterbi(scores: np.ndarray, table: np.ndarray) -> list[int]:
