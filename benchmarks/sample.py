@@ -29,12 +29,13 @@ def main() -> None:
 @click.option("--count", default=200)
 @click.option("--seed", default=0)
 def facts(graph: Path, count: int, seed: int) -> None:
-    """Facts of a .jsonl target, each with its best evidence."""
+    """Facts of a .jsonl target, each with its best evidence and no confidence."""
     lines = Random(seed).sample(graph.read_bytes().splitlines(), count)
     for number, fact in enumerate(map(json.loads, lines), 1):
         triple = " | ".join(fact[part]["label"] for part in ("subject", "predicate", "object"))
-        evidence = " ".join(fact["evidence"][0]["text"].split())
-        click.echo(f"{number}. {triple} | {fact['confidence']:.2f} :: {evidence}")
+        best = fact["evidence"][0]
+        evidence = " ".join(best["text"].split())
+        click.echo(f"{number}. {triple} :: [{Path(best['document']).stem}] {evidence}")
 
 
 @main.command()

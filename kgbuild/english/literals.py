@@ -5,6 +5,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import lru_cache
 
 from kgbuild.records.analysis import LITERAL_KINDS, Kinds, Mention, Span
 from kgbuild.records.facts import XSD
@@ -47,6 +48,7 @@ _NUMBER = re.compile(
 Literal = tuple[str, str]  # the value and its datatype
 
 
+@lru_cache(maxsize=4096)
 def parse_date(text: str) -> Literal | None:
     """None for a date with no year, one that does not exist, or one like 01/02/2024."""
     match = next(filter(None, (form.fullmatch(text.rstrip(".")) for form in _DATES)), None)

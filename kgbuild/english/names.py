@@ -43,6 +43,7 @@ def without_title(name: str) -> str:
     return _TITLE.sub("", name)
 
 
+@lru_cache(maxsize=16_384)
 def tidy(name: str) -> str:
     """A name as a label: on one line, composed, with no invisible characters."""
     name = _WRAPPED_HYPHEN.sub("-", name.translate(_INVISIBLE))

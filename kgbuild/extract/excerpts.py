@@ -1,6 +1,6 @@
 """The words that are quoted as a fact's evidence."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -22,6 +22,8 @@ class Excerpt(NamedTuple):
     object_name: Span | None = None
 
     def shifted(self, by: int) -> "Excerpt":
+        if not by:
+            return self
         spans: list[Any] = [span and (span[0] + by, span[1] + by) for span in self[2:]]
         return Excerpt(self.start + by, self.end + by, *spans)
 
@@ -43,13 +45,14 @@ def evidence_of(analysis: Analysis, finding: Finding) -> Excerpt | None:
             name if name[0] >= body else next((m for m in entity.mentions if m[0] >= body), None)
         )
     # A name that stands close before its pronoun is quoted with it.
-    first = min((name for name in names if name), default=words[0])
+    first = min(filter(None, names), default=words[0])
     if first[0] < excerpt.start:
         wider = excerpt_of(text, sentences, first, (excerpt.end - 1, excerpt.end), kind)
         excerpt = excerpt if wider.subject_name else excerpt._replace(start=wider.start)
-    return excerpt._replace(
-        subject_name=names[0] if names[0] != excerpt.subject else None,
-        object_name=names[1] if names[1] != excerpt.object else None,
+    return Excerpt(
+        *excerpt[:4],
+        names[0] if names[0] != excerpt.subject else None,
+        names[1] if names[1] != excerpt.object else None,
     )
 
 
@@ -64,15 +67,14 @@ def excerpt_of(
     """The sentences from one mention to the other, or the later one's alone if those are long."""
     earlier, later = sorted((subject, object_))
     both = earlier[0], max(earlier[1], later[1])
-    first, middle, last = (
-        bisect_right(sentences, offset, key=lambda sentence: sentence.start) - 1
-        for offset in (both[0], later[0], both[1] - 1)
-    )
+    first, last = _sentence_at(sentences, both[0]), _sentence_at(sentences, both[1] - 1)
     whole = sentences[first].start, sentences[last].end
     if not apart and last - first < MOST_SENTENCES and both[1] - both[0] <= MOST_CHARS:
         return Excerpt(*_around(text, both, whole), subject, object_)
     quoted = later[0], min(later[1], later[0] + MOST_CHARS)
-    start, end = _around(text, quoted, (sentences[middle].start, sentences[last].end))
+    start, end = _around(
+        text, quoted, (sentences[_sentence_at(sentences, later[0])].start, whole[1])
+    )
     # Where no word stands for the far name, the excerpt as a whole does.
     reference = reference_in(text, (start, end), earlier_kind, later) or (start, end)
     if earlier == subject:
@@ -80,8 +82,14 @@ def excerpt_of(
     return Excerpt(start, end, quoted, reference, object_name=object_)
 
 
+def _sentence_at(sentences: Sequence[Sentence], offset: int) -> int:
+    return bisect_left(sentences, (offset + 1,)) - 1
+
+
 def _around(text: str, needed: Span, limits: Span) -> Span:
     """As much within the limits as an excerpt may hold, cut between words."""
+    if limits[1] - limits[0] <= MOST_CHARS:
+        return limits
     room = MOST_CHARS - (needed[1] - needed[0])
     start = max(limits[0], min(needed[0] - room // 2, limits[1] - MOST_CHARS))
     end = min(limits[1], start + MOST_CHARS)

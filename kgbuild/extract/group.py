@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from kgbuild.english.names import coarse
 from kgbuild.extract.references import Owner, owners
-from kgbuild.extract.spells import SpellReader, not_ended_by_their_cause
+from kgbuild.extract.spells import SpellReader, keep_best, not_ended_by_their_cause
 from kgbuild.ontology.terms import Property
 from kgbuild.records.analysis import LITERAL_KINDS, Analysis, Entity, Finding, Pair, Span, Triple
 
@@ -23,10 +23,10 @@ def group(analysis: Analysis, properties: Mapping[str, Property]) -> Analysis:
     facts: dict[Triple, list[Pair]] = defaultdict(list)
     for pair in _not_misled(list(_within_reach(analysis, properties)), followed):
         one, other = pair.subject.entity, pair.object.entity
-        stated = pair.channel in properties and one in owner and other in owner
-        if stated and (owner[one] != owner[other] or one == other):
-            limits = (followed[end].logit + _DOUBT for end in (one, other) if end in followed)
-            pair = pair._replace(logit=min([pair.logit, *limits]))
+        if one in owner and other in owner and (owner[one] != owner[other] or one == other):
+            for end in (one, other):
+                if end in followed and pair.logit > followed[end].logit + _DOUBT:
+                    pair = pair._replace(logit=followed[end].logit + _DOUBT)
             facts[owner[one], pair.channel, owner[other]].append(pair)
     read_spells = SpellReader(analysis, owner)
     order = {name: place for place, name in enumerate(properties)}
@@ -43,13 +43,14 @@ def group(analysis: Analysis, properties: Mapping[str, Property]) -> Analysis:
 
 
 def _within_reach(analysis: Analysis, properties: Mapping[str, Property]) -> Iterator[Pair]:
-    """In all but one short paragraph, some relations keep to a sentence."""
+    """The pairs on relations' channels. In all but one short paragraph, some keep to a sentence."""
+    pairs = (pair for pair in analysis.scored if pair.channel in properties)
     if analysis.is_one_paragraph:
-        return iter(analysis.scored)
+        return pairs
     local = {name for name, prop in properties.items() if prop.within_sentence}
     return (
         pair
-        for pair in analysis.scored
+        for pair in pairs
         if pair.channel not in local or pair.subject.sentence == pair.object.sentence
     )
 
@@ -58,18 +59,19 @@ def _not_misled(pairs: Sequence[Pair], followed: Mapping[int, Owner]) -> Iterato
     """A reference that has a relation most surely with its own supposed entity was followed
     wrongly, so its other pairs on that channel are left out.
     """
-    to_itself: dict[tuple[str, int, int], float] = {}
-
-    def keys(pair: Pair) -> list[tuple[str, int, int]]:
-        return [(pair.channel, 0, pair.subject.entity), (pair.channel, 1, pair.object.entity)]
-
-    for pair in pairs:
-        for key, other in zip(keys(pair), (pair.object, pair.subject), strict=True):
-            if key[2] in followed and followed[key[2]].entity == other.entity:
-                to_itself[key] = max(pair.logit, to_itself.get(key, pair.logit))
-    for pair in pairs:
-        if all(to_itself.get(key, pair.logit) <= pair.logit for key in keys(pair)):
-            yield pair
+    to_itself: dict[tuple[str, int, int], float] = {}  # by channel, side and participant
+    stands_for = {participant: to.entity for participant, to in followed.items()}
+    for one, channel, other, logit in pairs:
+        if stands_for.get(one.entity) == other.entity:
+            keep_best(to_itself, (channel, 0, one.entity), logit)
+        if stands_for.get(other.entity) == one.entity:
+            keep_best(to_itself, (channel, 1, other.entity), logit)
+    return (
+        pair
+        for pair in pairs
+        if to_itself.get((pair.channel, 0, pair.subject.entity), pair.logit) <= pair.logit
+        and to_itself.get((pair.channel, 1, pair.object.entity), pair.logit) <= pair.logit
+    )
 
 
 def _with_references(analysis: Analysis, followed: Mapping[int, Owner]) -> tuple[Entity, ...]:
@@ -87,7 +89,10 @@ def _with_references(analysis: Analysis, followed: Mapping[int, Owner]) -> tuple
             entities[participant] = replace(short, label=entity.label, former_labels=())
         else:
             references[index] += short.mentions
-    return tuple(replace(e, references=tuple(references[n])) for n, e in enumerate(entities))
+    return tuple(
+        replace(e, references=tuple(references[n])) if e.references or n in references else e
+        for n, e in enumerate(entities)
+    )
 
 
 def _findings(

@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import partial
 
 from kgbuild.english.alike import Spelling
 from kgbuild.english.bodies import owned_names
@@ -118,12 +119,14 @@ def _vote_on_types(names: dict[Mention, str], kinds: Kinds) -> dict[Mention, str
         votes[name][mention.type] += 1
         if " " in name and kinds[mention.type] == "person":
             surnames.add(name.split()[-1])
-    voted = {}
+    voted, winners = {}, {name: max(some, key=some.__getitem__) for name, some in votes.items()}
     for mention, name in names.items():
-        [(winner, most)] = votes[name].most_common(1)
-        alike = coarse(kinds[winner]) == coarse(kinds[mention.type])
-        outvoted = alike or (most > votes[name][mention.type] and name not in surnames)
-        voted[mention._replace(type=winner) if outvoted else mention] = name
+        winner = winners[name]
+        if winner != mention.type:
+            alike = coarse(kinds[winner]) == coarse(kinds[mention.type])
+            if alike or (votes[name][winner] > votes[name][mention.type] and name not in surnames):
+                mention = mention._replace(type=winner)
+        voted[mention] = name
     return voted
 
 
@@ -174,12 +177,13 @@ def _entity(
     text: str, group: Spelling, joined: _Joined, names: Mapping[Mention, str], kinds: Kinds
 ) -> Entity:
     label, mentions = joined.label, sorted([*group.mentions, *joined.others])
-    kind = Counter(mention.type for mention in group.mentions).most_common(1)[0][0]
+    types = [mention.type for mention in group.mentions]
+    kind = max(dict.fromkeys(types), key=types.count)
     spans = tuple((mention.start, mention.end) for mention in mentions)
-    entity = Entity(kind, spans, label=label, kind=kinds[kind])
+    entity = partial(Entity, kind, spans, label=label, kind=kinds[kind])
     if parse := _PARSERS.get(group.kind):
         value, datatype = parse(label) or (None, None)
-        return replace(entity, value=value, datatype=datatype)
+        return entity(value=value, datatype=datatype)
     written = {label, *(tidy(text[start:end]) for start, end in spans)}
     if group.kind == "person":
         written |= {
@@ -188,8 +192,7 @@ def _entity(
         }
     if group.within:
         written.add(f"{label}, {group.within}")
-    return replace(
-        entity,
+    return entity(
         names=tuple(sorted(written)),
         within=group.within,
         former_labels=tuple(sorted(joined.former_labels)),

@@ -41,8 +41,9 @@ def link(analysis: Analysis, kinds: Kinds, linker: "Linker | None") -> Analysis:
         if board and not listed_as(entity.label):
             counts[BOARDS] += len(entity.mentions)
         else:
-            labels = (label for span in entity.mentions for label in former.get(span, ()))
-            entities.append(replace(entity, former_labels=(*entity.former_labels, *labels)))
+            if labels := [label for span in entity.mentions for label in former.get(span, ())]:
+                entity = replace(entity, former_labels=(*entity.former_labels, *labels))
+            entities.append(entity)
     analysis = replace(
         analysis, sentences=sentences, entities=tuple(entities), cues=tuple(cues), counts=counts
     )

@@ -50,9 +50,9 @@ class SpellReader:
             if channel in naming:
                 self._values[one.sentence][one.span] = one
             if channel in (ENDED, SPELL):
-                _keep_best(self._to_span, (one.span, channel, other.span), logit)
+                keep_best(self._to_span, (one.span, channel, other.span), logit)
             if one.entity not in named and other.entity in owners:
-                _keep_best(self._to_entity, (one.span, channel, owners[other.entity]), logit)
+                keep_best(self._to_entity, (one.span, channel, owners[other.entity]), logit)
 
     def __call__(
         self, fact: Triple, pair: Pair, allowed: Collection[str]
@@ -107,7 +107,7 @@ class SpellReader:
         return sum(self._to_span.get(key, -10.0) for key in keys) / 2
 
 
-def _keep_best(table: dict[Any, float], key: object, logit: float) -> None:
+def keep_best(table: dict[Any, float], key: object, logit: float) -> None:
     table[key] = max(logit, table.get(key, -math.inf))
 
 
@@ -131,10 +131,13 @@ def not_ended_by_their_cause(
     by_iri = {prop.iri: prop for prop in properties.values()}
     days = {spell.date for finding in findings for spell in finding.spells}
     begun = set()
+    caused = {
+        name: [(iri, _inverses(iri, by_iri)) for iri in event.parents & by_iri.keys()]
+        for name, event in properties.items()
+        if "date" in event.qualifiers
+    }
     for (subject, relation, object_), scored in pairs.items():
-        event = properties[relation]
-        for iri in event.parents & by_iri.keys() if "date" in event.qualifiers else ():
-            turned = by_iri[iri].inverses | {p.iri for p in by_iri.values() if iri in p.inverses}
+        for iri, turned in caused.get(relation, ()):
             for sentence in {pair.sentence for pair in scored if pair.logit > 0}:
                 begun.add((subject, iri, object_, sentence))
                 begun |= {(object_, inverse, subject, sentence) for inverse in turned}
@@ -148,3 +151,7 @@ def not_ended_by_their_cause(
             )
             finding = replace(finding, spells=tuple(filter(any, spells)))
         yield finding
+
+
+def _inverses(iri: str, by_iri: Mapping[str, Property]) -> frozenset[str]:
+    return by_iri[iri].inverses | {prop.iri for prop in by_iri.values() if iri in prop.inverses}

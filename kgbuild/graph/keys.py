@@ -30,6 +30,8 @@ def key_of(entity: Entity, content: str) -> str | None:
 
 def former_keys(entities: Sequence[Entity], content: str) -> list[list[str]]:
     """For each entity of a document, the keys that earlier versions gave it and no other has."""
+    if not any(entity.former_labels for entity in entities):
+        return [[] for _ in entities]
     taken = {key_of(entity, content) for entity in entities}
     found = []
     for entity in entities:

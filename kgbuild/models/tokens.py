@@ -1,5 +1,6 @@
 """Turns text into an encoder's tokens. Most words recur, so each is cut up only once."""
 
+import re
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain
@@ -11,7 +12,7 @@ from tokenizers import Tokenizer
 # An uncased encoder cannot see capitals or spaces, so each token is marked with them.
 _CASES = ("other", "lower", "capital", "upper", "digit")
 MARKS = [f"{case}{joint}" for case in _CASES for joint in ("", " joined")]
-_LINE_BREAKS = str.maketrans("\r\n\t\f\v\xa0", "      ")
+_LINE_BREAKS = re.compile("[\r\n\t\f\v\xa0]")
 _FIRST_IDEOGRAPH = "\u2e80"  # from here on, scripts put no space between words
 _REMEMBERED = 150_000  # words, in about 30 MB
 _LONGEST = 40  # characters, of a word that is worth remembering
@@ -37,7 +38,8 @@ def tokenize(tokenizer: Tokenizer, text: str) -> list[int]:
 
 def tokenize_spans(tokenizer: Tokenizer, text: str, spans: Sequence[tuple[int, ...]]) -> Tokens:
     """No token reaches from one span into another, or across a space."""
-    by_span = [text[span[0] : span[1]].translate(_LINE_BREAKS).split(" ") for span in spans]
+    text = _LINE_BREAKS.sub(" ", text)
+    by_span = [text[span[0] : span[1]].split(" ") for span in spans]
     words = list(chain.from_iterable(by_span))
     packed = _looked_up(tokenizer, words)
     rows = np.frombuffer(bytearray().join(packed), _TOKEN)

@@ -70,10 +70,10 @@ class Redn:
         gap = np.maximum(gap, gap.swapaxes(1, 2)).clip(min=1)
         steps = np.searchsorted(_TOKEN_GAPS, gap, "right") * np.sign(offset)
         apart = abs(sentence[:, None, :] - sentence[:, :, None])
+        sentences = np.searchsorted(_SENTENCE_GAPS, apart, "right")
         return mention_pools(inputs) | {
             "per_token": (np.sign(offset) / abs(offset).clip(min=1)).astype(np.float32),
-            "token_gap": steps + len(_TOKEN_GAPS),
-            "sentence_gap": np.searchsorted(_SENTENCE_GAPS, apart, "right"),
+            "gaps": (steps + len(_TOKEN_GAPS)) * (len(_SENTENCE_GAPS) + 1) + sentences,
         }
 
     def logits(
@@ -199,8 +199,9 @@ def _pair_layer(weights: Arrays, mentions: Array, states: Array, where: Arrays) 
     rows, columns = sides[:, :, None], sides[:, None]
     sums = linear(where["before"] @ states, weights["pair_between"])
     gaps = weights["pair_token_gap"][:, None] + weights["pair_sentence_gap"]
-    hidden = (sums[:, None] - sums[:, :, None]) * where["per_token"][..., None]
-    hidden += gaps[where["token_gap"], where["sentence_gap"]]
+    hidden = sums[:, None] - sums[:, :, None]
+    hidden *= where["per_token"][..., None]
+    hidden += gaps.reshape(-1, gaps.shape[2])[where["gaps"]]
     hidden += rows[..., 2, :] * columns[..., 3, :]
     hidden += rows[..., 0, :]
     hidden += columns[..., 1, :]
