@@ -26,14 +26,19 @@ def with_context(analysis: Analysis, mentions: Sequence[Mention], kinds: Kinds) 
     needed = {analysis.sentences[0][:2]}
     named: dict[Kind, Span] = {}
     waiting = sorted(mentions, reverse=True)
-    lead_in = None
+    lead_in, reached = None, 0
     for start, end, _ in analysis.sentences:
+        if reached > start:
+            needed.add((start, end))
         is_read = (start, end) not in analysis.passed_over
         if is_read and lead_in:
             needed.add(lead_in)
         lead_in = (start, end) if analysis.text[end - 1] == ":" else None
         while waiting and waiting[-1].start < end:
             mention = waiting.pop()
+            reached = mention.end
+            if reached > end:  # so the link stage will make one sentence of the two
+                needed.add((start, end))
             if mention.type in kinds:
                 named[kinds[mention.type]] = start, end
             elif is_read and mention.type == REFERENCE:

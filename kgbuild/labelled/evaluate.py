@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from kgbuild.errors import UsageError
-from kgbuild.extract.floors import FLOOR
+from kgbuild.extract.floors import floors_of
 from kgbuild.extract.stages import Setup
 from kgbuild.extract.weigh import weigh
 from kgbuild.io import storage
@@ -93,7 +93,7 @@ def _judge_model(
     if not end_to_end:
         backend = load_backend(model, setup.device, setup.threads)
         documents = prepared(documents, model.kinds, setup.index)
-        floor = manifest.calibration.logit(FLOOR)
+        floor = floors_of(model)
         if setup.index:
             edges = Edges(KnowledgeIndex(setup.index), model.properties)
             documents = [replace(d, known=edges.between(d.entities)) for d in documents]

@@ -12,7 +12,7 @@ from kgbuild.extract.link import with_knowledge
 from kgbuild.knowledge.index import KnowledgeIndex
 from kgbuild.knowledge.linking import Linker
 from kgbuild.labelled.metrics import Judged, judge_findings
-from kgbuild.models.scorer import Backend, Scorer
+from kgbuild.models.scorer import Backend, Floor, Scorer
 from kgbuild.ontology.terms import Property
 from kgbuild.records.analysis import REFERENCE, ROLE, Analysis, Kinds, Mention
 
@@ -65,7 +65,7 @@ def read_given_entities(
     backend: Backend,
     properties: Mapping[str, Property],
     documents: Sequence[Analysis],
-    floor: float,
+    floor: Floor,
 ) -> Iterator[Analysis]:
     """Each document with the network's findings in place of its labels."""
     for start in range(0, len(documents), 64):

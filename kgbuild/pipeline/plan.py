@@ -83,6 +83,8 @@ class Plan:
             choices.append(checksum(model.folder / ONTOLOGY_FILE))
         if calibration.slopes:
             choices.append(calibration.slopes)
+        if calibration.name_doubt:
+            choices.append({"name_doubt": calibration.name_doubt})
         if model.manifest.prior.moves_facts:
             choices.append(model.manifest.prior.model_dump())
         return digest(setup.detector, json.dumps(choices), *model.checksums(RELATIONS))

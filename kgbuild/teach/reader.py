@@ -13,7 +13,7 @@ import numpy as np
 from safetensors.numpy import load, load_file, save
 from threadpoolctl import threadpool_limits
 
-from kgbuild.extract.floors import FLOOR
+from kgbuild.extract.floors import floors_of
 from kgbuild.extract.references import owners
 from kgbuild.extract.stages import VERSION, Setup, Stages
 from kgbuild.io.batches import batches
@@ -57,6 +57,7 @@ class Reader:
         self._model, self._with_values, self._sample = setup.model, values, sample
         self._head = _trained(self._model.folder / RELATIONS)
         self._architecture = self._model.architecture.model_copy(update={"taught": ()})
+        self._floors = floors_of(self._model)[: len(self._architecture.outputs)]
         # What was taught changes no reading, so teaching a model further reads nothing again.
         encoders = [self._model.checksums(f"{part}/{ENCODER_FILE}") for part in (TAGGER, RELATIONS)]
         heads = *self._head.values(), *_trained(self._model.folder / TAGGER).values()
@@ -121,7 +122,7 @@ class Reader:
                 yield scores
 
         scorer = replace(self._stages.scorer, architecture=self._architecture)
-        [passage] = scorer.score(backend, [passage], self._model.manifest.calibration.logit(FLOOR))
+        [passage] = scorer.score(backend, [passage], self._floors)
         if not parts:
             return {}
         slots = [slot for part in passage.passages for slot in part.slots]

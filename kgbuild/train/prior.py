@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from kgbuild.extract.floors import FLOOR
+from kgbuild.extract.floors import floors_of
 from kgbuild.extract.weigh import may_rise, weigh
 from kgbuild.knowledge.branches import ranked_facts
 from kgbuild.knowledge.edges import Edges, Pattern
@@ -45,7 +45,7 @@ class _Row(NamedTuple):
 
 def learn_prior(model: Model, documents: Sequence[Analysis], index: Path) -> Prior:
     """`documents` are linked to the index already."""
-    floor = model.manifest.calibration.logit(FLOOR)
+    floor = floors_of(model)
     backend = load_backend(model, "cpu", usable_cores())
     found = read_given_entities(load_scorer(model), backend, model.properties, documents, floor)
     return fit_prior(model, documents, list(found), KnowledgeIndex(index))

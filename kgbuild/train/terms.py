@@ -38,7 +38,7 @@ class TermDrawer:
         """
         usual, dropped = _usual_names(labelled), schedule.dropped_terms
         if dropped is None:
-            held = _share_held(spot, labelled, usual) if spot else 1
+            held = _share_held(spot, labelled, usual, kinds) if spot else 1
             dropped = float(np.interp(held, (0.7, 0.9), (0.05, 0.75)))
         return cls(schedule, kinds, spot, usual, dropped)
 
@@ -108,10 +108,13 @@ class TermDrawer:
                 yield Term(*match.span(), (words_of(kind),) * typed)
 
 
-def _share_held(spot: Spot, documents: Sequence[Analysis], usual: Container[str]) -> float:
+def _share_held(
+    spot: Spot, documents: Sequence[Analysis], usual: Container[str], kinds: Kinds
+) -> float:
     held = []
     for document in Random(0).sample(documents, min(len(documents), _SAMPLE)):
-        rare = [m[:2] for m in document.mentions if document.words(m).casefold() not in usual]
+        names = (m for m in document.mentions if kinds.get(m.type) not in LITERAL_KINDS)
+        rare = [m[:2] for m in names if document.words(m).casefold() not in usual]
         spotted = {term[:2] for term in spot(document.text)} if rare else set()
         held += [span in spotted for span in rare]
     return sum(held) / len(held) if held else 1

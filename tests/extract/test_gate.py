@@ -89,3 +89,12 @@ def test_a_later_gate_opens_only_for_the_types_of_its_relation(tmp_path):
     fit_gate(folder, "always open", [], types=["Place"])
     [after] = Tagging(folder)([analysis])
     assert len(before.passed_over) == 2 and after.passed_over == {analysis.sentences[1][:2]}
+
+
+def test_two_sentences_that_one_name_joins_are_both_read():
+    analysis = split("A title.\n\nIn 2005 she joined Yahoo! Japan in Tokyo. It rained.")
+    spans = [sentence[:2] for sentence in analysis.sentences]
+    name = Mention(analysis.text.index("Yahoo"), analysis.text.index(" in Tokyo"), "Organization")
+    assert len(spans) == 4
+    closed = replace(analysis, passed_over=frozenset(spans))
+    assert with_context(closed, [name], {"Organization": "organisation"}) == {spans[3]}
