@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from kgbuild.english.names import normalise
 from kgbuild.english.personal_names import goes_by_title
-from kgbuild.records.analysis import LITERAL_KINDS, REFERENCE, Kind, Mention, Span
+from kgbuild.records.analysis import LITERAL_KINDS, REFERENCE, Kind, Mention, Span, Term
 
 _PERSONAL = frozenset("he she him his her i me my".split())
 _OURS = frozenset("we us our".split())
@@ -79,7 +79,7 @@ def add_references(text: str, mentions: Sequence[Mention]) -> list[Mention]:
     return sorted([*mentions, *(Mention(*span, REFERENCE) for span in free(spans, mentions))])
 
 
-def free(spans: Iterable[Span], mentions: Sequence[Mention]) -> Iterator[Span]:
+def free(spans: Iterable[Span], mentions: Sequence[Mention] | Sequence[Term]) -> Iterator[Span]:
     """Those that touch none of these mentions, which are in order and apart."""
     starts, ends = [m.start for m in mentions], [m.end for m in mentions]
     return (span for span in spans if bisect_right(ends, span[0]) >= bisect_left(starts, span[1]))

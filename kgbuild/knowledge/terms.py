@@ -1,9 +1,12 @@
 """The input graph's names in a text: as terms for the tagger, or as mentions beside its own."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 
+from kgbuild.english.abbreviations import defined_in, is_kind_of
 from kgbuild.english.graph_words import CATCH_ALL_TYPES, kind_of_class
+from kgbuild.english.references import free
 from kgbuild.english.spelling import words_of
 from kgbuild.knowledge.branches import Twig
 from kgbuild.knowledge.index import KnowledgeIndex, Name
@@ -33,8 +36,11 @@ class Terms:
 
     def spot(self, text: str) -> list[Term]:
         """For a tagger that reads them. They include everyday words, and pieces of longer names."""
-        found = spot(self._index, text, 0, len(text), leniently=True) if self._tagged else ()
-        return [Term(a, b, self._branches(tuple(n.node for n in names))) for a, b, names in found]
+        if not self._tagged:
+            return []
+        found = spot(self._index, text, 0, len(text), leniently=True)
+        terms = [Term(a, b, self._branches(tuple(n.node for n in names))) for a, b, names in found]
+        return _as_defined(text, terms) if terms else terms
 
     def add_mentions(self, text: str, mentions: Sequence[Mention]) -> list[Mention]:
         """The detector's mentions, and the graph's names that lie between them.
@@ -72,3 +78,18 @@ class Terms:
         profile = self._index.profile(node)
         own = (self._by_words[w] for w in map(words_of, profile.classes) if w in self._by_words)
         return next(own, self._by_kind.get(profile.kind) if profile.kind else None)
+
+
+def _as_defined(text: str, terms: list[Term]) -> list[Term]:
+    """An abbreviation means what the text defines it as, whatever the graph has under it."""
+    by_end = {term.end: term for term in terms}
+    meanings = {
+        short: head if (head := by_end.get(long[1])) and is_kind_of(text, long, head[:2]) else None
+        for short, long in defined_in(text)
+    }
+    kept = [term for term in terms if text[term.start : term.end] not in meanings]
+    if not (known := {short: head.branches for short, head in meanings.items() if head}):
+        return kept
+    any_of = "|".join(map(re.escape, sorted(known, key=len, reverse=True)))
+    uses = (use.span() for use in re.finditer(rf"(?<!\w)(?:{any_of})(?!\w)", text))
+    return sorted([*kept, *(Term(a, b, known[text[a:b]]) for a, b in free(uses, kept))])

@@ -110,3 +110,27 @@ def test_rare_names_are_hidden_only_if_the_graph_seems_made_from_the_labels(list
         return [Term(0, 3)] * (int(text[1:]) < listed)
 
     assert TermDrawer.of(TaggerSchedule(), {}, spot, documents).dropped == dropped
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("PDX helps.", {("PDX", "drug")}),
+        ("Slow pox (SP) spreads. SP kills.", {("pox", "symptom"), ("SP", "symptom")}),
+        ("Pale dry pox (PDX) spreads.", {("pox", "symptom"), ("PDX", "symptom")}),
+        ("A public data exchange (PDX) helps. PDX grows.", set()),
+        ("The Society for pox (SP) met.", {("pox", "symptom")}),
+        ("Slow pox (UK) spreads.", {("pox", "symptom")}),
+    ],
+)
+def test_an_abbreviation_is_the_term_that_its_text_defines_it_as(tmp_path, text, said):
+    from kgbuild.knowledge.index import KnowledgeIndex
+    from kgbuild.knowledge.linking import Linker
+
+    graph = write_terms(tmp_path / "new.spo", [("PDX", "Drug"), ("pox", "Symptom")])
+    index = KnowledgeIndex(build_index([graph], tmp_path, DEFAULT_BASE))
+    terms = Linker(index, {"Drug": "other", "Symptom": "other"}, True).terms(text)
+    assert {(text[start:end], branches[0]) for start, end, branches in terms} == said
+    assert all(
+        text.count(name) == len([t for t in terms if text[t[0] : t[1]] == name]) for name, _ in said
+    )
