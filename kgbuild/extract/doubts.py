@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_right
+from collections.abc import Container
 from dataclasses import replace
 from functools import cache
 
@@ -10,8 +11,12 @@ from kgbuild.records.analysis import Analysis, Finding, Span
 _LEAST = 0.1  # of a chance
 
 
-def with_doubts(analysis: Analysis, weight: float) -> Analysis:
-    """`weight` is in logits, for each unit of the logarithm of a name's chance."""
+def with_doubts(analysis: Analysis, weight: float, taught: Container[str] = ()) -> Analysis:
+    """`weight` is in logits, for each unit of the logarithm of a name's chance.
+
+    A `taught` relation is left alone. Its names are often new to the tagger, and on FewRel the
+    doubt cost it more right facts than wrong ones.
+    """
     if not (weight and analysis.doubts):
         return analysis
     doubts, ends = analysis.doubts, [doubt.end for doubt in analysis.doubts]
@@ -36,6 +41,8 @@ def with_doubts(analysis: Analysis, weight: float) -> Analysis:
         return math.log(known.get(analysis.words(words)) or max(known.values()))
 
     def lowered(finding: Finding) -> Finding:
+        if finding.relation in taught:
+            return finding
         lost = sum(map(loss, finding.triple[::2], finding.words or ()))
         return replace(finding, logit=finding.logit + weight * lost) if lost else finding
 

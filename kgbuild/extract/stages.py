@@ -183,7 +183,9 @@ class Stages:
 
     def group(self, analysis: Analysis) -> Analysis:
         manifest, grouped = self._model.manifest, group(analysis, self._model.properties)
-        doubted = with_doubts(grouped, manifest.calibration.name_doubt)
+        doubted = with_doubts(
+            grouped, manifest.calibration.name_doubt, self._model.architecture.taught
+        )
         return weigh(doubted, manifest.prior, manifest.calibration)
 
 

@@ -52,3 +52,10 @@ def test_a_name_is_doubted_if_the_word_beside_it_might_belong_to_it():
     mentions, doubts, _ = decode(some, [logits], ["Place"])
     assert list(map(analysis.words, mentions)) == ["oslo", "rome"]
     assert doubts == [(7, 11, 0.75)]
+
+
+def test_a_taught_relation_is_not_lowered():
+    analysis = Analysis(
+        "", TEXT, (Entity("Person", ((0, 4),)), FIRM), findings=(FACT,), doubts=BOTH
+    )
+    assert with_doubts(analysis, 2, ["P108"]).findings == (FACT,)
