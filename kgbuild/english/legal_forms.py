@@ -15,6 +15,7 @@ _FAMILIES = """inc corp llc lp llp; ltd plc pte pty; gmbh ag; sa sas sarl; nv bv
 _FAMILY = {form: n for n, forms in enumerate(_FAMILIES.split(";")) for form in forms.split()}
 IN_FULL = {"incorporated": "inc", "corporation": "corp", "limited": "ltd"}
 FORMS = (*_FAMILY, *IN_FULL)
+_PARTY_OF = re.compile(r"(?<=\b[Tt]he\s)(?:Company|Registrant)\s+of\s+")
 _NEAR = 3  # sentences
 # EDGAR's list of filers has "WALT DISNEY CO/" and "ORVANE INC /DE/".
 _REGISTRARS_TAG = re.compile(r"(?i:\b(?:inc|corp|co|ltd|llc|lp|plc)\.?)( ?[/\\][A-Z]{0,3}[/\\]?)$")
@@ -23,6 +24,13 @@ _REGISTRARS_TAG = re.compile(r"(?i:\b(?:inc|corp|co|ltd|llc|lp|plc)\.?)( ?[/\\][
 def without_registrars_tag(name: str) -> str:
     tag = _REGISTRARS_TAG.search(name)
     return name[: tag.start(1)] if tag else name
+
+
+def without_party(text: str, mention: Mention) -> Mention:
+    """In "the purchase by the Company of Orvane Inc.", the name is only its last two words."""
+    party = _PARTY_OF.match(text, mention.start, mention.end)
+    is_whole = party and legal_form(text[party.end() : mention.end])
+    return mention._replace(start=party.end()) if party and is_whole else mention
 
 
 def legal_form(name: str) -> str:

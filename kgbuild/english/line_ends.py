@@ -37,6 +37,9 @@ def within_lines(text: str, mention: Mention) -> Iterator[Mention]:
         elif _LINK.match(after):
             end = gap.start()
             break
+        elif tail.casefold().startswith(head.casefold()) and " " in head:  # as under a signature
+            yield Mention(start, gap.start(), kind)
+            start = gap.end()
         elif _stands_apart(before, after, head, tail):
             yield Mention(start, gap.start(), kind)
             if " " not in tail or all(map(is_common, tail.casefold().split())):

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from kgbuild.english.bodies import companies_named, company_of_board, is_board
 from kgbuild.english.countries import ADJECTIVES
 from kgbuild.english.families import join_pieces, one_person_each
+from kgbuild.english.legal_forms import without_party
 from kgbuild.english.line_ends import within_lines
 from kgbuild.english.names import normalise, tidy
 from kgbuild.english.sentences import keep_spans_whole
@@ -66,7 +67,9 @@ def _mend(
         if len(pieces) == 1 and pieces != [mention]:
             former[pieces[0][:2]].append(tidy(text[mention.start : mention.end]))
         if kind == "organisation":
-            pieces = [company_of_board(text, piece, companies) for piece in pieces]
+            pieces = [
+                company_of_board(text, without_party(text, piece), companies) for piece in pieces
+            ]
         (people if kind == "person" else others).extend(pieces)
     whole = join_pieces(text, people)
     for start, end, _ in set(whole).difference(people):

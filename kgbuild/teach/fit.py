@@ -68,7 +68,9 @@ def fit(
     targets = np.concatenate([holds, np.ones(len(guessed)), np.zeros(len(background))])
     some = space.rows(np.concatenate([rows, guessed, background]))
     vector, bias = logistic(some, targets, every, prior, bias, _PULL)
-    bias += _LEAN - _UNCHECKED * _FEW / (_FEW + wrong) - _UNTRUSTED * (1 - trusted)
+    # Most of a large corpus is unread, and holds kinds of wrong pair that no verdict has met.
+    seen = min(_MOST_STOOD_FOR / max(float(space.pool.stands_for.max()), 1), 1)
+    bias += _LEAN * seen - _UNCHECKED * _FEW / (_FEW + wrong) - _UNTRUSTED * (1 - trusted)
     return Fit(vector, bias, np.where(allowed, space.scores(vector, bias), NEVER))
 
 
