@@ -11,6 +11,7 @@ _OPEN_END = re.compile(r"\s+(?:of|for|and|at)(?:\s+the)?$")
 _GAP = re.compile(r"\s+(?:the\s+)?")
 _BEFORE = re.compile(r"(?:[\s\"“‘'(\[,;:*_\-–—]|the\s)*")
 _AFTER = re.compile(r"(?:['’][sS]\b|[\s\"”’',;:*_(\[\-–—]|(?<= [IVX])\.|(?<= II)\.)+$")
+_PAGE_NUMBER = re.compile(r"(?m)^[A-Z] ?[-–] ?\d*[ \t]*$")
 _EXCHANGE = re.compile(r"\b(?:NYSE|NASDAQ|Nasdaq|AMEX|OTC\w*|TSX|LSE|ASX)[\w -]{0,15}: ?\Z")
 
 
@@ -18,6 +19,11 @@ def is_ticker(text: str, start: int, end: int) -> bool:
     """The symbol in "(NYSE: HMH)" is no second company."""
     is_symbol = end - start <= 6 and text[start:end].isupper()
     return is_symbol and bool(_EXCHANGE.search(text, max(0, start - 30), start))
+
+
+def is_page_number(text: str, start: int, end: int) -> bool:
+    """The letter of "F - 12", on a line of its own, as accounts number their pages."""
+    return end - start == 1 and bool(_PAGE_NUMBER.match(text, start))
 
 
 def can_be_a_name(words: str) -> bool:

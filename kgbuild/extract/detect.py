@@ -5,7 +5,14 @@ from dataclasses import replace
 from typing import Protocol
 
 from kgbuild.english.countries import ADJECTIVES
-from kgbuild.english.edges import can_be_a_name, is_ticker, join_people, mend_open_ends, trim
+from kgbuild.english.edges import (
+    can_be_a_name,
+    is_page_number,
+    is_ticker,
+    join_people,
+    mend_open_ends,
+    trim,
+)
 from kgbuild.english.literals import FULL_DATE, add_values
 from kgbuild.english.names import THINGS, usual_kind
 from kgbuild.english.office_holders import as_people
@@ -64,7 +71,9 @@ class Detector:
                 types[label] = self._type_of(label)
             if not (kind := types[label]):
                 counts[UNTYPED] += 1
-            elif can_be_a_name(text[first:last]) and not is_ticker(text, first, last):
+            elif can_be_a_name(text[first:last]) and not (
+                is_ticker(text, first, last) or is_page_number(text, first, last)
+            ):
                 mentions.append(Mention(first, last, kind))
         mentions = join_people(text, mend_open_ends(text, mentions), self._types)
         mentions = as_people(text, mentions, self._types)

@@ -1,5 +1,6 @@
 import pytest
 
+from kgbuild.english.edges import is_page_number
 from kgbuild.english.legal_forms import without_party
 from kgbuild.english.line_ends import within_lines
 from kgbuild.records.analysis import Mention
@@ -27,3 +28,17 @@ def test_a_signature_and_the_printed_name_under_it_are_two_mentions():
     text, mention = marked("/s/ [Pell & Stroud, LLP\nPELL & STROUD, LLP]\nBoston, Massachusetts")
     names = [text[start:end] for start, end, _ in within_lines(text, mention)]
     assert names == ["Pell & Stroud, LLP", "PELL & STROUD, LLP"]
+
+
+@pytest.mark.parametrize(
+    ("written", "is_one"),
+    [
+        ("Oslo\n[F] - 12\nORVANE", True),
+        ("[F]-\nORVANE", True),
+        ("[X] - a firm", False),
+        ("at [X] -", False),
+    ],
+)
+def test_the_letter_of_a_page_number_is_no_name(written, is_one):
+    text, mention = marked(written)
+    assert is_page_number(text, *mention[:2]) == is_one
