@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator
 
 from kgbuild.english.countries import ADJECTIVES, STATES
+from kgbuild.english.given_names import is_given_name
 
 _REACH = 40  # characters
 # "Indo-European", "Native American", "New Mexico"
 _PREFIX = re.compile(r"\b(?:[A-Z][a-z]{1,5}o-|(?:Native|New|Old|Middle|Ancient|Holy) )\Z")
 # "Warsaw pact", "Serbian empire", "Macaé-class"
-_HEAD = re.compile(r" (?i:empires?|dynasty|pact|treaty|accords?|syndrome|disease)\b|-class\b")
+_HEAD = re.compile(r" (?i:empires?|dynasty|pact|treaty|accords?|syndrome|disease|family)\b|-class\b")
+_BYNAME = re.compile(r"\b[a-z]+,? ([A-Z][a-z]+) of \Z")  # "by Robert of Chester"
 _WATERS = re.compile(r"(?: and [A-Z]\w+)? (?i:rivers?)\b| (?:valley|basin|delta|river)\b")
 _NO_NOUN = re.compile(r"[.,;]| (?:at|in|into|near|on|to|with)\b")
 _NEXT_NAME = re.compile(r" ([A-Z]\w+)")
@@ -21,6 +23,9 @@ def is_piece(text: str, start: int, end: int) -> bool:
     """For the name of a place or of a thing. "American Indian" is two pieces."""
     following = _NEXT_NAME.match(text, end)
     if following and {text[start:end].casefold(), following[1].casefold()} <= ADJECTIVES.keys():
+        return True
+    bearer = _BYNAME.search(text, max(0, start - _REACH), start)
+    if bearer and is_given_name(bearer[1]):
         return True
     return bool(_PREFIX.search(text, max(0, start - _REACH), start) or _HEAD.match(text, end))
 

@@ -45,6 +45,9 @@ def is_stray(entity_type: str, written: str, name: Name, profile: Profile) -> bo
     lies_somewhere = not profile.kind and any(verb.role == "P17" for verb, _ in profile.edges)
     if lies_somewhere and kind_of_class(entity_type) == PERSON:
         return True  # a town that is named after them
+    is_mixed = not (written.isupper() or written.istitle() or written.islower())
+    if is_mixed and len(written) <= SHORT_NAME and letters(written) != letters(name.spelling):
+        return True  # pH is not PH
     if not name.is_label and is_common(key_of(written)):
         return not is_symbol(written)
     is_proper = " " in written or kind_of_class(entity_type) is not None

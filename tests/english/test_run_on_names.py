@@ -3,6 +3,7 @@ import pytest
 from kgbuild.english.edges import is_page_number
 from kgbuild.english.legal_forms import without_party
 from kgbuild.english.line_ends import within_lines
+from kgbuild.english.pieces import is_piece
 from kgbuild.records.analysis import Mention
 
 
@@ -42,3 +43,17 @@ def test_a_signature_and_the_printed_name_under_it_are_two_mentions():
 def test_the_letter_of_a_page_number_is_no_name(written, is_one):
     text, mention = marked(written)
     assert is_page_number(text, *mention[:2]) == is_one
+
+
+@pytest.mark.parametrize(
+    ("written", "piece"),
+    [
+        ("a book by Robert of [Chester]", True),
+        ("the [Lincoln] family moved", True),
+        ("the Bishop of [Chester]", False),
+        ("a book by Ann Martin of [Chester]", False),
+    ],
+)
+def test_a_town_in_a_persons_name_is_a_piece_of_it(written, piece):
+    text, mention = marked(written)
+    assert is_piece(text, *mention[:2]) == piece

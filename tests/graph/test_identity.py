@@ -267,7 +267,7 @@ def test_corrections_undo_joins_and_follow_them(tmp_path):
 def test_a_well_known_town_is_meant_where_its_rival_is_far_rarer(tmp_path):
     towns = ["Leeds", town("Leeds", "Alabama"), *[town("Leeds", "England")] * 4]
     documents = [stating(str(n), lives(f"Al Ek{n}", place)) for n, place in enumerate(towns)]
-    for count, expected in ((6, 2), (5, 3)):
+    for count, expected in ((6, 2), (4, 2), (3, 3)):
         with corpus_of(*documents[:count]) as graph:
             assert sum(node.type == "Place" for node in graph.entities()) == expected
 

@@ -68,14 +68,14 @@ WHERE id != target AND (in_capitals OR what != 'an acronym');
 CREATE TABLE candidates AS FROM step
 QUALIFY rank = min(rank) OVER (PARTITION BY id);
 
--- One "London, Ontario" is no rival of a well-known town that over three times as many documents name.
+-- One "London, Ontario" is no rival of a well-known town that twice as many documents name.
 CREATE OR REPLACE TABLE step AS
 SELECT c.id, target, t.documents, target IN (SELECT id FROM well_known) AS is_known
 FROM candidates c JOIN things t ON t.id = target AND t.kind = 'place';
 
 DELETE FROM candidates WHERE (id, target) IN (
     SELECT (id, target) FROM step QUALIFY NOT is_known AND sum(documents) FILTER (is_known) OVER (PARTITION BY id)
-        > 3 * sum(documents) FILTER (NOT is_known) OVER (PARTITION BY id));
+        >= 2 * sum(documents) FILTER (NOT is_known) OVER (PARTITION BY id));
 
 -- For "Ann Roe", "Ann B. Roe" is no rival of "Ann Beth Roe".
 CREATE OR REPLACE TABLE step AS
