@@ -10,7 +10,9 @@ _REACH = 40  # characters
 # "Indo-European", "Native American", "New Mexico"
 _PREFIX = re.compile(r"\b(?:[A-Z][a-z]{1,5}o-|(?:Native|New|Old|Middle|Ancient|Holy) )\Z")
 # "Warsaw pact", "Serbian empire", "Macaé-class"
-_HEAD = re.compile(r" (?i:empires?|dynasty|pact|treaty|accords?|syndrome|disease|family)\b|-class\b")
+_HEAD = re.compile(
+    r" (?i:empires?|dynasty|pact|treaty|accords?|syndrome|disease|family)\b|-class\b"
+)
 _BYNAME = re.compile(r"\b[a-z]+,? ([A-Z][a-z]+) of \Z")  # "by Robert of Chester"
 _WATERS = re.compile(r"(?: and [A-Z]\w+)? (?i:rivers?)\b| (?:valley|basin|delta|river)\b")
 _NO_NOUN = re.compile(r"[.,;]| (?:at|in|into|near|on|to|with)\b")

@@ -34,6 +34,7 @@ def with_doubts(analysis: Analysis, weight: float, taught: Container[str] = ()) 
             found[analysis.words(span)] = max(own, found.get(analysis.words(span), _LEAST))
         return found
 
+    @cache
     def loss(entity: int, words: Span) -> float:
         if analysis.entities[entity].link or analysis.entities[entity].value:
             return 0

@@ -106,8 +106,11 @@ def _definitions(analysis: Analysis) -> Iterator[tuple[int, int | None]]:
         if entity.kind in ("person", "organisation")
         for span in entity.mentions
     )
-    for index, participant in enumerate(analysis.participants):
-        term = participant.mentions[0]
+    firsts = [
+        *(entity.mentions[0] for entity in analysis.entities),
+        *(c[:2] for c in analysis.cues),
+    ]
+    for index, term in enumerate(firsts):
         if english.is_defined_at(analysis.text, term):
             place = bisect_right(names, term[0] - 1, key=lambda name: name[0][0]) - 1
             plain = place >= 0 and english.defines(analysis.text, names[place][0], term)

@@ -53,9 +53,8 @@ def collate(
         positions[index, :size] = row.positions
         marks[index, :size] = row.marks
         visible[index, :size, :size] = True if row.visible is None else row.visible
-    positions = (positions + architecture.encoder.first_position).clip(
-        max=architecture.encoder.positions - 1
-    )
+    encoder = architecture.encoder
+    positions = np.minimum(positions + encoder.first_position, encoder.positions - 1)
     batch = {"tokens": tokens, "positions": positions, "marks": marks, "visible": visible}
     if architecture.taught:
         batch |= taught.layout(architecture, inputs)

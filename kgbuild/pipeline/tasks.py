@@ -276,7 +276,7 @@ def _linked(analysis: Analysis, task: ScoreTask) -> str:
     An entity's branches count only as far as the passages hold them.
     """
     entities = [(*_IDENTITY(e), e.link and e.link[:2]) for e in analysis.entities]
-    passages = [(p.tokens, p.slots, p.branches) for p in analysis.passages]
+    passages = sorted(analysis.passed_over), [passage.branches for passage in analysis.passages]
     counts, known = sorted((+analysis.counts).items()), sorted(analysis.known)
     tagged = analysis.cues, analysis.doubts, analysis.sentences, analysis.terms
     given = entities, tagged, passages, counts, known

@@ -57,7 +57,7 @@ class CpuBackend:
         visible = batch["visible"][:, None]
         is_plain = MAY_BE_EMPTY in self._inputs.get("mask", ()) and visible.all()
         size = 0 if is_plain else visible.shape[3]
-        feed["mask"] = ~np.broadcast_to(visible[..., :size, :size], (1, 1, size, size)) * _HIDDEN
+        feed["mask"] = ~visible[..., :size, :size] * np.full((size, size), _HIDDEN)
         return self._session.run(None, {name: feed[name] for name in self._inputs})
 
     def _run(self, item: Input) -> np.ndarray:

@@ -138,8 +138,9 @@ def mention_pools(inputs: Sequence[Input]) -> dict[str, np.ndarray]:
         first, last = np.array([slot[:2] for slot in slots]).T[..., None]
         place = np.arange(len(row.trunk)) - 1  # the first token is [CLS]
         inside = (first <= place) & (place < last)
-        before[index, : len(slots)][:, row.trunk] = place < first
-        pool[index, : len(slots)][:, row.trunk] = inside / inside.sum(1, keepdims=True)
+        columns = slice(len(place)) if row.visible is None else row.trunk
+        before[index, : len(slots)][:, columns] = place < first
+        pool[index, : len(slots)][:, columns] = inside / inside.sum(1, keepdims=True)
     return {"pool": pool, "before": before}
 
 

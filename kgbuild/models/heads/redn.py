@@ -24,6 +24,9 @@ from kgbuild.records.analysis import Passage
 
 _TOKEN_GAPS = np.array([1, 2, 3, 4, 6, 9, 14, 22, 36, 64, 128])
 _SENTENCE_GAPS = np.array([1, 2, 3, 5])
+# The step of each gap, up to the widest. Mentions that touch or overlap are one token apart.
+_TOKEN_STEPS = np.searchsorted(_TOKEN_GAPS, np.arange(_TOKEN_GAPS[-1] + 1), "right").clip(min=1)
+_SENTENCE_STEPS = np.searchsorted(_SENTENCE_GAPS, np.arange(_SENTENCE_GAPS[-1] + 1), "right")
 _SHARPNESS = 2.0  # training pools a bag softly, but close to the maximum that scoring uses
 
 
@@ -63,16 +66,17 @@ class Redn:
         """Adds how far apart two mentions are: (batch, mentions, mentions)."""
         places = np.zeros((3, len(inputs), max(len(item.slots) for item in inputs)), np.int64)
         for index, (_, slots) in enumerate(inputs):
-            places[:, index, : len(slots)] = np.transpose([slot[:3] for slot in slots])
+            places[:, index, : len(slots)] = [*zip(*slots, strict=True)][:3]
         first, last, sentence = places
         offset = first[:, None, :] - first[:, :, None]
         gap = first[:, None, :] - last[:, :, None] + 1
-        gap = np.maximum(gap, gap.swapaxes(1, 2)).clip(min=1)
-        steps = np.searchsorted(_TOKEN_GAPS, gap, "right") * np.sign(offset)
+        gap = np.maximum(gap, gap.swapaxes(1, 2))
+        signs = np.sign(offset)
+        steps = _TOKEN_STEPS.take(gap, mode="clip") * signs
         apart = abs(sentence[:, None, :] - sentence[:, :, None])
-        sentences = np.searchsorted(_SENTENCE_GAPS, apart, "right")
+        sentences = _SENTENCE_STEPS.take(apart, mode="clip")
         return mention_pools(inputs) | {
-            "per_token": (np.sign(offset) / abs(offset).clip(min=1)).astype(np.float32),
+            "per_token": (signs / np.maximum(abs(offset), 1)).astype(np.float32),
             "gaps": (steps + len(_TOKEN_GAPS)) * (len(_SENTENCE_GAPS) + 1) + sentences,
         }
 
@@ -146,7 +150,8 @@ def trained_logits(
     if "relation_pair" not in weights:
         return scores, no_units
     hidden = _pair_layer(weights, tails, last, batch)
-    return scores + linear(hidden, weights["relation_pair"]).swapaxes(1, 3).swapaxes(2, 3), hidden
+    scores += linear(hidden, weights["relation_pair"]).swapaxes(1, 3).swapaxes(2, 3)
+    return scores, hidden
 
 
 def _cells(xp: ModuleType, logits: Array, examples: Sequence[Targets]) -> Iterator[Array]:
@@ -180,7 +185,9 @@ def kernel(weights: Arrays, heads: Array, tails: Array) -> Array:
         return projected.reshape(*states.shape[:2], relations, width).swapaxes(1, 2)
 
     heads, tails = project(heads / width**0.5, "relation_heads"), project(tails, "relation_tails")
-    return heads @ tails.swapaxes(2, 3) + weights["relation_bias"][:, None, None]
+    products = heads @ tails.swapaxes(2, 3)
+    products += weights["relation_bias"][:, None, None]
+    return products
 
 
 def cell_logits(weights: Arrays, previous: Array, last: Array) -> Array:

@@ -45,8 +45,8 @@ class Tagger:
     ) -> Array:
         """(batch, tokens, tags and then gates). A sentence's gate is the mean over its words."""
         names = ("tag", "gate") if architecture.gates else ("tag",)
-        parts = [states.last @ weights[name].T + weights[f"{name}_bias"] for name in names]
-        return xp.concatenate(parts, 2)
+        matrix = xp.concatenate([weights[name] for name in names])
+        return states.last @ matrix.T + xp.concatenate([weights[f"{name}_bias"] for name in names])
 
     def result(self, architecture: Architecture, logits: np.ndarray, item: Input) -> np.ndarray:
         return logits[: len(item.row.tokens)]
