@@ -25,7 +25,7 @@ import kgbuild
 from benchmarks.copies import WORDS, Copier, score_sample, write_corpus
 from kgbuild.pipeline.work import WorkFolder
 
-_WORDS_A_SECOND = 7000  # that one core scores
+_WORDS_A_SECOND = 9000  # that one core scores
 _MOMENT = 0.1
 _NOT_COUNTED = "making the shards"
 _STEPS = {

@@ -18,4 +18,4 @@ def floors_of(model: Model) -> np.ndarray:
             floors[name] = min(floors[name], spells.LEAST_FOR_RELATION)
     links = dict.fromkeys(VALUE_CHANNELS.values(), spells.LEAST_FOR_VALUE)
     links |= {ENDED: 0, SAME: references.LEAST_VOTE}
-    return np.float32([links.get(name, floor) for name, floor in floors.items()])[:, None, None]
+    return np.array([[[links.get(name, floor)]] for name, floor in floors.items()], np.float32)

@@ -18,7 +18,10 @@ from kgbuild.english.same_person import NUMERALS, variants
 from kgbuild.english.short_forms import fuller_names
 from kgbuild.records.analysis import Entity, Kinds, Mention, Sentence
 
-_PARSERS = {"date": parse_date, "number": parse_number}
+_PARSERS: dict[str, Callable[[str], tuple[str, str] | None]] = {
+    "date": parse_date,
+    "number": parse_number,
+}
 
 
 @dataclass

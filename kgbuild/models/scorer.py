@@ -64,6 +64,8 @@ class Scorer:
     max_mentions: int = MAX_MENTIONS
     type_pairs: TypePairs | None = None  # those worth a pass of their own
     carried_types: frozenset[str] = frozenset()  # those that a pronoun can stand for
+    # (outputs, types + 1, types + 1): whether such a pair is kept. The last type is any cue.
+    fitting: np.ndarray | None = None
 
     def cut(self, analysis: Analysis) -> Analysis:
         architecture, tokenizer = self.architecture, self.tokenizer
@@ -95,10 +97,14 @@ class Scorer:
         """Pairs within repeated sentences are left out, so that repeats raise no score."""
         architecture, slots, channels = self.architecture, passage.slots, self.architecture.outputs
         entities, repeats = np.array([(slot.entity, slot.repeat) for slot in slots]).T
-        _, one, other = cells.places.T
+        channel, one, other = cells.places.T
         kept = (architecture.reflexive | (entities[one] != entities[other])) & (
             repeats[one] & repeats[other] == 0
         )
+        if self.fitting is not None:
+            known = architecture.types
+            types = np.array([known.index(s.type) if s.type in known else -1 for s in slots])
+            kept &= self.fitting[channel, types[one], types[other]]
         channel, one, other = cells.places[kept].T.tolist()
         ends = [slots[n] for n in one], [channels[n] for n in channel], [slots[n] for n in other]
         return map(Pair, *ends, cells.logits[kept].tolist())

@@ -6,11 +6,14 @@ import shutil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from kgbuild.errors import UsageError
 from kgbuild.models.architecture import read_architecture, read_network
 from kgbuild.models.folder import RELATIONS, Model
 from kgbuild.models.heads import TypePairs, head_of
 from kgbuild.models.scorer import MAX_MENTIONS, Scorer, referable
+from kgbuild.records.analysis import LITERAL_KINDS
 
 if TYPE_CHECKING:
     from kgbuild.models.backends.onnx import CpuBackend
@@ -52,9 +55,27 @@ def type_pairs(model: Model) -> TypePairs | None:
     return frozenset((rule.subject_type, rule.object_type) for rule in model.rules().rules)
 
 
+def fitting_types(model: Model) -> np.ndarray | None:
+    """A relation that was added to an older model never met the other types, and guesses there."""
+    outputs, types = model.architecture.outputs, model.architecture.types
+    if not (added := model.manifest.thresholds.keys() & set(outputs)):
+        return None
+    allowed = {rule[:3] for rule in model.rules().rules}
+    values = [name for name in types if model.kinds.get(name) in LITERAL_KINDS]
+    fitting = np.ones((len(outputs), len(types) + 1, len(types) + 1), bool)
+    for name in added:
+        table = fitting[outputs.index(name)]
+        table[:-1, :-1] = [[(name, one, other) in allowed for other in types] for one in types]
+        table[-1, :-1], table[:-1, -1] = table[:-1, :-1].any(0), table[:-1, :-1].any(1)
+        if model.properties[name].qualifiers:  # a value scores its fact's relation with both ends
+            table[[*(types.index(kind) for kind in values), -1]] = True
+    return fitting
+
+
 def load_scorer(model: Model, max_mentions: int = MAX_MENTIONS) -> Scorer:
     network = read_network(model.folder / RELATIONS)
-    return Scorer(*network, max_mentions, type_pairs(model), referable(model.kinds))
+    carried = referable(model.kinds)
+    return Scorer(*network, max_mentions, type_pairs(model), carried, fitting_types(model))
 
 
 def load_backend(

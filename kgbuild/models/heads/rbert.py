@@ -33,7 +33,7 @@ _CONTEXT = 64  # tokens kept on each side of a pair
 
 class Rbert:
     reads_one_pair = True
-    matrices = ()
+    matrices: Sequence[str] = ()
     marks = staticmethod(type_marks)
     layout = staticmethod(mention_pools)
 

@@ -32,7 +32,13 @@ _SHARPNESS = 2.0  # training pools a bag softly, but close to the maximum that s
 
 class Redn:
     reads_one_pair = False
-    matrices = ("relation_heads", "relation_tails", "pair_sides", "pair_between", "relation_pair")
+    matrices: Sequence[str] = (
+        "relation_heads",
+        "relation_tails",
+        "pair_sides",
+        "pair_between",
+        "relation_pair",
+    )
     marks = staticmethod(type_marks)
 
     def shapes(self, architecture: Architecture) -> dict[str, tuple[int, ...]]:

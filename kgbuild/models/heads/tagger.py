@@ -21,7 +21,7 @@ def tag_names(types: Sequence[str]) -> list[str]:
 
 
 class Tagger:
-    matrices = ()
+    matrices: Sequence[str] = ()
     marks = staticmethod(mark_names)
 
     def shapes(self, architecture: Architecture) -> dict[str, tuple[int, ...]]:
