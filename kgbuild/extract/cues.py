@@ -1,9 +1,8 @@
-"""Adds the mentions that patterns find better than a tagger: pronouns, times and sums."""
+"""Adds the mentions that patterns find better than a tagger: times and sums."""
 
 from collections.abc import Sequence
 
 from kgbuild.english.literals import add_values
-from kgbuild.english.references import add_references
 from kgbuild.english.sums import SUM
 from kgbuild.english.times import TIME
 from kgbuild.records.analysis import Kind, Kinds, Mention, Span
@@ -20,10 +19,3 @@ def with_values(
 ) -> list[Mention]:
     mentions = add_values(text, mentions, kinds, TIME, value_type(kinds, "date"), within)
     return add_values(text, mentions, kinds, SUM, value_type(kinds, "number"), within)
-
-
-def with_patterns(
-    text: str, mentions: Sequence[Mention], kinds: Kinds, references: bool, values: bool
-) -> Sequence[Mention]:
-    mentions = with_values(text, mentions, kinds) if values else mentions
-    return add_references(text, mentions) if references else mentions

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from kgbuild.english.references import free
+from kgbuild.english.references import add_references, free
 from kgbuild.english.sentences import keep_spans_whole, split_sentences
-from kgbuild.extract.cues import value_type, with_patterns
+from kgbuild.extract.cues import value_type, with_values
 from kgbuild.extract.group import group
 from kgbuild.extract.link import with_knowledge
 from kgbuild.knowledge.index import KnowledgeIndex
@@ -34,9 +34,8 @@ def with_cues(document: Analysis, kinds: Kinds) -> Analysis:
         cues |= {span: types[name] for name, span in spell.values.items()}
     named = {name[:2] for name in names}
     labelled = [Mention(*span, kind) for span, kind in cues.items() if span not in named]
-    patterns = with_patterns(
-        document.text, [], kinds, document.has_references, document.has_qualifiers
-    )
+    patterns = with_values(document.text, [], kinds) if document.has_qualifiers else []
+    patterns = add_references(document.text, patterns) if document.has_references else patterns
     unmarked = set(free((mention[:2] for mention in patterns), sorted(names + labelled)))
     labelled += [mention for mention in patterns if mention[:2] in unmarked]
     entities = tuple(replace(e, kind=kinds.get(e.type, "other")) for e in document.entities)

@@ -29,7 +29,7 @@ class Tagging:
         for analysis, some in zip(analyses, cut, strict=True):
             mentions, doubts, gates = decode(some, outputs, self.labels)
             closed = (
-                self._closed(_means([gates], some, analysis), mentions, analysis)
+                self._closed(_means(gates, some, analysis), mentions, analysis)
                 if gates.size
                 else ()
             )
@@ -52,12 +52,13 @@ class Tagging:
         some = windows(self.architecture, self._tokenizer, analysis)
         rows = (collate(self.architecture, [window.input]) for window in some)
         states = [self._backend.encode(r)[1][0, w.words] for r, w in zip(rows, some, strict=True)]
-        return _means([np.zeros((0, self.architecture.encoder.hidden)), *states], some, analysis)
+        none = np.zeros((0, self.architecture.encoder.hidden))
+        return _means(np.concatenate([none, *states]), some, analysis)
 
 
-def _means(values: Sequence[np.ndarray], some: Sequence[Window], analysis: Analysis) -> np.ndarray:
+def _means(rows: np.ndarray, some: Sequence[Window], analysis: Analysis) -> np.ndarray:
     """From a row for each word of each window, to one for each sentence."""
-    rows, sentences = np.concatenate(values), sentence_of_words(some, analysis)
+    sentences = sentence_of_words(some, analysis)
     sums = np.zeros((len(analysis.sentences), rows.shape[1]))
     firsts = np.flatnonzero(np.diff(sentences, prepend=-1))
     sums[sentences[firsts]] = np.add.reduceat(rows, firsts, dtype=float)

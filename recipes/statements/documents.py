@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from kgbuild.english.references import is_pronoun
-from kgbuild.extract.cues import with_patterns
+from kgbuild.extract.cues import with_values
 from kgbuild.labelled.formats.docred import TYPES
 from kgbuild.records.analysis import (
     REFERENCE,
@@ -155,7 +155,7 @@ def document_of(passage: Passage, lexicon: Lexicon) -> Analysis:
     placed = _Placed(passage)
     text = placed.text
     marked = sorted(Mention(*span, kind) for span, kind in placed.marked.items())
-    for start, end, kind in with_patterns(text, marked, _VALUES, references=False, values=True):
+    for start, end, kind in with_values(text, marked, _VALUES):
         placed.mark((start, end), kind)
     longest_first = sorted(passage.statements, key=lambda s: -len(s.qualifiers.get("role", "")))
     stated = [(statement, *_values(placed, statement)) for statement in longest_first]
